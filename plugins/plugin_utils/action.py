@@ -1,0 +1,26 @@
+"""The base of the action plugins that call into the brokerlab package on the control machine."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.plugins.action import ActionBase
+
+from brokerlab.errors import LabError
+
+
+class LabAction(ActionBase):
+    """Turns a LabError into a failed task with its message alone."""
+
+    _requires_connection = False
+
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        """Do the work, and return the task's result."""
+        raise NotImplementedError
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result: dict[str, Any] = super().run(tmp, task_vars)
+        try:
+            return {"changed": False, **result, **self.act(self._task.args, task_vars or {})}
+        except LabError as error:
+            return {**result, "failed": True, "msg": str(error)}

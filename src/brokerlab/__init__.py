@@ -1,0 +1,1 @@
+"""An Ansible-driven lab for Apache Kafka."""

@@ -1,0 +1,5 @@
+"""`python -m brokerlab`."""
+
+from brokerlab.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""A cluster: its description, and the decisions behind deploying it."""

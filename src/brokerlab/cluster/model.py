@@ -1,0 +1,61 @@
+"""A running cluster, as the trial loop and the report need to know it."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Group = Literal["kafka_broker", "kafka_controller", "zookeeper", "load"]
+
+
+class Hardware(BaseModel):
+    """What a host is. Hosts with the same `machine_id` share one machine."""
+
+    machine_id: str
+    cores: int
+    memory_bytes: int
+    cpu: str = ""
+    architecture: str = ""
+    os: str = ""
+    kernel: str = ""
+    instance_type: str | None = None
+    burstable: bool = False
+
+
+class Host(BaseModel):
+    """One host of the inventory."""
+
+    name: str
+    groups: list[Group]
+    hardware: Hardware
+    address: str = "127.0.0.1"
+    rack: str | None = None
+    node_id: int | None = None
+    # Kafka's log directories; empty unless the host is a broker.
+    log_dirs: list[str] = []
+    # The broker's server.properties. It is on the broker's command line, so it identifies the process.
+    config_file: str | None = None
+    # Read back from the host, by section: kernel, disk, jvm, broker, zookeeper.
+    settings: dict[str, dict[str, Any]] = {}
+    # Values that could not be applied as asked, a sentence each.
+    adjustments: list[str] = []
+
+
+class Cluster(BaseModel):
+    """The set-up that a run measured. It holds no secret."""
+
+    name: str
+    # local, hosts, external, aws, azure or gcp
+    kind: str
+    bootstrap: str
+    cluster_id: str = ""
+    brokers: int
+    kafka_version: str | None = None
+    metadata_mode: Literal["kraft", "zookeeper"] | None = None
+    security_protocol: str = "PLAINTEXT"
+    profile: str | None = None
+    region: str | None = None
+    hosts: list[Host] = []
+
+    def group(self, name: Group) -> list[Host]:
+        """The hosts in one group."""
+        return [host for host in self.hosts if name in host.groups]

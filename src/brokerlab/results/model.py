@@ -1,0 +1,142 @@
+"""The contents of run.json and trials.jsonl. What a driver cannot measure is None."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from brokerlab.cluster.model import Cluster
+from brokerlab.suite.model import Suite
+
+FORMAT_VERSION = 1
+
+
+class Flow(BaseModel):
+    """Records that went one way in the measured window, summed over the load hosts."""
+
+    records: int
+    bytes: int  # of values, before compression
+    seconds: float
+    per_second: list[int] = []  # records in each whole second of the window
+    total_records: int | None = None  # with warm-up and drain
+
+
+class Latency(BaseModel):
+    """Latencies in the measured window."""
+
+    # `due`: from when each record was due at the set rate. `send`: from the call, so mostly time in a buffer.
+    origin: Literal["due", "send"]
+    # One for each agent: HdrHistogram's compressed V2 encoding, in base64, of microseconds.
+    histograms: list[str] = []
+    # For a tool that prints only its own percentiles, such as {"p50": 1.0, "max": 9.0}. They cannot be merged.
+    reported_ms: dict[str, float] = {}
+    # How far the load hosts' clocks may be apart after correction; 0 when one clock timed both ends.
+    clock_error_us: float = 0.0
+
+
+class Generator(BaseModel):
+    """What making the load cost one load host, in the measured window."""
+
+    host: str
+    cpu_seconds: float
+    cores: int
+    # The share of the window for which the busiest thread was on a CPU.
+    busiest_thread: float | None = None
+    gc_seconds: float | None = None
+    heap_bytes: int | None = None
+    rss_bytes: int | None = None
+
+
+class Measurement(BaseModel):
+    """What the agents saw in one trial."""
+
+    window_start: float  # Unix time on the control machine
+    window_seconds: float
+    load_seconds: float  # under load in all: fill, warm-up, window and drain
+    offered_rate: float | None = None
+    producers: int = 0
+    produced: Flow | None = None
+    consumed: Flow | None = None
+    produce_latency: Latency | None = None
+    end_to_end_latency: Latency | None = None
+    errors: int = 0
+    error_kinds: dict[str, int] = {}
+    unsent: int = 0  # due in the window, and never sent
+    # How far the topics' end offsets grew; `produced.total_records` is checked against it.
+    log_records: int | None = None
+    compression_ratio: float | None = None  # bytes before compression over bytes after
+    join_seconds: float | None = None
+    lag: list[int] = []  # records produced and not yet consumed, each second, in the slowest group
+    drain_seconds: float | None = None  # until the consumers had caught up with the backlog
+    generators: list[Generator] = []
+    # The client and topic settings in force, by section: producer, consumer, topic, client_jvm.
+    settings: dict[str, dict[str, str]] = {}
+    notes: list[str] = []  # sentences to show beside the figure
+
+
+class SearchStep(BaseModel):
+    """One probe of a search for a rate, or for a number of producers."""
+
+    value: float
+    records_per_s: float
+    held: bool
+    why: str
+    confirming: bool = False
+
+
+class Trial(BaseModel):
+    """A line of trials.jsonl. For a search, `measurement` is the hold that confirmed the answer."""
+
+    point: str
+    repeat: int
+    stage: int = 0
+    started: datetime
+    ended: datetime
+    status: Literal["ok", "failed", "skipped"]
+    reason: str | None = None
+    measurement: Measurement | None = None
+    search: list[SearchStep] = []
+    # By host, then by metric: a value for each second of the window.
+    metrics: dict[str, dict[str, list[float | None]]] = {}
+    # The broker settings that this trial varied, as each broker read them back.
+    in_force: dict[str, dict[str, str | None]] = {}
+
+
+class Baseline(BaseModel):
+    """One figure from dd, hdparm, fio, iperf3 or a round trip."""
+
+    host: str
+    tool: str
+    # Such as write, read, cached_read, random_read, random_write, fsync_p99, throughput or round_trip.
+    test: str
+    target: str  # a data directory, or the other host
+    value: float | None
+    unit: Literal["MB/s", "IOPS", "ms"]
+    note: str = ""  # the method's limits, or why there is no value
+
+
+class Stage(BaseModel):
+    """One visit to a set of host settings, with the trials to run there in their shuffled order."""
+
+    overrides: dict[str, Any] = {}
+    trials: list[tuple[str, int]]  # point, repeat
+    # By host, then by section, as read back when the stage began.
+    settings: dict[str, dict[str, dict[str, Any]]] = {}
+
+
+class Run(BaseModel):
+    """run.json."""
+
+    format_version: int = FORMAT_VERSION
+    id: str
+    status: Literal["running", "complete", "failed", "interrupted"]
+    reason: str | None = None
+    started: datetime
+    ended: datetime | None = None
+    suite: Suite
+    seed: int = 0
+    stages: list[Stage] = []
+    versions: dict[str, str] = {}
+    cluster: Cluster | None = None  # None if the run ended before the cluster was up
+    baselines: list[Baseline] = []
+    prices: dict[str, Any] | None = None

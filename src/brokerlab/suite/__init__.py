@@ -1,0 +1,1 @@
+"""Suites: what to measure, and its expansion into points."""

@@ -1,0 +1,1 @@
+"""Programs and jars that the control machine gets once and caches."""

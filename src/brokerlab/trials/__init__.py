@@ -1,0 +1,1 @@
+"""Running a suite: one trial, and the loop over all of them."""
