@@ -1,0 +1,20 @@
+"""Running a program on a host, on this machine or through the inventory's own SSH settings."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Reach:
+    """`prefix` is the ssh command up to and including the host's name; empty for this machine."""
+
+    prefix: tuple[str, ...] = ()
+
+    @property
+    def local(self) -> bool:
+        return not self.prefix
+
+    def command(self, argv: Sequence[str]) -> list[str]:
+        """What to start here so that `argv` runs there, with its stdin and stdout attached."""
+        return list(argv) if self.local else [*self.prefix, f"exec {shlex.join(argv)}"]

@@ -1,0 +1,77 @@
+"""Apache's own Kafka jars, from Maven Central."""
+
+import hashlib
+import json
+import re
+import shutil
+from pathlib import Path
+
+from brokerlab import paths
+from brokerlab.errors import InputError, LabError
+from brokerlab.tools import maven
+from brokerlab.tools.cached import build_once, lock_for
+
+_COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+# kafka-tools brings these in for Streams and Connect, which the lab does not run.
+_UNUSED = ["org.rocksdb:*", "org.eclipse.jetty:*", "org.eclipse.jetty.ee10:*"]
+
+
+def libs(version: str) -> Path:
+    """A folder with the jars of the broker, its tools and a logging binding, and nothing else."""
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version):
+        raise InputError(f"kafka_version is {version!r}. Give all three numbers, such as 4.4.0 or 3.9.2.")
+    home = paths.cache("kafka", version)
+    with lock_for(home):
+        if home.exists() and not _is_intact(home):
+            shutil.rmtree(home)
+    return build_once(home, lambda draft: _download(version, draft)) / "libs"
+
+
+def _download(version: str, home: Path) -> None:
+    (home / "pom.xml").write_text(_pom(version))
+    try:
+        maven.run(home, _COPY, "-DoutputDirectory=libs", "-DincludeScope=runtime")
+    except LabError as error:
+        if re.search(r"Could not find artifact org\.apache\.kafka|status code: 40[34]", str(error)):
+            raise InputError(
+                f"kafka_version: the Maven repository has no Kafka {version}. "
+                f"Choose a released version, such as 4.4.0.\n{error}"
+            ) from None
+        raise LabError(f"Could not download Kafka {version}; nothing was cached. {error}") from None
+    (home / "sha256.json").write_text(json.dumps(_checksums(home), indent=1))
+
+
+def _checksums(home: Path) -> dict[str, str]:
+    return {jar.name: hashlib.sha256(jar.read_bytes()).hexdigest() for jar in sorted(home.glob("libs/*"))}
+
+
+def _is_intact(home: Path) -> bool:
+    try:
+        return bool(json.loads((home / "sha256.json").read_text()) == _checksums(home))
+    except (OSError, ValueError):
+        return False
+
+
+def _pom(version: str) -> str:
+    # Kafka 4 logs through Log4j 2, and 3.9 through reload4j.
+    binding = (
+        ["org.apache.logging.log4j:log4j-slf4j-impl:2.26.0", "org.apache.logging.log4j:log4j-core:2.26.0",
+         "org.apache.logging.log4j:log4j-api:2.26.0"]
+        if int(version.partition(".")[0]) >= 4
+        else ["org.slf4j:slf4j-reload4j:1.7.36", "ch.qos.reload4j:reload4j:1.2.25"]
+    )
+    wanted = [f"org.apache.kafka:kafka_2.13:{version}", f"org.apache.kafka:kafka-tools:{version}", *binding]
+    exclusions = "".join(f"<exclusion>{_coordinates(unused)}</exclusion>" for unused in _UNUSED)
+    dependencies = "".join(
+        f"<dependency>{_coordinates(artifact)}<exclusions>{exclusions}</exclusions></dependency>"
+        for artifact in wanted
+    )
+    return (
+        f"<project><modelVersion>4.0.0</modelVersion>{_coordinates('brokerlab:kafka-libs:1')}"
+        f"<dependencies>{dependencies}</dependencies></project>"
+    )
+
+
+def _coordinates(artifact: str) -> str:
+    tags = ("groupId", "artifactId", "version")
+    return "".join(f"<{tag}>{part}</{tag}>" for tag, part in zip(tags, artifact.split(":"), strict=False))
