@@ -1,0 +1,1 @@
+"""Figures, statistics and answers, from a run folder alone."""

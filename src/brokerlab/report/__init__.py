@@ -1,0 +1,1 @@
+"""summary.csv, the HTML pages and the tables for the terminal."""
