@@ -134,9 +134,13 @@ class Run(BaseModel):
     started: datetime
     ended: datetime | None = None
     suite: Suite
+    # What the suite was expanded for; None until the cluster has been asked.
+    shape: dict[str, Any] | None = None
     seed: int = 0
     stages: list[Stage] = []
     versions: dict[str, str] = {}
     cluster: Cluster | None = None  # None if the run ended before the cluster was up
     baselines: list[Baseline] = []
     prices: dict[str, Any] | None = None
+    # Sentences about the whole run, such as that it was resumed on a new deployment.
+    notes: list[str] = []

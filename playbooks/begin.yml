@@ -1,0 +1,20 @@
+---
+# The start of a run on a cluster that is already up.
+- name: Open the lab
+  ansible.builtin.import_playbook: open.yml
+
+- name: Begin a run
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Check the inputs
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.lab
+        tasks_from: check
+      when: _lab_measures | default(true)
+
+    - name: Make the run's folder
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.lab
+        tasks_from: begin
+      when: not ansible_check_mode

@@ -1,0 +1,28 @@
+"""Makes the run's folder, and starts the watcher that ends the run if this playbook cannot."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+from ansible import context
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
+
+from brokerlab.lab import watcher
+from brokerlab.lab.model import Lab
+from brokerlab.lab.owner import Process
+from brokerlab.lab.run import open_run
+from brokerlab.suite.model import Suite
+
+
+class ActionModule(LabAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        lab = Lab.model_validate(args["lab"])
+        lab.keep = lab.keep or lab.kind == "external" or not args["destroys"]
+        lab.run_dir = open_run(lab, Suite(name=args["suite"], points=[])).path
+        options = sys.argv[1:]
+        for playbook in context.CLIARGS["args"]:
+            options.remove(playbook)
+        watcher.start(watcher.Orders(lab=lab, playbook=Process.of(os.getppid()), options=options))
+        return {"changed": True, "ansible_facts": {"_lab_opened": lab.model_dump(mode="json")}}

@@ -1,0 +1,26 @@
+"""Writes the summary and the report, shows the short table, and fails if the run did."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.utils.display import Display
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
+
+from brokerlab.errors import LabError
+from brokerlab.lab import watcher
+from brokerlab.lab.model import Lab
+from brokerlab.lab.run import close_run
+from brokerlab.results.folder import RunFolder
+
+
+class ActionModule(LabAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        lab = Lab.model_validate(args["lab"])
+        assert lab.run_dir
+        watcher.stand_down(lab)
+        ending = close_run(RunFolder(lab.run_dir))
+        Display().display(f"\n{ending.text}\n")
+        if ending.failure:
+            raise LabError(ending.failure)
+        return {"run_dir": str(lab.run_dir)}

@@ -1,0 +1,28 @@
+---
+argument_specs:
+  # Not under `main`: the lab checks these once, by itself, where Ansible would for every host and role.
+  open:
+    short_description: The choices that all playbooks share
+    options:
+      lab_name:
+        type: str
+        description: >-
+          Names the lab's state in `.brokerlab/` and its cloud resources. Empty means the inventory's name.
+      lab_suite:
+        type: str
+        description: The suite to run, as a shipped name or a path.
+      lab_scale:
+        type: raw
+        description: Shrinks the suite's durations, repeats, rates, threads and heaps. Above 0, up to 1.
+      lab_profile:
+        type: str
+        description: The tuning profile, as a shipped name or a path.
+      lab_results_dir:
+        type: str
+        description: The folder that gets a folder for each run.
+      lab_keep:
+        type: bool
+        description: Leave the cluster up when `full_benchmark` ends.
+      lab_resume:
+        type: str
+        description: The folder of an interrupted run, to go on from its next trial.

@@ -1,0 +1,2 @@
+---
+_lab: "{{ hostvars['localhost']['_lab_opened'] }}"

@@ -1,0 +1,39 @@
+"""What is refused before anything is created."""
+
+from brokerlab.errors import InputError
+from brokerlab.lab.model import Lab
+from brokerlab.lab.run import check_results_dir
+from brokerlab.profile.load import load_profile
+from brokerlab.results.folder import RunFolder
+from brokerlab.suite.estimate import estimate
+from brokerlab.suite.load import load_suite
+from brokerlab.suite.model import Suite
+from brokerlab.suite.shape import Shape
+from brokerlab.trials import resume
+from brokerlab.trials.progress import duration
+
+
+def check_inputs(lab: Lab, shape: Shape) -> tuple[Suite, str]:
+    """The suite as it expands for `shape`, and a line that says how much work it is."""
+    load_profile(lab.profile)
+    check_results_dir(lab)
+    earlier = RunFolder(lab.resume).read() if lab.resume else None
+    if earlier and earlier.shape:
+        shape = Shape(**earlier.shape)
+    suite = load_suite(lab.suite, shape, lab.scale)
+    if earlier and earlier.shape and lab.resume:
+        resume.check_suite(lab.resume, earlier.suite, suite)
+    # Only the cluster itself can tell how many brokers an external one has.
+    if lab.kind != "external":
+        check_runnable(suite)
+    work = estimate(suite, shape)
+    return suite, f"Suite {suite.name}: {work.points} points, {work.trials} trials, about {duration(work.seconds)}."
+
+
+def check_runnable(suite: Suite) -> None:
+    """Refuse a suite of which the cluster can hold no point."""
+    if all(point.skipped for point in suite.points):
+        raise InputError(
+            f"lab_suite: this cluster can run no point of {suite.name}. {suite.points[0].skipped} "
+            "Change the suite, or use another inventory."
+        )

@@ -1,0 +1,48 @@
+"""The shape of a lab's cluster, which decides how a suite expands."""
+
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import psutil
+
+from brokerlab.cluster.model import Cluster
+from brokerlab.lab.model import CLOUDS, Lab
+from brokerlab.suite.shape import Shape
+
+
+def expected_shape(lab: Lab, variables: Mapping[str, Any], groups: Mapping[str, Sequence[str]]) -> Shape:
+    """What the inventory tells, before any host has been asked."""
+    known: dict[str, Any] = {"kind": lab.kind}
+    for field, name in (("kafka_version", "kafka_version"), ("metadata_mode", "kafka_metadata_mode")):
+        if lab.kind != "external" and "{{" not in (value := str(variables.get(name) or "{{")):
+            known[field] = value
+    for field, group in (("brokers", "kafka_broker"), ("load_hosts", "load")):
+        if groups.get(group):
+            known[field] = len(groups[group])
+    if lab.kind == "local":
+        known["cores"] = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        known["memory_bytes"] = psutil.virtual_memory().total
+        known["disk_bytes"] = shutil.disk_usage(lab.workspace).free // lab.brokers
+    elif lab.kind in CLOUDS:
+        from brokerlab.cloud.shape import cloud_shape
+
+        known |= cloud_shape(variables)
+    return Shape(**known)
+
+
+def measured_shape(cluster: Cluster, disk_bytes: int | None) -> Shape:
+    """The shape of a running cluster. Where its brokers differ, the smallest counts."""
+    brokers = [host.hardware for host in cluster.group("kafka_broker")]
+    known: dict[str, Any] = {
+        "kind": cluster.kind,
+        "brokers": cluster.brokers,
+        "load_hosts": len(cluster.group("load")),
+        "kafka_version": cluster.kafka_version,
+        "metadata_mode": cluster.metadata_mode,
+        "cores": min((hardware.cores for hardware in brokers), default=None),
+        "memory_bytes": min((hardware.memory_bytes for hardware in brokers), default=None),
+        "disk_bytes": disk_bytes,
+    }
+    return Shape(**{field: value for field, value in known.items() if value is not None})
