@@ -1,0 +1,90 @@
+"""From a file's bytes to text, and the repairs that text pasted from a page or a document needs."""
+
+import codecs
+import re
+import unicodedata
+from pathlib import Path
+
+from brokerlab.errors import InputError
+
+MAX_BYTES = 1 << 20
+
+DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\uff0d"
+INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_SPACES = "\u00a0\u2000-\u200a\u202f\u205f\u3000"
+_DOUBLE = "\u201c\u201d\u201e\u00ab\u00bb"
+_SINGLE = "\u2018\u2019\u201a"
+_TO_ASCII = str.maketrans(
+    {**dict.fromkeys(DASHES, "-"), **dict.fromkeys(INVISIBLE), "\u2026": "..", "\u00d7": "*"}
+)
+# UTF-32's marks come first, because its little-endian one starts with UTF-16's.
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+
+
+def read_text(path: Path) -> str:
+    """A user's text file, with LF line ends and no byte order mark."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: is larger than 1 MiB, the limit. Is it the right file? If so, split it.")
+    return decode(data, str(path))
+
+
+def decode(data: bytes, source: str) -> str:
+    """UTF-8, UTF-16 or UTF-32. Any other encoding would be a guess, so it is refused."""
+    encoding = _encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise InputError(
+            f"{source}:{line}: byte 0x{data[error.start]:02x} is not {encoding.upper()}. "
+            "Save the file with the encoding UTF-8."
+        ) from None
+    text = re.sub(r"\r{1,2}\n|\r", "\n", text)
+    return re.sub(f"(?m)^( *)[{INVISIBLE}]+", r"\1", text).rstrip("\x1a")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def straighten(text: str) -> str:
+    """Turn typographic spaces, list dashes and quotes into YAML's own, one character for one.
+
+    This also hits the insides of values. Since no character moves, the reader can put those back.
+    """
+    text = re.sub(f"[{_SPACES}]", " ", text)
+    text = "\n".join(_without_inner_tabs(line) for line in text.split("\n")) if "\t" in text else text
+    text = re.sub(f"(?m)^( *)[{DASHES}\u2022](?= |$)", r"\1-", text)
+    for curly, straight in ((_DOUBLE, '"'), (_SINGLE, "'")):
+        pair = f"(?m)(?:^|(?<=[ \\[{{,]))[{curly}]([^\n{straight}]{{0,1000}}?)[{curly}](?= *(?:$|[,:#\\]}}]))"
+        text = re.sub(pair, rf"{straight}\1{straight}", text)
+    return text
+
+
+def _without_inner_tabs(line: str) -> str:
+    """A tab that indents is left to be refused, since its width is anyone's guess."""
+    body = line.lstrip(" \t")
+    indent = len(line) - len(body) if body and not body.startswith("#") else 0
+    return line[:indent] + line[indent:].replace("\t", " ")
+
+
+def plain(text: str) -> str:
+    """A key, word or number with its typographic characters made ASCII. Never use it on free text."""
+    return (
+        text.strip() if text.isascii() else unicodedata.normalize("NFKC", text.translate(_TO_ASCII)).strip()
+    )

@@ -1,0 +1,1 @@
+"""Profiles: the kernel, disk, JVM, broker and ZooKeeper settings of a cluster."""
