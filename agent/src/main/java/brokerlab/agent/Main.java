@@ -1,0 +1,59 @@
+package brokerlab.agent;
+
+import brokerlab.agent.admin.AdminCommands;
+import brokerlab.agent.client.ClientReader;
+import brokerlab.agent.client.ClientWriter;
+import brokerlab.agent.load.Driver;
+import brokerlab.agent.load.LoadCommands;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Properties;
+
+/** The agent: takes commands as JSON lines on stdin, answers on stdout, and exits when stdin closes. */
+public final class Main {
+    private static final Map<String, Driver> DRIVERS = Map.of(
+        "java", new Driver(ClientWriter::new, ClientReader::new));
+
+    private Main() {
+    }
+
+    public static void main(String[] args) throws IOException {
+        System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "warn");
+        System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+        System.setProperty("org.slf4j.simpleLogger.dateTimeFormat", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX");
+        Commands commands = new Commands(new FileOutputStream(FileDescriptor.out));
+        System.setOut(System.err);
+
+        Site site = new Site();
+        commands.add("hello", Site.Settings.class, settings -> {
+            site.configure(settings);
+            return Map.of("java", Runtime.version().toString(), "kafka_clients", kafkaVersion());
+        });
+        commands.add("clock", () -> new Clock(0).now());
+        new AdminCommands(site).addTo(commands);
+        new LoadCommands(site, DRIVERS).addTo(commands);
+
+        Runtime.getRuntime().addShutdownHook(new Thread(site::leave));
+        try (BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))) {
+            in.lines().forEach(commands::accept);
+        } finally {
+            site.leave();
+            // Closing Kafka's clients in good order could wait for ever on a frozen broker.
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    private static String kafkaVersion() throws IOException {
+        Properties build = new Properties();
+        try (InputStream in = Main.class.getResourceAsStream("/kafka/kafka-version.properties")) {
+            build.load(in);
+        }
+        return build.getProperty("version");
+    }
+}

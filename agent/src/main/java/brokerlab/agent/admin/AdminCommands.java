@@ -1,0 +1,206 @@
+package brokerlab.agent.admin;
+
+import brokerlab.agent.Commands;
+import brokerlab.agent.Site;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.LogDirDescription;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Kafka's admin calls. Their Python side is brokerlab.agents.admin. */
+public final class AdminCommands {
+    private final Site site;
+    private Admin client;
+
+    /** The arguments of all the calls; each uses those that it needs. */
+    private record Args(int timeoutMs, List<String> topics, List<String> groups, int partitions,
+                        short replicationFactor, Map<String, String> settings, ConfigResource.Type type, String name) {
+        ConfigResource resource() {
+            return new ConfigResource(type, name);
+        }
+    }
+
+    private interface Call {
+        Object run(Args args, Patience patience) throws Exception;
+    }
+
+    private record Broker(int id, String host, int port, String rack) {
+    }
+
+    private record Partition(String topic, int partition, Integer leader, List<Integer> replicas, List<Integer> isr) {
+    }
+
+    private record Setting(String value, String source, boolean readOnly, boolean sensitive,
+                           Map<String, String> bySource) {
+    }
+
+    private record Replica(String topic, int partition, long bytes, boolean future) {
+    }
+
+    private record LogDir(int nodeId, String path, String error, Long totalBytes, Long usableBytes,
+                          List<Replica> replicas) {
+    }
+
+    public AdminCommands(Site site) {
+        this.site = site;
+    }
+
+    public void addTo(Commands commands) {
+        Map<String, Call> calls = Map.of(
+            "describe_cluster", this::describeCluster,
+            "list_topics", (args, patience) -> patience.get(admin().listTopics().names()),
+            "create_topics", this::createTopics,
+            "delete_topics", this::deleteTopics,
+            "delete_groups", this::deleteGroups,
+            "partitions", this::partitions,
+            "end_offsets", this::endOffsets,
+            "configs", this::configs,
+            "alter_configs", this::alterConfigs,
+            "log_dirs", this::logDirs);
+        calls.forEach((name, call) -> commands.add(name, Args.class,
+            args -> call.run(args, new Patience(name.replace('_', ' '), args.timeoutMs()))));
+    }
+
+    private synchronized Admin admin() {
+        if (client == null) {
+            // New topics are asked about before every broker knows them, and the usual pause would add up.
+            client = Admin.create(site.clientSettings(Map.of(
+                "retry.backoff.ms", "10", "retry.backoff.max.ms", "200", "client.id", "brokerlab-admin")));
+        }
+        return client;
+    }
+
+    private Object describeCluster(Args args, Patience patience) throws Exception {
+        var cluster = admin().describeCluster();
+        List<Broker> nodes = patience.get(cluster.nodes()).stream()
+            .sorted((a, b) -> Integer.compare(a.id(), b.id()))
+            .map(node -> new Broker(node.id(), node.host(), node.port(), node.rack()))
+            .toList();
+        return Map.of("cluster_id", String.valueOf(patience.get(cluster.clusterId())), "nodes", nodes);
+    }
+
+    private Object createTopics(Args args, Patience patience) throws Exception {
+        // A controller refuses a request that makes more than 10,000 metadata records.
+        int step = Math.max(1, 2000 / (args.partitions() + args.settings().size() + 1));
+        for (int from = 0; from < args.topics().size(); from += step) {
+            List<NewTopic> topics = args.topics().stream().skip(from).limit(step)
+                .map(name -> new NewTopic(name, args.partitions(), args.replicationFactor()).configs(args.settings()))
+                .toList();
+            patience.get(admin().createTopics(topics, new CreateTopicsOptions().timeoutMs(args.timeoutMs())).all());
+        }
+        // With acks=0, whatever reaches a broker before it leads the partition is lost without a word.
+        endOffsets(args, patience);
+        return null;
+    }
+
+    private Object deleteTopics(Args args, Patience patience) throws Exception {
+        awaitDeletions(admin().deleteTopics(args.topics()).topicNameValues().values(), patience);
+        while (!Collections.disjoint(patience.get(admin().listTopics().names()), args.topics())) {
+            patience.pause();
+        }
+        return null;
+    }
+
+    private Object deleteGroups(Args args, Patience patience) throws Exception {
+        awaitDeletions(admin().deleteConsumerGroups(args.groups()).deletedGroups().values(), patience);
+        return null;
+    }
+
+    private static void awaitDeletions(Collection<KafkaFuture<Void>> deletions, Patience patience) throws Exception {
+        for (KafkaFuture<Void> deletion : deletions) {
+            try {
+                patience.get(deletion);
+            } catch (ExecutionException fault) {
+                Throwable cause = fault.getCause();
+                if (!(cause instanceof UnknownTopicOrPartitionException || cause instanceof GroupIdNotFoundException)) {
+                    throw fault;
+                }
+            }
+        }
+    }
+
+    private Object partitions(Args args, Patience patience) throws Exception {
+        var topics = patience.retry(() -> admin().describeTopics(args.topics()).allTopicNames());
+        return args.topics().stream()
+            .flatMap(topic -> topics.get(topic).partitions().stream().map(each -> new Partition(
+                topic, each.partition(), each.leader() == null || each.leader().isEmpty() ? null : each.leader().id(),
+                ids(each.replicas()), ids(each.isr()))))
+            .toList();
+    }
+
+    private Object endOffsets(Args args, Patience patience) throws Exception {
+        Map<TopicPartition, OffsetSpec> wanted = new LinkedHashMap<>();
+        for (String topic : args.topics()) {
+            for (int partition = 0; partition < args.partitions(); partition++) {
+                wanted.put(new TopicPartition(topic, partition), OffsetSpec.latest());
+            }
+        }
+        ListOffsetsOptions options = new ListOffsetsOptions().timeoutMs(args.timeoutMs());
+        var found = patience.retry(() -> admin().listOffsets(wanted, options).all());
+        return wanted.keySet().stream().map(partition -> found.get(partition).offset()).toList();
+    }
+
+    private Object configs(Args args, Patience patience) throws Exception {
+        DescribeConfigsOptions options = new DescribeConfigsOptions().includeSynonyms(true);
+        var found = patience.retry(() -> admin().describeConfigs(List.of(args.resource()), options).all());
+        Map<String, Setting> settings = new TreeMap<>();
+        for (ConfigEntry entry : found.get(args.resource()).entries()) {
+            Map<String, String> bySource = new LinkedHashMap<>();
+            entry.synonyms().forEach(synonym -> bySource.putIfAbsent(synonym.source().name(), synonym.value()));
+            settings.put(entry.name(),
+                new Setting(entry.value(), entry.source().name(), entry.isReadOnly(), entry.isSensitive(), bySource));
+        }
+        return settings;
+    }
+
+    private Object alterConfigs(Args args, Patience patience) throws Exception {
+        List<AlterConfigOp> changes = new ArrayList<>();
+        args.settings().forEach((key, value) -> changes.add(new AlterConfigOp(
+            new ConfigEntry(key, value), value == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET)));
+        return patience.get(admin().incrementalAlterConfigs(Map.of(args.resource(), changes)).all());
+    }
+
+    private Object logDirs(Args args, Patience patience) throws Exception {
+        List<Integer> brokers = ids(patience.get(admin().describeCluster().nodes()));
+        List<LogDir> all = new ArrayList<>();
+        new TreeMap<>(patience.get(admin().describeLogDirs(brokers).allDescriptions())).forEach((broker, dirs) ->
+            new TreeMap<>(dirs).forEach((path, dir) -> all.add(logDir(broker, path, dir))));
+        return all;
+    }
+
+    private static LogDir logDir(int broker, String path, LogDirDescription dir) {
+        List<Replica> replicas = new ArrayList<>();
+        dir.replicaInfos().forEach((partition, replica) ->
+            replicas.add(new Replica(partition.topic(), partition.partition(), replica.size(), replica.isFuture())));
+        String error = dir.error() == null ? null : dir.error().getMessage();
+        return new LogDir(broker, path, error, orNull(dir.totalBytes()), orNull(dir.usableBytes()), replicas);
+    }
+
+    private static Long orNull(OptionalLong value) {
+        return value.isPresent() ? value.getAsLong() : null;
+    }
+
+    private static List<Integer> ids(Collection<Node> nodes) {
+        return nodes.stream().map(Node::id).toList();
+    }
+}

@@ -1,0 +1,44 @@
+package brokerlab.agent.load;
+
+import brokerlab.agent.Clock;
+import brokerlab.agent.Commands;
+import brokerlab.agent.Site;
+import java.util.Map;
+
+/** The commands that run a job, one job at a time. Their Python side is brokerlab.trials.job. */
+public final class LoadCommands {
+    private final Site site;
+    private final Map<String, Driver> drivers;
+    private final Payloads payloads = new Payloads();
+    private volatile Job job;
+
+    public LoadCommands(Site site, Map<String, Driver> drivers) {
+        this.site = site;
+        this.drivers = drivers;
+    }
+
+    public void addTo(Commands commands) {
+        commands.addAction("create", Spec.class, this::create);
+        commands.addAction("prepare", Object.class, none -> job.prepare(drivers));
+        commands.addAction("run", Pass.class, pass -> job.run(pass));
+        commands.addAction("close_window", Object.class, none -> job.closeWindow());
+        commands.addAction("abandon", Object.class, none -> abandon());
+        commands.add("progress", () -> job.progress());
+        commands.add("positions", () -> job.positions());
+        commands.add("finish", () -> job.finish());
+    }
+
+    private synchronized void create(Spec spec) {
+        abandon();
+        byte[][] pool = spec.producers().isEmpty() ? null : payloads.pool(spec.payloads());
+        job = new Job(new Context(site, spec, new Clock(spec.clockOffset()), new Timeline(), pool, new Errors(),
+            new Positions(spec)));
+    }
+
+    private synchronized void abandon() {
+        if (job != null) {
+            job.close();
+            job = null;
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package brokerlab.agent.load;
+
+import brokerlab.agent.Clock;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.HdrHistogram.Histogram;
+
+/**
+ * Counts and times records for one thread, with no lock. A record counts towards throughput if it arrives in
+ * the window, and towards latency if it was due in the window, however late it arrives.
+ */
+public final class Meter {
+    private static final long LONGEST = 3600 * Clock.SECOND;
+    private static final int DIGITS = 3;
+
+    private final Timeline timeline;
+    private final AtomicLong total = new AtomicLong();
+    private Histogram latency;
+    private long[] perSecond = new long[0];
+    private long before;
+    private long records;
+    private long bytes;
+    private long last;
+    private long early;
+
+    /**
+     * What some meters saw together.
+     *
+     * @param before records that arrived before the window
+     * @param last when the window's last record arrived
+     * @param early records that seemed to arrive before they were due, because clocks differ
+     */
+    public record Reading(long total, long before, long records, long bytes, long[] perSecond, long last, long early,
+                          String histogram) {
+    }
+
+    public Meter(Timeline timeline) {
+        this.timeline = timeline;
+    }
+
+    public void count(long now, long count, long size) {
+        total.lazySet(total.getPlain() + count);
+        Pass pass = timeline.pass();
+        if (now < pass.windowStart()) {
+            before += count;
+        } else if (now < pass.windowEnd()) {
+            int second = (int) ((now - pass.windowStart()) / Clock.SECOND);
+            if (second >= perSecond.length) {
+                perSecond = Arrays.copyOf(perSecond, second + 1);
+            }
+            perSecond[second] += count;
+            records += count;
+            bytes += size;
+            last = now;
+        }
+    }
+
+    public void time(long now, long due, long count) {
+        if (timeline.pass().measures(due)) {
+            if (latency == null) {
+                latency = new Histogram(DIGITS);
+            }
+            if (now < due) {
+                early += count;
+            }
+            latency.recordValueWithCount(Math.max(0, Math.min(now - due, LONGEST)), count);
+        }
+    }
+
+    /** Safe to call from any thread. */
+    public long total() {
+        return total.get();
+    }
+
+    /** Call it once the meters' threads have stopped. */
+    static Reading read(List<Meter> meters) {
+        Meter sum = new Meter(null);
+        Histogram merged = new Histogram(1, LONGEST, DIGITS);
+        for (Meter meter : meters) {
+            sum.total.addAndGet(meter.total());
+            sum.before += meter.before;
+            sum.records += meter.records;
+            sum.bytes += meter.bytes;
+            sum.early += meter.early;
+            sum.last = Math.max(sum.last, meter.last);
+            sum.perSecond = Arrays.copyOf(sum.perSecond, Math.max(sum.perSecond.length, meter.perSecond.length));
+            for (int second = 0; second < meter.perSecond.length; second++) {
+                sum.perSecond[second] += meter.perSecond[second];
+            }
+            if (meter.latency != null) {
+                merged.add(meter.latency);
+            }
+        }
+        return new Reading(sum.total(), sum.before, sum.records, sum.bytes, sum.perSecond, sum.last, sum.early,
+            merged.getTotalCount() == 0 ? null : encode(merged));
+    }
+
+    private static String encode(Histogram histogram) {
+        ByteBuffer buffer = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
+        int length = histogram.encodeIntoCompressedByteBuffer(buffer);
+        return Base64.getEncoder().encodeToString(Arrays.copyOf(buffer.array(), length));
+    }
+}

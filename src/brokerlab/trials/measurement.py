@@ -1,0 +1,119 @@
+"""From the agents' results to a trial's measurement."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from brokerlab.agents import clock
+from brokerlab.results.model import Flow, Measurement
+from brokerlab.suite.model import Point
+from brokerlab.trials import readings, shares
+from brokerlab.trials.readings import NEVER, SECOND, Pass, Result
+from brokerlab.trials.topics import acknowledges, audit
+from brokerlab.trials.watch import TrialFailed
+
+
+@dataclass(frozen=True)
+class Outcome:
+    spell: Pass  # the measured one
+    results: list[Result]
+    backlog: int  # records
+    in_log: int  # how far the offsets grew; in `consume`, the backlog
+    join_seconds: float = 0.0
+    clock_error_us: float = 0.0
+    emptied: bool = False  # `consume` read all that there was
+
+
+def measurement(point: Point, hosts: Sequence[str], outcome: Outcome) -> Measurement:
+    spell, results = outcome.spell, outcome.results
+    kinds = readings.error_kinds([result.errors for result in results])
+    seen = Measurement(
+        window_start=clock.unix_time(spell.window_start),
+        window_seconds=0,
+        load_seconds=0,
+        offered_rate=shares.rate(point),
+        producers=shares.producers(point),
+        errors=sum(kinds.values()),
+        error_kinds=kinds,
+        unsent=sum(result.unsent for result in results),
+        log_records=outcome.in_log,
+        settings=readings.settings(results),
+    )
+    if first := next((result.errors.first for result in results if result.errors.first), None):
+        seen.notes.append(f"{seen.errors:,} records failed, the first with: {first}")
+    if seen.producers:
+        _add_writing(seen, point, outcome)
+    if shares.groups(point):
+        _add_reading(seen, point, outcome)
+    flows = [flow for flow in (seen.produced, seen.consumed) if flow]
+    if not flows[0].records:
+        what = "acknowledged" if seen.produced else "read"
+        raise TrialFailed(" ".join([f"No record was {what} in the measured window.", *seen.notes]))
+    seen.window_seconds = max(flow.seconds for flow in flows)
+    seen.generators = [
+        readings.generator(host, result.cost, seen.window_seconds)
+        for host, result in zip(hosts, results, strict=True)
+        if result.cost and (result.settings["producer"] or result.settings["consumer"])
+    ]
+    return seen
+
+
+def discount(seen: Measurement, produced: Flow, point: Point, in_log: int) -> None:
+    """Check the count against the log, and take out what acks=0 lost."""
+    found = audit(produced.total_records or 0, seen.errors, in_log, acknowledges(point))
+    seen.notes += found.notes
+    if found.missing:
+        # When they were lost is unknown. Taking all out of the window cannot overstate the rate.
+        kept = max(0, produced.records - found.missing)
+        produced.bytes = produced.bytes * kept // max(1, produced.records)
+        produced.records, produced.total_records = kept, in_log
+        seen.errors += found.missing
+        seen.error_kinds["NotInLog"] = found.missing
+
+
+def _window_end(outcome: Outcome) -> int | None:
+    return None if outcome.spell.window_end == NEVER or outcome.emptied else outcome.spell.window_end
+
+
+def _add_writing(seen: Measurement, point: Point, outcome: Outcome) -> None:
+    written = [result.written for result in outcome.results]
+    seen.produced = readings.flow(written, outcome.spell.window_start, _window_end(outcome))
+    seen.produce_latency = readings.latency(written, paced=seen.offered_rate is not None)
+    seen.compression_ratio = readings.compression_ratio(outcome.results)
+    discount(seen, seen.produced, point, outcome.in_log)
+    if seen.unsent:
+        seen.notes.append(
+            f"{seen.unsent:,} records that were due were never sent. They count in the produce latency "
+            "with the time that they had waited, so the true tail is longer."
+        )
+
+
+def _add_reading(seen: Measurement, point: Point, outcome: Outcome) -> None:
+    start = outcome.spell.window_start
+    read = [result.read for result in outcome.results]
+    seen.consumed = consumed = readings.flow(read, start, _window_end(outcome))
+    seen.join_seconds = outcome.join_seconds if shares.joins_groups(point) else None
+    seen.lag = readings.lag(outcome.results, outcome.backlog, len((seen.produced or consumed).per_second))
+    if not seen.produced:
+        if outcome.emptied:
+            seen.drain_seconds = consumed.seconds
+        if outcome.emptied and point.records is None:
+            seen.notes.append(f"The backlog ran out after {consumed.seconds:.1f} s, which ended the window.")
+        return
+
+    seen.end_to_end_latency = readings.latency(read, seen.offered_rate is not None, outcome.clock_error_us)
+    unread = (outcome.backlog + outcome.in_log) * shares.groups(point) - (consumed.total_records or 0)
+    if unread > 0:
+        seen.notes.append(
+            f"{unread:,} records were never read, so the end-to-end latency leaves out the slowest."
+        )
+    if early := sum(each.early for each in read):
+        seen.notes.append(
+            f"{early:,} records seemed to arrive before they were due, and count as 0 ms: "
+            f"the load hosts' clocks agree only to within {outcome.clock_error_us / 1000:.2f} ms."
+        )
+    if outcome.backlog:
+        moments = [result.caught_up or 0 for result in outcome.results if result.caught_up is not None]
+        if len(moments) == len(outcome.results) and max(moments) <= outcome.spell.window_end:
+            seen.drain_seconds = (max(moments) - start) / SECOND
+        else:
+            seen.notes.append("The consumers had not caught up with the backlog when the window closed.")

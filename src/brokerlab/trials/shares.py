@@ -1,0 +1,76 @@
+"""Splitting a point's producers and consumers over the agents."""
+
+from collections.abc import Sequence
+from math import gcd
+from typing import Any
+
+from brokerlab.suite.model import Point
+
+Spec = dict[str, Any]  # Spec, in the agent
+
+
+def producers(point: Point) -> int:
+    assert isinstance(point.producers, int), "a search must choose the number first"
+    return 0 if point.mode == "consume" else point.producers
+
+
+def groups(point: Point) -> int:
+    return point.consumer_groups if point.consumers and point.mode != "produce" else 0
+
+
+def rate(point: Point) -> float | None:
+    assert point.rate != "search", "a search must choose the rate first"
+    return None if isinstance(point.rate, str) else point.rate
+
+
+def joins_groups(point: Point) -> bool:
+    # `wire` speaks no group protocol.
+    return point.assignment == "group" and point.driver != "wire"
+
+
+def group_ids(point: Point, name: str) -> list[str]:
+    return [f"{name}-group-{group}" for group in range(groups(point))] if joins_groups(point) else []
+
+
+def topics_of(producer: int, of: int, topics: Sequence[str]) -> list[str]:
+    """As few topics as still load all topics alike and all producers alike, since fewer make fuller batches."""
+    step = gcd(of, len(topics))
+    return list(topics[producer % step :: step])
+
+
+def split(total: int, ways: int) -> list[int]:
+    return [total // ways + (way < total % ways) for way in range(ways)]
+
+
+def specs(point: Point, name: str, topics: Sequence[str], agents: int) -> list[Spec]:
+    """One for each agent. Consumers are dealt out from where the producers end, to even out the hosts."""
+    writing = producers(point)
+    slots = range(len(topics) * point.partitions)
+    ids = group_ids(point, name)
+    writers = [{"index": each, "topics": topics_of(each, writing, topics)} for each in range(writing)]
+    readers = [
+        {"group": group}
+        | ({"group_id": ids[group]} if ids else {"slots": [*slots[member :: point.consumers]]})
+        for group in range(groups(point))
+        for member in range(point.consumers)
+    ]
+    common = {
+        "driver": point.driver,
+        "topics": list(topics),
+        "partitions": point.partitions,
+        "keys": point.keys,
+        "key_count": point.key_count,
+        "threads": point.threads,
+        "lanes": writing * point.threads,
+        "rate": rate(point) or 0,
+        "stamped": bool(writers and readers),
+        "draining": bool(writers and readers and point.backlog),
+        "groups": groups(point),
+        "producer_settings": point.producer,
+        "consumer_settings": point.consumer,
+    }
+    return [
+        common
+        | {"producers": writers[agent::agents], "consumers": readers[(agent - writing) % agents :: agents]}
+        for agent in range(agents)
+    ]

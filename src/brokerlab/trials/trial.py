@@ -1,0 +1,56 @@
+"""Running one trial."""
+
+from brokerlab.agents.fleet import Fleet
+from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed
+from brokerlab.profile import jvm
+from brokerlab.results.model import Measurement
+from brokerlab.suite.model import Point
+from brokerlab.trials import payloads
+from brokerlab.trials.course import Course
+from brokerlab.trials.topics import Topics
+from brokerlab.trials.watch import Hooks, Tick, TrialFailed, Watch
+
+__all__ = ["Hooks", "Tick", "TrialFailed", "run_trial"]
+
+
+def run_trial(fleet: Fleet, point: Point, topic_prefix: str, hooks: Hooks | None = None) -> Measurement:
+    """Measure a point whose rate and producers are numbers or `max`, on fresh topics under `topic_prefix`.
+
+    After TrialFailed the fleet can run the next trial. After AgentLost it needs a restart.
+    """
+    course = Course(fleet, point, payloads.for_point(point), Watch(hooks or Hooks()))
+    _use_flags(fleet, jvm.flags(point.client_jvm))
+    topics = Topics(fleet.admin, point, topic_prefix, course.watch)
+    try:
+        seen = _run(course, topics)
+    except CommandFailed as error:
+        raise TrialFailed(str(error)) from None
+    except AgentOutOfMemory as error:
+        fleet.restart([])
+        # The agent that died may have been the one to delete them.
+        topics.discard()
+        raise TrialFailed(str(error)) from None
+    seen.load_seconds = course.watch.load_seconds
+    seen.notes += course.payloads.notes
+    return seen
+
+
+def _run(course: Course, topics: Topics) -> Measurement:
+    point = course.point
+    if point.driver.startswith("log4j"):
+        return course.log()
+    with topics:
+        in_force = topics.settings()
+        seen = course.read(topics) if point.mode == "consume" else course.write(topics)
+    seen.settings["topic"] = in_force
+    return seen
+
+
+def _use_flags(fleet: Fleet, flags: list[str]) -> None:
+    if flags == fleet.jvm_flags:
+        return
+    try:
+        fleet.restart(flags)
+    except AgentLost as error:
+        fleet.restart([])
+        raise TrialFailed(f"client_jvm: Java would not start with {' '.join(flags)}. {error}") from None
