@@ -1,0 +1,1 @@
+"""Host and broker metrics, each second, on the control machine's clock."""

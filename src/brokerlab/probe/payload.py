@@ -1,0 +1,69 @@
+"""What is sent to a host to start its probe."""
+
+import base64
+import functools
+import hashlib
+import json
+import subprocess
+import zipfile
+from pathlib import Path
+
+from brokerlab import paths
+from brokerlab.errors import LabError
+from brokerlab.probe import beans
+from brokerlab.tools.cached import build_once
+from brokerlab.tools.java import java_home
+
+_HERE = Path(__file__).parent
+_READER = _HERE / "BrokerlabReader1.java"
+# Each comes after those that it imports.
+_MODULES = ("machine", "cgroup", "process", "attach", "cache", "main")
+
+BOOTSTRAP = (
+    "import json,sys;setup=json.loads(sys.stdin.buffer.readline());exec(setup['loader'])  # brokerlab probe"
+)
+_LOADER = """
+import types
+package = sys.modules["probe"] = types.ModuleType("probe")
+package.__path__ = []
+for name, source in setup["modules"]:
+    module = sys.modules["probe." + name] = types.ModuleType("probe." + name)
+    module.__package__ = "probe"
+    setattr(package, name, module)
+    exec(compile(source, "probe/" + name + ".py", "exec"), module.__dict__)
+package.main.Probe(setup).serve()
+"""
+
+
+def first_line(log_dirs: list[str], config_file: str | None) -> bytes:
+    """The probe's source and its settings, for BOOTSTRAP to read."""
+    setup = {
+        "loader": _LOADER,
+        "modules": [(name, (_HERE / "remote" / f"{name}.py").read_text()) for name in _MODULES],
+        "log_dirs": log_dirs,
+        "config_file": config_file,
+        "reader": base64.b64encode(reader_jar()).decode() if config_file else None,
+        "queries": beans.queries(),
+    }
+    return json.dumps(setup).encode() + b"\n"
+
+
+@functools.cache
+def reader_jar() -> bytes:
+    """The JMX reader, compiled on first use."""
+    digest = hashlib.sha256(_READER.read_bytes()).hexdigest()[:16]
+    return (build_once(paths.cache("jmx-reader", digest), _compile) / "reader.jar").read_bytes()
+
+
+def _compile(folder: Path) -> None:
+    javac = java_home() / "bin" / "javac"
+    done = subprocess.run(
+        [javac, "--release", "11", "-XDstringConcat=inline", "-d", folder, _READER],
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise LabError(f"{javac} could not compile the JMX reader:\n{done.stderr}")
+    with zipfile.ZipFile(folder / "reader.jar", "w", zipfile.ZIP_DEFLATED) as jar:
+        jar.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\nAgent-Class: {_READER.stem}\n")
+        jar.write(folder / f"{_READER.stem}.class", f"{_READER.stem}.class")
