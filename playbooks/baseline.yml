@@ -1,0 +1,30 @@
+---
+# Measures the disks and links of a cluster that is up, into a run of its own.
+- name: Begin a run
+  ansible.builtin.import_playbook: begin.yml
+  vars:
+    _lab_measures: false
+
+- name: Baseline
+  hosts: kafka_broker:kafka_controller:zookeeper:load
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Measure the disks and links
+      block:
+        - name: Find the cluster
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.cluster
+            tasks_from: describe
+
+        - name: Baseline
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.baseline
+      rescue:
+        - name: Go on to report
+          ansible.builtin.import_role:
+            name: brokerlab.kafka.lab
+            tasks_from: failed
+
+- name: Report
+  ansible.builtin.import_playbook: finish.yml

@@ -1,0 +1,1 @@
+"""What the disks and the network can do without Kafka."""
