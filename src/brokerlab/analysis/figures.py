@@ -1,5 +1,8 @@
 """The figures of one trial."""
 
+from collections.abc import Iterable
+from statistics import median
+
 from brokerlab.results import histogram
 from brokerlab.results.model import Flow, Latency, Measurement
 from brokerlab.suite.model import Point
@@ -52,3 +55,48 @@ def headline(point: Point, measurement: Measurement) -> float:
         if p99 is not None:
             return p99
     return records_per_s(main_flow(point, measurement))
+
+
+def uses_kafka(point: Point) -> bool:
+    """The logging drivers write to a file."""
+    return not point.driver.startswith("log4j")
+
+
+def groups_reading(point: Point) -> int:
+    return point.consumer_groups if point.consumers and point.mode != "produce" else 0
+
+
+def stored_ratio(point: Point, measurement: Measurement) -> float | None:
+    """Bytes before compression over bytes after; None if a codec ran and the driver could not tell."""
+    if measurement.compression_ratio:
+        return measurement.compression_ratio
+    return 1.0 if point.producer.get("compression.type", "none") == "none" else None
+
+
+def total_bytes(flow: Flow | None) -> float:
+    """With warm-up and drain."""
+    if not flow or not flow.records:
+        return 0.0
+    return flow.bytes * (flow.total_records or flow.records) / flow.records
+
+
+def lag_grew(measurement: Measurement) -> bool:
+    """Did the lag rise by more than 5% of what was produced meanwhile, and by half a second's worth?"""
+    third = len(measurement.lag) // 3
+    if not third:
+        return False
+    rise = median(measurement.lag[-third:]) - median(measurement.lag[:third])
+    return rise > records_per_s(measurement.produced) * max(0.5, 0.05 * (len(measurement.lag) - third))
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """Of those that were measured."""
+    known = [value for value in values if value is not None]
+    return sum(known) / len(known) if known else None
+
+
+def generator_cores(measurement: Measurement) -> float | None:
+    """The CPU that making the load took, over all load hosts."""
+    if not measurement.generators or measurement.window_seconds <= 0:
+        return None
+    return sum(each.cpu_seconds for each in measurement.generators) / measurement.window_seconds

@@ -1,0 +1,165 @@
+"""What a reader must know before trusting a figure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from brokerlab.analysis import figures, words
+from brokerlab.analysis.ceiling import holders
+from brokerlab.analysis.latency import Latencies
+from brokerlab.analysis.stats import Estimate, drift
+from brokerlab.cluster.model import Cluster
+from brokerlab.results.model import Measurement, Run
+from brokerlab.suite.model import Point
+
+_DRIFT = 0.2
+_NOISY = 0.25
+
+Figure = Literal["rate", "latency"]
+
+
+@dataclass(frozen=True)
+class Caution:
+    label: str  # a word or two, shown beside the figure
+    figure: Figure
+    meaning: str  # the same for every point with this label
+    detail: str = ""  # this point's numbers
+
+    def __str__(self) -> str:
+        return f"{self.detail} {self.meaning}".strip()
+
+
+def of_point(
+    point: Point,
+    repeats: Sequence[Measurement],
+    rate: Estimate,
+    latency: Latencies | None,
+    cluster: Cluster | None,
+) -> list[Caution]:
+    return [
+        *_losses(point, repeats),
+        *_steadiness(point, repeats, rate),
+        *_meaning(point, repeats, cluster),
+        *(_timing(latency) if latency else ()),
+        *(Caution("note", "rate", note) for note in dict.fromkeys(n for m in repeats for n in m.notes)),
+    ]
+
+
+def _losses(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
+    if errors := sum(each.errors for each in repeats):
+        kinds = words.listed(sorted({kind for each in repeats for kind in each.error_kinds}))
+        detail = f"{words.count(errors, 'error')}{f' ({kinds})' if kinds else ''}."
+        yield Caution("errors", "rate", "Records that failed are not counted in the rate.", detail)
+    offered = figures.set_rate(point)
+    if offered and (short := sum(not figures.held_rate(point, each) for each in repeats)):
+        unsent = sum(each.unsent for each in repeats)
+        yield Caution(
+            "fell short",
+            "rate",
+            "The set rate was not reached, so records queued and latency grows with the trial's length.",
+            f"{short} of {words.count(len(repeats), 'repeat')} missed {words.number(offered)} records/s, "
+            f"with {words.count(unsent, 'record')} never sent.",
+        )
+    counts = [(each.produced.total_records, each.log_records) for each in repeats if each.produced]
+    if lost := sum(sent - kept for sent, kept in counts if sent and kept is not None and kept < sent):
+        meaning = "The log's offsets grew by less than was counted as sent, so the rate is too high."
+        yield Caution("lost records", "rate", meaning, f"{words.count(lost, 'record')} missing.")
+    if not point.backlog and any(figures.lag_grew(each) for each in repeats):
+        meaning = "The consumers fell further and further behind: they cannot keep up with this rate."
+        yield Caution("lag grew", "latency", meaning)
+
+
+def _steadiness(point: Point, repeats: Sequence[Measurement], rate: Estimate) -> Iterator[Caution]:
+    if rate.half_width is None:
+        yield Caution("one repeat", "rate", "One repeat gives no interval, and can name no winner.")
+    elif rate.half_width > _NOISY * rate.mean:
+        meaning = "The repeats disagree. More repeats, longer trials or a quieter machine would narrow it."
+        detail = f"The interval is ±{words.percent(rate.half_width / rate.mean)}."
+        yield Caution("noisy", "rate", meaning, detail)
+    drifts = [drift(flow.per_second) for each in repeats if (flow := figures.main_flow(point, each))]
+    if moved := [share for share in drifts if share is not None and abs(share) >= _DRIFT]:
+        yield Caution(
+            "drifted",
+            "rate",
+            "Throughput was not steady. A fall suggests spent burst credits or a full page cache; "
+            "a rise, too short a warm-up.",
+            f"It moved {words.percent(max(moved, key=abs), True)} from a trial's first third to its last, "
+            f"in {len(moved)} of {words.count(len(repeats), 'repeat')}.",
+        )
+
+
+def _meaning(point: Point, repeats: Sequence[Measurement], cluster: Cluster | None) -> Iterator[Caution]:
+    if point.driver == "wire":
+        meaning = (
+            "The wire driver skips a client's work: it measures the broker, not what an application sees."
+        )
+        yield Caution("broker only", "rate", meaning)
+    if point.mode == "consume" and point.cache == "cold":
+        return
+    if cluster and (fit := _cache_fit(point, repeats, cluster)):
+        meaning = "The data fitted in the page cache, so this is not what the disks would sustain."
+        yield Caution("page cache", "rate", meaning, fit)
+
+
+def _cache_fit(point: Point, repeats: Sequence[Measurement], cluster: Cluster) -> str | None:
+    """The bytes on each machine against its memory, if they fitted."""
+    hosts = cluster.group("kafka_broker" if figures.uses_kafka(point) else "load")
+    if not hosts:
+        return None
+    stored = max(
+        max(point.backlog, figures.total_bytes(each.produced)) / (each.compression_ratio or 1)
+        for each in repeats
+    )
+    machines = len({host.hardware.machine_id for host in hosts})
+    if figures.uses_kafka(point):
+        stored *= point.replication_factor / min(machines, holders(point, len(hosts)))
+    memory = min(host.hardware.memory_bytes for host in hosts)
+    if stored >= memory:
+        return None
+    return f"{words.size(round(stored, -3))} on a machine with {words.size(memory)} of memory."
+
+
+def _timing(latency: Latencies) -> Iterator[Caution]:
+    if latency.origin == "send":
+        yield Caution(
+            "buffer time",
+            "latency",
+            "Timed from the call to send. At full speed that is mostly the wait in the client's buffer, "
+            "and a stall hides behind it. A point at a set rate gives the latency that users would see.",
+        )
+    if not latency.merged:
+        meaning = "The tool prints percentiles that cannot be merged; these are the worst of any repeat."
+        yield Caution("tool's own", "latency", meaning)
+    if latency.clock_error_us:
+        meaning = "Producer and consumer ran on different hosts, whose clocks were aligned within this error."
+        label = f"clocks ±{words.number(latency.clock_error_us / 1000, 1)} ms"
+        yield Caution(label, "latency", meaning)
+
+
+def of_run(run: Run) -> list[str]:
+    """What holds for every figure of the run."""
+    found = []
+    if run.suite.scale < 1:
+        found.append(
+            f"The suite was scaled down to {run.suite.scale:g} of its size. Its figures show that it runs "
+            "and hint at shapes; they are not those of the full study."
+        )
+    hosts = run.cluster.hosts if run.cluster else []
+    machines = defaultdict(list)
+    for host in hosts:
+        machines[host.hardware.machine_id].append(host)
+    for sharing in machines.values():
+        brokers = sum("kafka_broker" in host.groups for host in sharing)
+        load = any("load" in host.groups for host in sharing)
+        if brokers + load > 1:
+            who = words.count(brokers, "broker") + (" and the load generator" if load else "")
+            found.append(
+                f"{who} shared one machine with {words.count(max(h.hardware.cores for h in sharing), 'core')}"
+                ", and competed for it. Separate hosts would give other figures."
+            )
+    if burstable := [host.name for host in hosts if host.hardware.burstable]:
+        found.append(
+            f"Burstable machines ({words.listed(burstable)}) run on credits, and slow down when they are spent."
+        )
+    return list(dict.fromkeys([*found, *run.notes]))

@@ -1,0 +1,213 @@
+"""What held a trial back. Each rule looks for its own sign; with none, or two, the answer is `unknown`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from brokerlab.analysis import figures
+from brokerlab.analysis.ceiling import Ceilings
+from brokerlab.analysis.usage import Usage
+from brokerlab.analysis.words import number, percent
+from brokerlab.results.model import Measurement
+from brokerlab.suite.model import Point
+
+Name = Literal[
+    "offered_rate", "load_generator", "broker_cpu", "disk", "network", "replication", "quota", "unknown"
+]
+
+LABELS: dict[Name, str] = {
+    "offered_rate": "the offered rate",
+    "load_generator": "the load generator",
+    "broker_cpu": "broker CPU",
+    "disk": "the disk",
+    "network": "the network",
+    "replication": "replication",
+    "quota": "a quota",
+    "unknown": "an unknown cause",
+}
+
+# A resource used to this share of what it can give is saturated.
+FULL = 0.85
+# The share of a cgroup's periods that must end in throttling for its limit to be what binds.
+_THROTTLED = 0.5
+# Seconds in each second that requests must spend in a phase for it to hold clients back.
+_WAITING = 0.3
+
+
+@dataclass(frozen=True)
+class Limit:
+    name: Name
+    evidence: str
+
+
+@dataclass(frozen=True)
+class _Seen:
+    point: Point
+    measurement: Measurement
+    usage: Usage
+    ceilings: Ceilings
+
+    @property
+    def request(self) -> str:
+        return "fetch" if self.point.mode == "consume" else "produce"
+
+    def waiting(self, metrics: dict[str, float], phase: str) -> float:
+        """How many of the trial's requests were in a phase at any moment, by Little's law."""
+        each = metrics.get(f"{self.request}_{phase}_ms", 0) / 1000
+        return each * metrics.get(f"{self.request}_requests_per_s", 0)
+
+    def most(self, name: str) -> float:
+        return max((metrics.get(name, 0) for metrics in self.usage.brokers.values()), default=0)
+
+
+def limited_by(point: Point, measurement: Measurement, usage: Usage, ceilings: Ceilings) -> Limit:
+    if (offered := figures.set_rate(point)) and figures.held_rate(point, measurement):
+        return Limit(
+            "offered_rate", f"It held the {number(offered)} records/s set, which says nothing of capacity."
+        )
+    seen = _Seen(point, measurement, usage, ceilings)
+    rules: dict[Name, Callable[[_Seen], str | None]] = {"load_generator": _generator}
+    if figures.uses_kafka(point):
+        if evidence := _quota(seen):
+            return Limit("quota", evidence)
+        rules |= {"broker_cpu": _broker_cpu, "disk": _disk, "network": _network}
+    signs = [Limit(name, evidence) for name, rule in rules.items() if (evidence := rule(seen))]
+    if len(signs) == 1:
+        return signs[0]
+    if signs:
+        return Limit(
+            "unknown", " ".join(["More than one thing was saturated.", *(s.evidence for s in signs)])
+        )
+    # A full machine slows every part, and followers wait on whatever is slow: so these come last.
+    return _shared_cpu(seen) or _replication(seen) or Limit("unknown", _nothing(seen))
+
+
+def _quota(seen: _Seen) -> str | None:
+    for host, metrics in seen.usage.brokers.items():
+        if seen.waiting(metrics, "throttle") >= _WAITING / 3:
+            delay = number(metrics[f"{seen.request}_throttle_ms"])
+            return f"{host} throttled its clients for {delay} ms a {seen.request} request."
+    return None
+
+
+def _generator(seen: _Seen) -> str | None:
+    for generator in seen.measurement.generators:
+        metrics = seen.usage.hosts.get(generator.host, {})
+        allowed = min(generator.cores, metrics.get("cpu_cores", generator.cores))
+        used = generator.cpu_seconds / max(seen.measurement.window_seconds, 1e-9)
+        if used >= FULL * allowed or (
+            metrics.get("cpu_throttled", 0) >= _THROTTLED and used >= 0.6 * allowed
+        ):
+            return f"The generator on {generator.host} used {used:.2f} of its {allowed:g} cores."
+        if (generator.busiest_thread or 0) >= FULL:
+            busy = percent(generator.busiest_thread or 0)
+            return f"One thread of the generator on {generator.host} was busy {busy} of the time."
+    return None
+
+
+def _broker_cpu(seen: _Seen) -> str | None:
+    loading = {generator.host for generator in seen.measurement.generators}
+    for host, metrics in seen.usage.brokers.items():
+        used, allowed = metrics.get("broker_cpu_cores", 0), metrics.get("cpu_cores")
+        if not allowed:
+            continue
+        # The kernel's work for the broker, such as interrupts and writeback, is not charged to its process.
+        alone = host not in loading and not seen.ceilings.shares_machine(host)
+        full = metrics.get("cpu_throttled", 0) >= _THROTTLED or (alone and metrics.get("cpu_busy", 0) >= 0.9)
+        if used >= FULL * allowed or (full and used >= 0.6 * allowed):
+            return f"The broker on {host} used {used:.2f} of its {allowed:g} cores."
+        idle = metrics.get("network_thread_idle", 1)
+        if alone and used >= FULL and idle <= 0.1 and metrics.get("cpu_iowait", 0) < 0.1:
+            return (
+                f"The network threads on {host} were idle {percent(idle)} of the time, with cores to spare."
+            )
+    return None
+
+
+def _disk(seen: _Seen) -> str | None:
+    """A busy disk is not enough, as the page cache may be taking the load: requests must be waiting for it."""
+    reading = seen.point.mode == "consume"
+    test = "read" if reading else "write"
+    baseline = seen.ceilings.disk(test)
+    for host, metrics in seen.usage.brokers.items():
+        moved, busy = metrics.get(f"disk_{test}_bytes_per_s", 0) / 1e6, metrics.get("disk_busy", 0)
+        if not moved or (busy < FULL and not (baseline and moved >= FULL * baseline)):
+            continue
+        # Writes block in the handler; a cold read blocks in the network thread, inside sendfile.
+        handling = seen.waiting(metrics, "local") + (seen.waiting(metrics, "send") if reading else 0)
+        blocked = handling - metrics.get("broker_cpu_cores", 0)
+        # A follower's writes are not in those phases, but its leader's requests wait for them.
+        following = not reading and not seen.ceilings.one_disk and _followers_wait(seen, host, metrics)
+        if blocked >= _WAITING or following:
+            against = f" against a baseline of {number(baseline)}" if baseline else ""
+            return (
+                f"The disk on {host} was {percent(busy)} busy {'reading' if reading else 'writing'} "
+                f"{number(moved)} MB/s{against}, and requests were waiting for it."
+            )
+    return None
+
+
+def _followers_wait(seen: _Seen, host: str, metrics: dict[str, float]) -> bool:
+    others = (each for name, each in seen.usage.brokers.items() if name != host)
+    return metrics.get("cpu_iowait", 0) >= 0.2 and any(seen.waiting(e, "remote") >= _WAITING for e in others)
+
+
+def _network(seen: _Seen) -> str | None:
+    for host, metrics in seen.usage.hosts.items():
+        link = seen.ceilings.links.get(host)
+        for way in ("in", "out"):
+            moved = metrics.get(f"network_{way}_bytes_per_s", 0) / 1e6
+            if link and moved >= FULL * link:
+                return f"{host} moved {number(moved)} MB/s {way}, on a link measured at {number(link)} MB/s."
+    return None
+
+
+def _shared_cpu(seen: _Seen) -> Limit | None:
+    """When the brokers and the load share a machine, and it is full, the one that took most of it."""
+    busy = seen.most("cpu_machine_busy")
+    if busy < FULL:
+        return None
+    brokers = sum(metrics.get("broker_cpu_cores", 0) for metrics in seen.usage.brokers.values())
+    generator = figures.generator_cores(seen.measurement) or 0
+    cores = seen.ceilings.single_machine_cores
+    if not cores:
+        return Limit(
+            "unknown", f"A broker's machine was {percent(busy)} busy, and not with the broker's work."
+        )
+    evidence = (
+        f"The machine's {cores} cores were {percent(busy)} busy: "
+        f"the brokers used {brokers:.2f} and the generator {generator:.2f}"
+    )
+    if brokers + generator < 0.7 * cores:
+        return Limit("unknown", f"{evidence}, and other work took the rest.")
+    if brokers >= 1.5 * generator and figures.uses_kafka(seen.point):
+        return Limit("broker_cpu", f"{evidence}.")
+    return Limit("load_generator" if generator >= 1.5 * brokers else "unknown", f"{evidence}.")
+
+
+def _replication(seen: _Seen) -> Limit | None:
+    if seen.point.mode == "consume" or seen.point.replication_factor < 2:
+        return None
+    # Nearly saturated parts make followers slow too, and then they, not replication, are the cause.
+    if max(seen.most("cpu_busy"), seen.most("cpu_machine_busy"), seen.most("disk_busy")) >= 0.7:
+        return None
+    for host, metrics in seen.usage.brokers.items():
+        remote, total = seen.waiting(metrics, "remote"), seen.waiting(metrics, "total")
+        if remote >= 2 * _WAITING and remote >= 0.7 * total > 0:
+            return Limit(
+                "replication",
+                f"Produce requests on {host} spent {percent(remote / total)} of their "
+                f"{number(metrics['produce_total_ms'])} ms waiting for followers, with CPU and disks to spare.",
+            )
+    return None
+
+
+def _nothing(seen: _Seen) -> str:
+    if not figures.uses_kafka(seen.point):
+        return "The logging process did not saturate its CPU."
+    if not seen.usage.brokers:
+        return "The generator was not seen to be saturated, and there are no broker metrics."
+    return (
+        f"Nothing measured was saturated: the busiest broker host used {percent(seen.most('cpu_busy'))} of its "
+        f"CPU and {percent(seen.most('disk_busy'))} of its disk. More clients or larger requests may go faster."
+    )

@@ -1,0 +1,109 @@
+"""Which points of a sweep can be set against each other, and which of them won."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from brokerlab.analysis import figures, words
+from brokerlab.analysis.results import Measured, Result
+from brokerlab.analysis.stats import Estimate, Ranking, rank
+from brokerlab.suite.model import Point, Scalar
+
+# These say what work was asked for. Points that differ in one did different work, and neither beats the other.
+_WORKLOAD = {
+    *("mode", "rate", "record_size", "compressibility", "payload_file", "keys", "key_count", "slo"),
+    *("backlog", "cache", "consumer_groups", "duration", "records", "warmup"),
+}
+
+Metric = Literal["rate", "p99"]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Two or more points that did the same work with different settings."""
+
+    given: dict[str, Scalar]  # the work, where the sweep varies that too
+    entrants: list[Measured]
+    metric: Metric
+    estimates: list[Estimate]
+    ranking: Ranking
+
+    @property
+    def best(self) -> Measured:
+        return self.entrants[self.ranking.best]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    results: list[Result]
+    contests: list[Contest]
+
+    @property
+    def measured(self) -> list[Measured]:
+        return [result.measured for result in self.results if result.measured]
+
+    @property
+    def keys(self) -> list[str]:
+        return list(dict.fromkeys(key for result in self.results for key in result.point.varied))
+
+    @property
+    def is_ramp(self) -> bool:
+        return any(result.point.ramp for result in self.results)
+
+
+def work(point: Point) -> dict[str, Scalar]:
+    return {key: value for key, value in point.varied.items() if key.split(".")[0] in _WORKLOAD}
+
+
+def choices(point: Point) -> dict[str, Scalar]:
+    return {key: value for key, value in point.varied.items() if key.split(".")[0] not in _WORKLOAD}
+
+
+def group(results: Sequence[Result]) -> list[Sweep]:
+    by_name = defaultdict(list)
+    for result in results:
+        by_name[result.point.sweep].append(result)
+    return [Sweep(name, members, contests(members)) for name, members in by_name.items()]
+
+
+def contests(results: Sequence[Result]) -> list[Contest]:
+    """A point with errors or failed trials does not enter: dropping work is an easy way to be fast."""
+    alike = defaultdict(list)
+    for result in results:
+        point, measured = result.point, result.measured
+        if measured and result.status == "ok" and not measured.errors and not point.ramp:
+            alike[point.mode, point.rate, point.record_size, tuple(work(point).items())].append(measured)
+    fields = [found for members in alike.values() if (found := _field(members))]
+    return [
+        Contest(
+            work(entrants[0].point), entrants, metric, values, rank(values, metric == "rate", len(fields))
+        )
+        for entrants, metric, values in fields
+    ]
+
+
+def _field(members: list[Measured]) -> tuple[list[Measured], Metric, list[Estimate]] | None:
+    """Points that held a set rate all have the same throughput, so they compete on latency."""
+    held = [each for each in members if each.held]
+    if len(held) < 2:
+        return (members, "rate", [each.rate for each in members]) if len(members) > 1 else None
+    timed = [each for each in held if each.latency and each.latency.origin == "due" and each.p99]
+    timed = timed or [each for each in held if each.p99]
+    return (timed, "p99", [each.p99 for each in timed if each.p99]) if len(timed) > 1 else None
+
+
+def broke(measured: Measured) -> str | None:
+    """Why a point at a set rate did not carry it, if it did not."""
+    percentiles = measured.latency.percentiles if measured.latency else {}
+    if not measured.held:
+        return f"it reached only {words.number(measured.rate.mean)} records/s"
+    if measured.errors:
+        return f"it had {words.count(measured.errors, 'error')}"
+    for name, bound in measured.point.slo.items():
+        if percentiles.get(name, 0) > bound * 1000:
+            return f"{name} was {words.number(percentiles[name])} ms, over the bound of {bound * 1000:g} ms"
+    if any(figures.lag_grew(each) for each in measured.measurements):
+        return "consumer lag grew"
+    return None

@@ -1,0 +1,25 @@
+"""Writing a run's summary.csv and report.html."""
+
+from pathlib import Path
+
+from brokerlab.analysis import results, sweeps
+from brokerlab.errors import LabError
+from brokerlab.files import write_atomically
+from brokerlab.report import page, summary, terminal
+from brokerlab.results.folder import RunFolder
+
+
+def build(folder: RunFolder) -> str:
+    """Write both files, for a run in any state, and return a short table for the terminal."""
+    analysis = results.read(folder)
+    grouped = sweeps.group(analysis.results)
+    save(folder.path / "summary.csv", summary.render(analysis))
+    save(folder.path / "report.html", page.render(analysis, grouped))
+    return terminal.render(analysis, grouped)
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        write_atomically(path, text)
+    except OSError as error:
+        raise LabError(f"cannot write {path}: {error.strerror}.") from None

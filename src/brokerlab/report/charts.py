@@ -1,0 +1,148 @@
+"""Line charts, as the data that charts.js draws."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from brokerlab.analysis import figures, words
+from brokerlab.analysis.latency import CURVE_NINES, Latencies
+from brokerlab.analysis.results import Measured
+from brokerlab.analysis.stats import Estimate
+from brokerlab.analysis.sweeps import Sweep
+from brokerlab.analysis.usage import shrink
+
+Chart = dict[str, Any]
+
+# As many as there are colours that can be told apart.
+MOST_LINES = 10
+_MOST_STEPS = 120
+_NINES = {0.30103: "50", 1.0: "90", 2.0: "99", 3.0: "99.9", 4.0: "99.99", 5.0: "99.999"}
+
+
+def rounded(values: ArrayLike) -> list[float | None]:
+    """To three figures, which is finer than a chart can show and keeps the page small."""
+    return [
+        None if not math.isfinite(value) else round(value) if value >= 100 else float(f"{value:.3g}")
+        for value in np.asarray(values, dtype=float).tolist()
+    ]
+
+
+def over_time(title: str, unit: str, lines: Sequence[tuple[str, Sequence[float]]]) -> Chart | None:
+    """From a value for each second."""
+    longest = max((len(values) for _, values in lines), default=0)
+    if longest < 2:
+        return None
+    step = math.ceil(longest / _MOST_STEPS)
+    drawn = [{"name": name, "y": rounded(shrink(np.asarray(values, float), step))} for name, values in lines]
+    return {"title": title, "unit": unit, "step": step, "lines": drawn}
+
+
+def distribution(title: str, lines: Sequence[tuple[str, Latencies | None]]) -> Chart | None:
+    drawn = [{"name": name, "y": rounded(latency.curve if latency else [])} for name, latency in lines]
+    longest = max((len(latency.curve) for _, latency in lines if latency), default=0)
+    if longest < 2:
+        return None
+    nines = CURVE_NINES[:longest]
+    return {
+        "title": title,
+        "unit": "ms",
+        "log": True,
+        "axis": "percentile",
+        "x": nines,
+        "labels": [f"p{round(100 * (1 - 10**-x), max(1, math.ceil(x) - 2)):g}" for x in nines],
+        "ticks": [[x, label] for x, label in _NINES.items() if x <= nines[-1]],
+        "lines": drawn,
+    }
+
+
+def of_sweep(sweep: Sweep) -> list[Chart]:
+    measured = sweep.measured
+    shown = _spread(measured)
+    some = f" ({len(shown)} of {len(measured):,} points)" if len(shown) < len(measured) else ""
+    names = [label(each) for each in shown]
+    charts = [
+        _curve(sweep),
+        distribution(
+            f"Latency distribution{some}", [(n, e.latency) for n, e in zip(names, shown, strict=True)]
+        ),
+        over_time(
+            f"Throughput over time{some}",
+            "records/s",
+            [(name, _per_second(each)) for name, each in zip(names, shown, strict=True)],
+        ),
+    ]
+    return [chart for chart in charts if chart]
+
+
+def label(measured: Measured) -> str:
+    varied = measured.point.varied
+    return ", ".join(words.setting(key, value) for key, value in varied.items()) or measured.point.sweep
+
+
+def plotted(sweep: Sweep) -> tuple[str, list[Estimate | None]]:
+    """The figure that tells a sweep's points apart: its unit, and its value for each result."""
+    measured = [result.measured for result in sweep.results]
+    known = sweep.measured
+    if known and all(each.held and each.p99 for each in known):
+        return "p99 ms", [each and each.p99 for each in measured]
+    if len({each.point.record_size for each in known}) > 1:
+        return "MB/s", [each and each.mb_per_s for each in measured]
+    return "records/s", [each and each.rate for each in measured]
+
+
+def _spread(measured: Sequence[Measured]) -> Sequence[Measured]:
+    if len(measured) <= MOST_LINES:
+        return measured
+    return [measured[round(place)] for place in np.linspace(0, len(measured) - 1, MOST_LINES)]
+
+
+def _per_second(measured: Measured) -> list[float]:
+    """The mean of the repeats, for as long as they all ran."""
+    flows = [figures.main_flow(measured.point, each) for each in measured.measurements]
+    series = [flow.per_second for flow in flows if flow and flow.per_second]
+    return [sum(second) / len(second) for second in zip(*series, strict=False)]
+
+
+def _curve(sweep: Sweep) -> Chart | None:
+    """The figure against a numeric key, with a line for each combination of the other keys."""
+    steps = {
+        key: list(dict.fromkeys(words.plain(result.point.varied.get(key)) for result in sweep.results))
+        for key in sweep.keys
+    }
+    numeric = [key for key, values in steps.items() if all(v.replace(".", "", 1).isdecimal() for v in values)]
+    key = max(numeric, key=lambda key: len(steps[key]), default=None)
+    if key is None or len(steps[key]) < (3 if len(steps) > 1 else 4):
+        return None
+    order = sorted(steps[key], key=float)
+    unit, values = plotted(sweep)
+    lines: dict[str, dict[str, Estimate]] = defaultdict(dict)
+    for result, value in zip(sweep.results, values, strict=True):
+        if value:
+            others = {name: each for name, each in result.point.varied.items() if name != key}
+            lines[words.settings(others) or "mean"][words.plain(result.point.varied[key])] = value
+    if not 0 < len(lines) <= MOST_LINES:
+        return None
+    labels = [words.setting(key, step) for step in order]
+    return {
+        "title": f"By {words.short_key(key)}, with 95% intervals",
+        "unit": unit,
+        "axis": words.short_key(key),
+        "x": list(range(len(order))),
+        "labels": labels,
+        "ticks": list(enumerate(labels)),
+        "wide": True,
+        "lines": [
+            {
+                "name": name,
+                **{
+                    field: rounded([getattr(line.get(step), part, None) for step in order])
+                    for field, part in (("y", "mean"), ("low", "low"), ("high", "high"))
+                },
+            }
+            for name, line in lines.items()
+        ],
+    }

@@ -1,0 +1,91 @@
+"""The set-up that a run measured, and its baselines, as tables."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from brokerlab.analysis import baselines, words
+from brokerlab.report.rows import Bar
+from brokerlab.results.model import Baseline, Run
+
+_KINDS = {"local": "local processes", "hosts": "own hosts", "aws": "AWS", "azure": "Azure", "gcp": "GCP"}
+_MODES = {"kraft": "KRaft", "zookeeper": "ZooKeeper"}
+
+
+def headline(run: Run) -> list[str]:
+    """The cluster in a few phrases."""
+    if not (cluster := run.cluster):
+        return []
+    phrases = [
+        cluster.kafka_version and f"Kafka {cluster.kafka_version}",
+        cluster.metadata_mode and _MODES[cluster.metadata_mode],
+        words.count(cluster.brokers, "broker"),
+        " ".join(filter(None, [_KINDS.get(cluster.kind, f"{cluster.kind} cluster"), cluster.region])),
+        cluster.profile and f"profile {cluster.profile}",
+        cluster.security_protocol != "PLAINTEXT" and cluster.security_protocol,
+    ]
+    return [phrase for phrase in phrases if phrase]
+
+
+def facts(run: Run) -> dict[str, str]:
+    found = {"Run": run.id, "Started": f"{run.started:%Y-%m-%d %H:%M %Z}"}
+    if run.ended:
+        found["Took"] = f"{words.number((run.ended.timestamp() - run.started.timestamp()) / 60, 2)} min"
+    if run.stages:
+        found["Order of trials"] = (
+            f"shuffled with seed {run.seed}, in {words.count(len(run.stages), 'stage')}"
+        )
+    if run.cluster:
+        found |= {"Cluster": run.cluster.name, "Security": run.cluster.security_protocol}
+    return found | run.versions
+
+
+def text(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={text(each)}" for key, each in value.items())
+    return " ".join(map(text, value)) if isinstance(value, list) else words.plain(value)
+
+
+def settings(run: Run) -> dict[str, dict[str, dict[str, list[str]]]]:
+    """By section, key and value: the hosts that read it back."""
+    found: dict[str, dict[str, dict[str, list[str]]]] = defaultdict(
+        lambda: defaultdict(lambda: defaultdict(list))
+    )
+    for host in run.cluster.hosts if run.cluster else []:
+        for section, values in host.settings.items():
+            for key, value in sorted(values.items()):
+                found[section][key][text(value)].append(host.name)
+    return found
+
+
+@dataclass(frozen=True)
+class BaselineTest:
+    title: str
+    unit: str
+    rows: list[tuple[str, Baseline, Bar, bool]]  # with where it was taken, and whether it is slow
+    notes: list[str]
+
+
+def baseline_tests(run: Run) -> list[BaselineTest]:
+    slow = {id(each.baseline) for each in baselines.stragglers(run.baselines)}
+    hosts = {host.name for host in run.cluster.hosts} if run.cluster else set()
+    tests = []
+    for (tool, test, unit), rows in baselines.by_test(run.baselines).items():
+        top = max(row.value or 0 for row in rows) or 1
+        one_each = len({row.host for row in rows}) == len(rows)
+        drawn = [
+            (
+                f"{row.host} to {row.target}"
+                if row.target in hosts
+                else row.host
+                if one_each
+                else f"{row.host} {row.target}",
+                row,
+                Bar(round(100 * (row.value or 0) / top, 1), None, None),
+                id(row) in slow,
+            )
+            for row in rows
+        ]
+        notes = list(dict.fromkeys(row.note for row in rows if row.note))
+        tests.append(BaselineTest(f"{tool} {test.replace('_', ' ')}", unit, drawn, notes))
+    return tests

@@ -1,0 +1,102 @@
+"""summary.csv: a row for each point."""
+
+import csv
+import io
+import re
+
+from brokerlab.analysis import figures, words
+from brokerlab.analysis.results import Analysis, Measured
+from brokerlab.analysis.stats import Estimate
+from brokerlab.results.histogram import PERCENTILES
+
+Cell = str | float | None
+
+_SETTINGS = (
+    "mode",
+    "driver",
+    "record_size",
+    "partitions",
+    "replication_factor",
+    "producers",
+    "consumers",
+    "rate",
+)
+_FIGURES = (
+    *(f"{name}{end}" for name in ("records_per_s", "mb_per_s") for end in ("", "_low", "_high")),
+    *(f"{name}_ms" for name in PERCENTILES),
+    *("errors", "limited_by", "status", "point", "trials", "failed_trials", "best_records_per_s", "unsent"),
+    *("latency_of", "latency_from", "p99_ms_mean", "p99_ms_low", "p99_ms_high"),
+    *(f"ack_{name}_ms" for name in PERCENTILES),
+    *("consumed_records_per_s", "join_s", "drain_s", "producers_used", "compression_ratio"),
+    *("broker_cpu_cores", "broker_memory_bytes", "broker_disk_mb_per_s", "ceiling_mb_per_s", "ceiling_share"),
+    *("evidence", "warnings", "reason"),
+)
+_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+
+
+def render(analysis: Analysis) -> str:
+    varied = dict.fromkeys(key for result in analysis.results for key in result.point.varied)
+    columns = list(dict.fromkeys(["sweep", *varied, *_FIGURES, *_SETTINGS]))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, columns))
+    for result in analysis.results:
+        point = result.point
+        row: dict[str, Cell] = {
+            **{key: words.plain(getattr(point, key)) for key in _SETTINGS},
+            **{key: words.plain(value) for key, value in point.varied.items()},
+            **(_figures(result.measured) if result.measured else {"trials": 0}),
+            "sweep": point.sweep,
+            "point": point.id,
+            "status": result.status,
+            "failed_trials": result.failed_trials,
+            "reason": result.reason,
+        }
+        writer.writerow([_cell(row.get(column)) for column in columns])
+    return text.getvalue()
+
+
+def _figures(measured: Measured) -> dict[str, Cell]:
+    repeats, latency, ack = measured.measurements, measured.latency, measured.ack_latency
+    return {
+        **_interval("records_per_s", "records_per_s", measured.rate),
+        **_interval("mb_per_s", "mb_per_s", measured.mb_per_s),
+        **_interval("p99_ms_mean", "p99_ms", measured.p99),
+        **{f"{name}_ms": value for name, value in (latency.percentiles if latency else {}).items()},
+        **{f"ack_{name}_ms": value for name, value in (ack.percentiles if ack else {}).items()},
+        "latency_of": latency and ("end_to_end" if measured.end_to_end else "ack"),
+        "latency_from": latency and latency.origin,
+        "errors": measured.errors,
+        "unsent": sum(each.unsent for each in repeats),
+        "limited_by": measured.limit.name,
+        "evidence": measured.limit.evidence,
+        "trials": len(repeats),
+        "best_records_per_s": max(measured.rates),
+        "consumed_records_per_s": figures.mean(
+            figures.records_per_s(e.consumed) for e in repeats if e.consumed
+        ),
+        "join_s": figures.mean(each.join_seconds for each in repeats),
+        "drain_s": figures.mean(each.drain_seconds for each in repeats),
+        "producers_used": figures.mean(each.producers for each in repeats),
+        "compression_ratio": measured.compression_ratio,
+        "broker_cpu_cores": measured.usage.broker_cores,
+        "broker_memory_bytes": measured.usage.broker_memory,
+        "broker_disk_mb_per_s": measured.usage.broker_disk_mb_per_s,
+        "ceiling_mb_per_s": measured.ceiling and measured.ceiling.mb_per_s,
+        "ceiling_share": measured.ceiling_share,
+        "warnings": "; ".join(c.meaning if c.label == "note" else c.label for c in measured.cautions),
+    }
+
+
+def _interval(name: str, prefix: str, figure: Estimate | None) -> dict[str, Cell]:
+    return {name: figure.mean, f"{prefix}_low": figure.low, f"{prefix}_high": figure.high} if figure else {}
+
+
+def _cell(value: Cell) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return f"{value:.{3 if value >= 1 else 6}f}".rstrip("0").removesuffix(".")
+    # A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
+    risky = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky and not _NUMBER.fullmatch(value) else value

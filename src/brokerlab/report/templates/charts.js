@@ -1,0 +1,124 @@
+"use strict";
+
+// Text reaches the page only through append(), so no name in the data can become markup.
+function element(tag, attributes = {}, ...children) {
+  const drawn = ["svg", "line", "path", "circle", "text"].includes(tag);
+  const node = drawn ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+const colour = (place) => `var(--c${place % 10})`;
+const swatch = (place) => element("i", { class: "swatch", style: `background:${colour(place)}` });
+const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
+
+function roundTicks(top, about) {
+  const power = 10 ** Math.floor(Math.log10(top / about));
+  const step = power * [1, 2, 5, 10].find((times) => power * times * about >= top * 0.999);
+  return Array.from({ length: Math.ceil(top / step - 1e-9) + 1 }, (_, place) => place * step);
+}
+
+// The ticks of the vertical axis, and where a value lies on it from 0 to 1.
+function verticalScale(chart, height) {
+  const of = (field) => chart.lines.flatMap((line) => line[field] ?? []).filter((value) => value !== null);
+  const values = of("y");
+  const most = Math.max(0, ...values) || 1;
+  if (!chart.log) {
+    const ticks = roundTicks(Math.min(Math.max(most, ...of("high")), most * 1.4), height > 150 ? 5 : 3);
+    return { ticks, share: (value) => Math.min(1, value / ticks.at(-1)) };
+  }
+  const low = Math.floor(Math.log10(Math.min(most, ...values.filter((value) => value > 0))));
+  const high = Math.max(low + 1, Math.ceil(Math.log10(most)));
+  return {
+    ticks: Array.from({ length: high - low + 1 }, (_, place) => 10 ** (low + place)),
+    share: (value) => Math.max(0, (Math.log10(value) - low) / (high - low)),
+  };
+}
+
+function horizontalScale(chart, width) {
+  if (chart.x) return { xs: chart.x, ticks: chart.ticks, labels: chart.labels, end: chart.x.at(-1) };
+  const length = Math.max(...chart.lines.map((line) => line.y.length));
+  const xs = Array.from({ length }, (_, place) => (place + 1) * chart.step);
+  const end = xs.at(-1);
+  const ticks = roundTicks(end, Math.min(end, width / 70)).filter((x) => x <= end);
+  return { xs, end, ticks: ticks.map((x) => [x, `${x} s`]), labels: xs.map((x) => `${x} s`) };
+}
+
+function draw(canvas, chart) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const left = 44, right = width - 18, top = 10, bottom = height - (chart.axis ? 36 : 22);
+  const inset = chart.wide ? 20 : 0;
+  const vertical = verticalScale(chart, height), { xs, ticks, labels, end } = horizontalScale(chart, width);
+  const X = (x) => left + inset + (x / end) * (right - left - 2 * inset);
+  const Y = (y) => bottom - vertical.share(y) * (bottom - top);
+  const svg = element("svg", { width, height, role: "img", "aria-label": chart.title });
+
+  for (const tick of vertical.ticks) {
+    svg.append(
+      element("line", { class: "grid", x1: left, x2: right, y1: Y(tick), y2: Y(tick) }),
+      element("text", { x: left - 6, y: Y(tick) + 4, "text-anchor": "end" }, brief.format(tick)),
+    );
+  }
+  let taken = -Infinity;
+  for (const [x, label] of ticks) {
+    const half = label.length * 3.3 + 3;
+    if (X(x) - half < taken) continue;
+    taken = X(x) + half;
+    svg.append(element("text", { x: X(x), y: bottom + 16, "text-anchor": "middle" }, label));
+  }
+  if (chart.axis) svg.append(element("text", { x: (left + right) / 2, y: height - 5, "text-anchor": "middle" }, chart.axis));
+
+  chart.lines.forEach((line, place) => {
+    let d = "";
+    line.y.forEach((y, at) => {
+      if (y === null) return;
+      const joined = (line.y[at - 1] ?? null) !== null, alone = !joined && (line.y[at + 1] ?? null) === null;
+      d += `${joined ? "L" : "M"}${X(xs[at])} ${Y(y)}`;
+      if (line.low || alone) svg.append(element("circle", { cx: X(xs[at]), cy: Y(y), r: 3, fill: colour(place) }));
+      if ((line.low?.[at] ?? null) === null) return;
+      const whisker = `M${X(xs[at]) - 3} ${Y(line.low[at])}h6h-3V${Y(line.high[at])}h-3h6`;
+      svg.append(element("path", { d: whisker, stroke: colour(place), opacity: 0.55 }));
+    });
+    svg.append(element("path", { d, stroke: colour(place) }));
+  });
+
+  const cursor = element("line", { class: "cursor", y1: top, y2: bottom });
+  const tip = element("div", { class: "tip" });
+  canvas.onpointermove = (event) => {
+    const pointer = event.clientX - canvas.getBoundingClientRect().left;
+    const distances = xs.map((x) => Math.abs(X(x) - pointer));
+    const at = distances.indexOf(Math.min(...distances)), x = X(xs[at]);
+    const readings = chart.lines.flatMap((line, place) => (line.y[at] ?? null) === null ? []
+      : element("div", {}, swatch(place), `${line.name}: `, element("b", {}, exact.format(line.y[at]))));
+    cursor.setAttribute("x1", x);
+    cursor.setAttribute("x2", x);
+    tip.replaceChildren(element("b", {}, labels[at]), ...readings);
+    tip.style.cssText = x > width / 2 ? `right:${width - x + 10}px` : `left:${x + 10}px`;
+    svg.append(cursor);
+    canvas.append(tip);
+  };
+  canvas.onpointerleave = () => [cursor, tip].forEach((node) => node.remove());
+  canvas.replaceChildren(svg);
+}
+
+// Charts are drawn at their real size, and again when it changes, so that their text never shrinks.
+const chartOf = new WeakMap();
+const sizes = new ResizeObserver((entries) => {
+  for (const { target } of entries) if (target.clientWidth) draw(target, chartOf.get(target));
+});
+
+function figure(chart) {
+  const canvas = element("div", { class: "canvas" });
+  chartOf.set(canvas, chart);
+  sizes.observe(canvas);
+  const names = chart.lines.flatMap((line, place) => line.y.length ? element("span", {}, swatch(place), line.name) : []);
+  return element(
+    "figure",
+    { class: chart.wide ? "wide" : "" },
+    element("figcaption", {}, `${chart.title} `, element("small", {}, chart.unit)),
+    canvas,
+    element("div", { class: "legend" }, ...(chart.wide && names.length < 2 ? [] : names)),
+  );
+}
