@@ -4,6 +4,7 @@ It builds the tree from the parser's events, so that limits stop a hostile or mi
 alias is shared and counted, never copied.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -27,25 +28,36 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _TAGS = re.compile(r"tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)")
 
 
-def locate(name_or_path: str | Path, kind: str, beside: Path | None = None) -> Path:
-    """The file of a `kind` (suite, profile): one that ships by that name, or else the user's own.
+def shipped_names(kind: str) -> list[str]:
+    """The names of the files of a `kind` (suite, profile) that ship with brokerlab."""
+    return sorted(file.stem for file in paths.shipped(f"{kind}s").glob("*.yml"))
 
-    A relative path starts from the folder `beside`, or from where the command was typed.
-    """
-    folder = paths.shipped(f"{kind}s")
-    names = sorted(file.stem for file in folder.glob("*.yml"))
+
+def locate(name_or_path: str | Path, kind: str, beside: Path | None = None) -> Path:
+    """The file of a `kind` that ships by that name, or else the user's own, as `find` finds it."""
+    names = shipped_names(kind)
     if str(name_or_path) in names:
-        return folder / f"{name_or_path}.yml"
+        return paths.shipped(f"{kind}s", f"{name_or_path}.yml")
+    path = find(name_or_path, beside)
+    if not os.path.exists(path) or os.path.isdir(path):  # noqa: PTH110, PTH112 (these never raise)
+        raise InputError(
+            f"There is no {kind} {str(name_or_path)!r}: none ships by that name, and {path} is not a file. "
+            + suggestion(Path(name_or_path).stem, names)
+        )
+    return path
+
+
+def find(path: str | Path, beside: Path | None = None) -> Path:
+    """A relative path starts where the command was typed, or else in the folder of the file that names it."""
     try:
-        path = paths.typed((beside or Path()) / Path(name_or_path).expanduser())
-        if path.exists() and not path.is_dir():
-            return path
+        typed = paths.typed(path)
+        if beside is None or not (near := (beside / path).absolute()).exists():
+            return typed
+        if typed.exists() and not typed.samefile(near):
+            raise InputError(f"{path} could be {typed} or {near}. Give the whole path.")
     except (OSError, RuntimeError) as error:
-        raise InputError(f"The {kind} {str(name_or_path)[:200]!r} cannot be read: {error}.") from None
-    raise InputError(
-        f"There is no {kind} {str(name_or_path)!r}: none ships by that name, and {path} is not a file. "
-        + suggestion(Path(name_or_path).stem, names)
-    )
+        raise InputError(f"{str(path)[:200]!r} is not a usable path: {error}.") from None
+    return near
 
 
 def read(path: Path) -> Node:

@@ -1,0 +1,58 @@
+"""Whether a cluster can hold a point."""
+
+from collections.abc import Iterator
+
+from brokerlab import kafka_keys
+from brokerlab.inputs.units import show_size
+from brokerlab.profile.sections import SECTIONS, without_unset
+from brokerlab.suite.model import Point
+from brokerlab.suite.shape import Shape
+
+# What the JVM itself and the system need beside a heap, and what a disk keeps free.
+_USABLE = 0.85
+
+
+def reason_to_skip(point: Point, shape: Shape) -> str | None:
+    """A sentence, if the cluster cannot hold the point."""
+    if point.driver.startswith("log4j"):
+        return next(_out_of_reach(point, shape), None)
+    return next(_out_of_reach(point, shape), None) or next(_too_much(point, shape), None)
+
+
+def _out_of_reach(point: Point, shape: Shape) -> Iterator[str]:
+    changed = [section for section in ("profile", *SECTIONS) if getattr(point, section)]
+    if shape.kind == "external" and changed:
+        yield f"It changes {changed[0]} settings, and the lab changes none on an external cluster."
+    if shape.kind == "external" and point.cache == "cold":
+        yield "It reads cold, and the lab cannot empty the page cache of an external cluster."
+    if shape.kind == "local" and (point.kernel or point.disk):
+        section = "kernel" if point.kernel else "disk"
+        yield f"It changes {section} settings, and a local run leaves this machine's alone."
+    needs_zookeeper = point.zookeeper or any(key.startswith("zookeeper.") for key in point.broker)
+    if needs_zookeeper and shape.metadata_mode != "zookeeper":
+        yield "It changes ZooKeeper settings, and the cluster runs on KRaft."
+    for section in ("broker", "topic", *(("producer", "consumer") if point.driver == "stock" else ())):
+        for key in without_unset(getattr(point, section)):
+            if missing := kafka_keys.lacks(section, key, shape.kafka_version):
+                yield f"{missing}."
+
+
+def _too_much(point: Point, shape: Shape) -> Iterator[str]:
+    if point.replication_factor > shape.brokers:
+        yield f"It needs {point.replication_factor} brokers for its replicas, and the cluster has {shape.brokers}."
+    in_sync = int(point.topic.get("min.insync.replicas", 1))
+    if in_sync > point.replication_factor:
+        yield f"It needs {in_sync} replicas in sync, and its topics have {point.replication_factor}."
+    heap = without_unset(point.jvm).get("heap")
+    if heap and int(heap) > _USABLE * shape.memory_share():
+        yield (
+            f"It needs a heap of {show_size(int(heap))}, and each broker has "
+            f"{show_size(shape.memory_share())} of memory in all."
+        )
+    holders = min(shape.brokers, point.topics * point.partitions * point.replication_factor)
+    stored = point.backlog * point.replication_factor / holders
+    if shape.disk_bytes is not None and stored > _USABLE * shape.disk_bytes:
+        yield (
+            f"Its backlog takes {show_size(stored)} of a broker's disk, and each has "
+            f"{show_size(shape.disk_bytes)} free."
+        )

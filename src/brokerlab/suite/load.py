@@ -1,0 +1,91 @@
+"""Reading a suite's file and expanding it for one cluster."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from brokerlab.errors import InputError
+from brokerlab.inputs import document
+from brokerlab.inputs.node import Node
+from brokerlab.profile.sections import Context, allowed_keys
+from brokerlab.suite import keys, rules
+from brokerlab.suite.defaults import with_defaults
+from brokerlab.suite.fit import reason_to_skip
+from brokerlab.suite.model import Point, Suite
+from brokerlab.suite.scale import shrink
+from brokerlab.suite.settings import Settings, SettingsReader
+from brokerlab.suite.shape import Shape
+from brokerlab.suite.sweeps import Sweep, read_name, read_sweeps
+
+_KEYS = ("name", "description", "allow_keys", "base", "sweeps")
+
+
+def load_suite(name_or_path: str | Path, shape: Shape | None = None, scale: float = 1.0) -> Suite:
+    """A shipped suite by name, or the user's by path. Raises InputError if any point is wrong."""
+    return expand(document.read(document.locate(name_or_path, "suite")), shape or Shape(), scale)
+
+
+def expand(root: Node, shape: Shape, scale: float = 1.0) -> Suite:
+    """The suite that a parsed file describes."""
+    if not 0 < scale <= 1:
+        raise InputError(f"The scale (lab_scale, --scale) is {scale}. Give a number above 0 and up to 1.")
+    for key, entry in root.mapping().items():
+        if key in keys.READERS or key in keys.SECTIONS:
+            raise entry.error("unknown key here. Settings go under `base`.")
+    entries = root.mapping(_KEYS)
+    path = Path(root.source)
+    context = Context(shape.names(), shape.kafka_version, allowed_keys(entries.get("allow_keys")))
+    reader = SettingsReader(context, path.parent)
+    base = keys.flatten(entries.get("base"))
+    sweeps = read_sweeps(entries["sweeps"], base, context.names) if "sweeps" in entries else []
+    description = entries.get("description")
+    return Suite(
+        name=read_name(entries["name"]) if "name" in entries else path.stem,
+        description=description.text().strip() if description and description.value else "",
+        points=[
+            point
+            for sweep in sweeps or [Sweep("base", root, {}, {})]
+            for point in _fitted(_points(sweep, base, reader, shape), shape, scale)
+        ],
+        scale=scale,
+    )
+
+
+def _points(sweep: Sweep, base: keys.Layer, reader: SettingsReader, shape: Shape) -> Iterator[Point]:
+    computed_by_values: dict[tuple[object, ...], bool] = {}
+    number = 0
+    for values in sweep.combinations():
+        extras = [value.extra for value in values.values()]
+        settings = reader.read(
+            [base, sweep.fixed, *extras, {key: value.node for key, value in values.items()}]
+        )
+        varied = {key: settings.shown[key] for key in values}
+        # On one core, [1, cores] is one point. A value that was typed twice is a control, and stays.
+        computed, same = any(value.computed for value in values.values()), tuple(varied.values())
+        if same in computed_by_values and (computed or computed_by_values[same]):
+            continue
+        computed_by_values[same] = computed
+        number += 1
+        fields = with_defaults(settings.fields, varied, shape)
+        point = Point(id=f"{sweep.name}/{number}", sweep=sweep.name, varied=varied, ramp=sweep.ramp, **fields)
+        if fault := next(rules.faults(point), None):
+            raise _error(fault, point, settings, sweep)
+        yield point
+
+
+def _error(fault: rules.Fault, point: Point, settings: Settings, sweep: Sweep) -> InputError:
+    key, problem = fault
+    node = settings.nodes.get(key) or Node(None, sweep.node.source, sweep.node.line, key)
+    values = ", ".join(f"{name} = {value}" for name, value in point.varied.items())
+    return node.error(f"{problem} (In the sweep {sweep.name}, at {values}.)" if values else problem)
+
+
+def _fitted(points: Iterator[Point], shape: Shape, scale: float) -> Iterator[Point]:
+    """One sweep's points, shrunk, and marked where they cannot or need not run."""
+    first_by_values: dict[tuple[object, ...], Point] = {}
+    for point in points:
+        small = shrink(point, scale)
+        reason = reason_to_skip(small, shape)
+        first = first_by_values.setdefault(tuple(small.varied.values()), point)
+        if not reason and first.varied != point.varied:
+            reason = f"At scale {scale:g} it is the same as {first.id}."
+        yield small.model_copy(update={"skipped": reason}) if reason else small

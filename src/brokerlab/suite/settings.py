@@ -1,0 +1,127 @@
+"""Reading layers of settings into the fields of one point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from brokerlab.errors import InputError
+from brokerlab.inputs import document
+from brokerlab.inputs.node import Node
+from brokerlab.profile import sections
+from brokerlab.profile.load import load_profile
+from brokerlab.profile.sections import UNSET, Context
+from brokerlab.suite.keys import CLIENT_SECTIONS, READERS, Layer, read_bound
+from brokerlab.suite.model import Scalar
+
+# Keys that do the same job: a higher layer's choice of one removes the other.
+_RIVALS = {
+    "duration": "records",
+    "records": "duration",
+    "payload_file": "compressibility",
+    "compressibility": "payload_file",
+}
+
+
+@dataclass
+class Settings:
+    """What the user chose for a point, with no defaults, and where they typed each choice."""
+
+    fields: dict[str, Any]
+    nodes: Layer
+    shown: dict[str, Scalar]  # each dotted key's value, as a report shows it
+
+
+@dataclass
+class SettingsReader:
+    """Reads each value once, however many points share it."""
+
+    context: Context
+    folder: Path
+    _values: dict[tuple[int, str, str], tuple[Node, Any]] = field(default_factory=dict)
+
+    def read(self, layers: Sequence[Layer]) -> Settings:
+        """The settings of `layers`, lowest first."""
+        nodes = {key: node for layer in layers for key, node in layer.items()}
+        driver = self._value("driver", nodes["driver"], "") if "driver" in nodes else "java"
+        settings = Settings({}, {}, {})
+        for layer in layers:
+            changes: dict[str, dict[str, Any]] = {}
+            for key, node in layer.items():
+                section, _, name = key.partition(".")
+                if not name:
+                    self._set_field(settings, key, layer)
+                # What a higher layer replaces may be in another driver's words, so it is not read.
+                elif section in ("producer", "consumer") and nodes[key] is not node:
+                    settings.nodes[key] = node
+                elif section in ("producer", "consumer") and key in settings.nodes and node.says(UNSET):
+                    settings.shown[key] = UNSET
+                else:
+                    made = self._value(key, node, driver)
+                    changes.setdefault(section, {}).update(made)
+                    settings.nodes[key] = node
+                    settings.shown[key] = _shown(name, made, node)
+            for section, upper in changes.items():
+                settings.fields[section] = sections.overlay(section, settings.fields.get(section, {}), upper)
+        for section in {"slo", *CLIENT_SECTIONS} & settings.fields.keys():
+            settings.fields[section] = sections.without_unset(settings.fields[section])
+        return settings
+
+    def _set_field(self, settings: Settings, key: str, layer: Layer) -> None:
+        node = layer[key]
+        if node.says(UNSET) or (node.value is None and key in (*_RIVALS, "precision", "profile")):
+            settings.fields.pop(key, None)
+            settings.shown[key] = UNSET
+            return
+        if rival := _RIVALS.get(key):
+            if rival in layer and layer[rival].value is not None and not layer[rival].says(UNSET):
+                raise node.error(f"{key} and {rival} are both set. Keep one.")
+            settings.fields.pop(rival, None)
+        settings.fields[key] = settings.shown[key] = self._value(key, node, "")
+        settings.nodes[key] = node
+
+    def _value(self, key: str, node: Node, driver: str) -> Any:
+        # The node is kept beside its value, so that its id is not given to another.
+        place = (id(node), key, driver)
+        if place not in self._values:
+            self._values[place] = node, self._read_value(key, node, driver)
+        return self._values[place][1]
+
+    def _read_value(self, key: str, node: Node, driver: str) -> Any:
+        section, _, name = key.partition(".")
+        if key in ("payload_file", "profile"):
+            return self._file(key, node)
+        if not name:
+            return READERS[key](node, self.context.names)
+        if section == "slo":
+            return {name: UNSET} if node.says(UNSET) else read_bound(name, node)
+        context = self.context
+        if section in ("producer", "consumer"):
+            section = "librdkafka" if driver == "librdkafka" else section
+            # Only the stock tools are of the cluster's version; the other drivers bring their own client.
+            context = context if driver == "stock" else replace(context, kafka_version=None)
+        return sections.read_entry(section, name, node, context)
+
+    def _file(self, key: str, node: Node) -> str:
+        """A shipped profile's name, or else an absolute path."""
+        name = node.text()
+        try:
+            if key == "profile":
+                path = load_profile(name, self.folder).path
+                return name if name in document.shipped_names("profile") else str(path)
+            path = document.find(name, self.folder)
+            with path.open("rb") as file:
+                if not file.read(1):
+                    raise InputError(f"{path} is empty.")
+        except InputError as error:
+            raise node.error(str(error)) from None
+        except OSError as error:
+            raise node.error(f"{error.filename} cannot be read: {error.strerror}.") from None
+        return str(path)
+
+
+def _shown(name: str, made: dict[str, Any], node: Node) -> Scalar:
+    if name == "flags":
+        return " ".join(item.text() for item in node.one_or_more())
+    value: Scalar = next(iter(made.values()))
+    return value

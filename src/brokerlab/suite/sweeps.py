@@ -1,0 +1,148 @@
+"""From a suite's sweeps to the layers of settings that make each point."""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from brokerlab.inputs import units
+from brokerlab.inputs.expression import Names, is_expression
+from brokerlab.inputs.node import Node
+from brokerlab.suite.keys import READERS, Layer, flatten
+
+MAX_POINTS = 10_000
+
+_TOO_MANY = f"the suite has more than {MAX_POINTS:,} points, the limit. Vary fewer values, or split it."
+
+
+@dataclass(frozen=True)
+class Value:
+    """One value of a varied key, and the settings that go with it."""
+
+    node: Node
+    extra: Layer
+    computed: bool = False  # from the cluster's shape, so it may come out equal to another
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A sweep, not yet expanded."""
+
+    name: str
+    node: Node
+    fixed: Layer
+    axes: dict[str, list[Value]]
+    ramp: bool = False
+
+    def size(self) -> int:
+        """How many points it has, at most."""
+        return math.prod(len(values) for values in self.axes.values())
+
+    def combinations(self) -> Iterator[dict[str, Value]]:
+        """Every combination of the varied values, the last key changing fastest."""
+        for values in itertools.product(*self.axes.values()):
+            yield dict(zip(self.axes, values, strict=True))
+
+
+def read_sweeps(node: Node, base: Layer, names: Names) -> list[Sweep]:
+    """The sweeps, counted before any is expanded."""
+    sweeps: dict[str, Sweep] = {}
+    points = 0
+    for item in node.sequence():
+        sweep = _read_sweep(item, base, names)
+        if (points := points + sweep.size()) > MAX_POINTS:
+            raise item.error(_TOO_MANY)
+        if sweep.name in sweeps:
+            line = sweeps[sweep.name].node.line
+            raise item.error(
+                f"the sweep on line {line} is also named {sweep.name!r}. Give each its own name."
+            )
+        sweeps[sweep.name] = sweep
+    return list(sweeps.values())
+
+
+def _read_sweep(node: Node, base: Layer, names: Names) -> Sweep:
+    for key, entry in node.mapping().items():
+        if key in READERS or key == "base":
+            raise entry.error("unknown key. A sweep's own settings go under `fixed`, or under `vary`.")
+    entries = node.mapping(("name", "vary", "fixed", "ramp"))
+    fixed = flatten(entries.get("fixed"))
+    axes = {key: _read_values(values, names) for key, values in flatten(entries.get("vary")).items()}
+    if "vary" in entries and not axes:
+        raise entries["vary"].error("is empty. List keys with their values, as in `partitions: [1, 2, 3]`.")
+    if "ramp" in entries:
+        if axes:
+            raise entries["ramp"].error("a ramp varies only the rate. Move `vary` to a sweep of its own.")
+        axes = {"rate": _read_steps(entries["ramp"], (base | fixed).get("rate"), names)}
+    elif both := next((key for key in axes if key in fixed), None):
+        raise fixed[both].error("is both fixed and varied in this sweep. Keep one.")
+    for value in itertools.chain(*axes.values()):
+        if both := next((key for key in value.extra if key in axes), None):
+            raise value.extra[both].error("is both under `with` and varied in this sweep. Keep one.")
+    name = read_name(entries["name"]) if "name" in entries else "+".join(axes) or "base"
+    return Sweep(name, node, fixed, axes, ramp="ramp" in entries)
+
+
+def read_name(node: Node) -> str:
+    """The name of a suite or a sweep."""
+    name = node.text().strip()
+    if not 0 < len(name) <= 200 or re.search(r"[\x00-\x1f\x7f]", name):
+        raise node.error("a name is one line of 1 to 200 characters.")
+    return name
+
+
+def _read_values(node: Node, names: Names) -> list[Value]:
+    if node.is_text and re.fullmatch(r"\d\w*(, ?\d\w*)+", node.word()):
+        raise node.error(f"to try several values, put them in brackets: [{node.word()}].")
+    values: list[Value] = []
+    for item in node.one_or_more():
+        extra: Layer = {}
+        if isinstance(item.value, dict):
+            entries = item.mapping(("value", "with"), required=["value"])
+            item, extra = replace(entries["value"], key=node.key), flatten(entries.get("with"))
+        values += [Value(each, extra, _is_computed(item, names)) for each in _unroll(item, names)]
+        if len(values) > MAX_POINTS:
+            raise node.error(_TOO_MANY)
+    if not values:
+        raise node.error("has no values. List some, as in [1, 2, 3] or 1..3.")
+    return values
+
+
+def _is_computed(node: Node, names: Names) -> bool:
+    return node.is_text and is_expression(node.word().replace("..", " "), names)
+
+
+def _unroll(node: Node, names: Names) -> list[Node]:
+    """`1..cores + 1` is each whole number from the one to the other."""
+    pattern = rf"((?:\d|{'|'.join(names)})[^.]*)\.\.\.?([^./][^.]*)"
+    if not node.is_text or not (ends := re.fullmatch(pattern, node.word())):
+        return [node]
+    first, last = (node.holding(end).whole(names=names) for end in ends.groups())
+    if last - first >= MAX_POINTS:
+        raise node.error(_TOO_MANY)
+    if last < first and not _is_computed(node, names):
+        raise node.error(f"a range goes upwards. Write {last}..{first}.")
+    return [node.holding(str(number)) for number in range(first, last + 1)]
+
+
+def _read_steps(node: Node, planned: Node | None, names: Names) -> list[Value]:
+    """Rates, or percentages of the planned rate."""
+    steps: list[Value] = []
+    previous = 0.0
+    for item in node.sequence():
+        if not item.word().endswith("%"):
+            rate = item.number(units.rate, names=names)
+        elif planned is None or planned.says("max", "search"):
+            raise item.error(
+                "a percentage needs the planned load. Set `rate` to a number of records per second."
+            )
+        else:
+            rate = item.number(units.share) * planned.number(units.rate, names=names)
+        if rate <= previous:
+            raise item.error("each step of a ramp must be higher than the one before.")
+        steps.append(Value(item.holding(f"{rate:.4f}"), {}))
+        previous = rate
+    if not steps:
+        raise node.error("has no steps. List some, as in [50%, 100%].")
+    return steps

@@ -1,0 +1,184 @@
+"""Finding the highest rate that holds, or the number of producers past which the total stops rising."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import median
+
+from brokerlab.results.histogram import percentiles_ms
+from brokerlab.results.model import Flow, Measurement, SearchStep
+from brokerlab.suite.model import Point
+from brokerlab.trials import probes
+from brokerlab.trials.watch import TrialFailed
+
+Measure = Callable[[Point], Measurement]
+
+# A backlog is growing if it gains this share of the load, and more than the jitter at a window's edges.
+_SHORTFALL = 0.01
+_JITTER_S = 0.1
+
+_NARROW = 1.04  # a bracket this tight is done
+_JUST_UNDER = 0.98
+_PROBES = 9
+_HOLDS = 5
+_LOWEST_RATE = 1.0
+
+_GAIN = 1.05  # a total counts as rising if it gains this much
+_MOST_PRODUCERS = 256
+
+
+def holds(point: Point, measurement: Measurement) -> tuple[bool, str]:
+    """Whether the cluster kept up with the offered rate inside the point's `slo`, and a sentence on why."""
+    fault = _errors(measurement) or _behind(point, measurement) or _too_slow(point, measurement)
+    return (
+        (False, fault) if fault else (True, "It kept up, within the bound." if point.slo else "It kept up.")
+    )
+
+
+def search_rate(point: Point, measure: Measure) -> tuple[Measurement, list[SearchStep]]:
+    """Bracket the highest rate that holds, then confirm it. Gives the confirming hold, and every run."""
+    probe = probes.probe(point)
+    ceiling = _carried(point, measure(probe.model_copy(update={"rate": "max"})))
+    steps = [
+        SearchStep(value=ceiling, records_per_s=ceiling, held=False, why="At full speed, for a first guess.")
+    ]
+
+    def attempt(rate: float, confirming: bool) -> tuple[Measurement, SearchStep]:
+        measurement = measure((probes.hold(probe) if confirming else probe).model_copy(update={"rate": rate}))
+        held, why = holds(point, measurement)
+        carried = _carried(point, measurement)
+        steps.append(SearchStep(value=rate, records_per_s=carried, held=held, why=why, confirming=confirming))
+        return measurement, steps[-1]
+
+    bracket = _Bracket(guess=max(ceiling * _JUST_UNDER, _LOWEST_RATE))
+    while len(steps) < _PROBES and not bracket.is_narrow():
+        bracket.learn(attempt(bracket.guess, confirming=False)[1])
+    if not bracket.held:
+        raise TrialFailed(f"No rate held, down to {steps[-1].value:,.0f} records/s. {steps[-1].why}")
+    rate = bracket.held
+    for failures in range(_HOLDS):
+        measurement, step = attempt(rate, confirming=True)
+        if step.held:
+            return _noted(measurement, bracket.caveat(rate, steps)), steps
+        rate = max(min(rate * _JUST_UNDER ** (3**failures), step.records_per_s * _JUST_UNDER), rate / 2)
+    raise TrialFailed(f"No rate lasted the longer hold, down to {step.value:,.0f} records/s. {step.why}")
+
+
+@dataclass
+class _Bracket:
+    """The highest rate that held, the lowest that broke, and the rate to try next."""
+
+    guess: float
+    held: float = 0.0
+    broke: float = math.inf
+    stride: float = _NARROW**0.25
+
+    def is_narrow(self) -> bool:
+        return self.broke <= max(self.held * _NARROW * 1.0001, _LOWEST_RATE)
+
+    def learn(self, step: SearchStep) -> None:
+        self.held, self.broke = (step.value, self.broke) if step.held else (self.held, step.value)
+        # The first guess is usually close, so strides start short, and grow fast in case it was not.
+        self.stride = min(self.stride**4, 8.0)
+        saturated = not step.held and step.records_per_s < step.value * (1 - _SHORTFALL)
+        hint = step.records_per_s * _JUST_UNDER
+        if saturated and max(self.held * _NARROW, step.value / 8) < hint:
+            self.guess, self.stride = hint, _NARROW**0.25
+        elif self.broke == math.inf:
+            self.guess = self.held * self.stride
+        elif not self.held:
+            self.guess = max(self.broke / self.stride, _LOWEST_RATE)
+        else:
+            middle = math.sqrt(self.held * self.broke)
+            self.guess = min(middle, self.held * (_NARROW if saturated else self.stride))
+
+    def caveat(self, rate: float, steps: list[SearchStep]) -> str | None:
+        above = min((step.value for step in steps[1:] if not step.held and step.value > rate), default=None)
+        if above is None:
+            return "Every rate that the search tried held, so the highest may be higher."
+        if above > rate * _NARROW**2:
+            return (
+                f"The search ran out of trials: the highest rate is between this and {above:,.0f} records/s."
+            )
+        return None
+
+
+def search_producers(point: Point, measure: Measure) -> tuple[Measurement, list[SearchStep]]:
+    """Double the producers until the total stops rising, then hold the fewest that reached it."""
+    steps: list[SearchStep] = []
+    best, best_total, producers = 1, 0.0, 1
+    # One doubling that gains nothing may be noise, or a second producer on the same host, so it takes two.
+    while producers <= min(4 * best, _MOST_PRODUCERS):
+        measurement = measure(point.model_copy(update={"producers": producers}))
+        total, errors = _carried(point, measurement), _errors(measurement)
+        rose = total > best_total * _GAIN and not errors
+        why = errors or ("The total rose." if rose else "The total did not rise.")
+        steps.append(SearchStep(value=producers, records_per_s=total, held=rose, why=why))
+        if rose:
+            best, best_total = producers, total
+        producers *= 2
+    # The best probe was chosen for being high, so only a fresh run gives a fair figure.
+    measurement = measure(probes.hold(point).model_copy(update={"producers": best}))
+    total, errors = _carried(point, measurement), _errors(measurement)
+    why = errors or "The fewest producers that reached the highest total."
+    steps.append(SearchStep(value=best, records_per_s=total, held=not errors, why=why, confirming=True))
+    still_rising = f"The total was still rising at {best} producers, the most that are tried."
+    return _noted(measurement, still_rising if best == _MOST_PRODUCERS else None), steps
+
+
+def _noted(measurement: Measurement, note: str | None) -> Measurement:
+    return measurement.model_copy(update={"notes": [*measurement.notes, note]}) if note else measurement
+
+
+def _per_second(flow: Flow | None) -> float:
+    return flow.records / flow.seconds if flow and flow.seconds else 0.0
+
+
+def _carried(point: Point, measurement: Measurement) -> float:
+    """Records per second that went all the way: to every group, if there are consumers."""
+    produced = _per_second(measurement.produced)
+    if measurement.consumed is None:
+        return produced
+    return min(produced, _per_second(measurement.consumed) / point.consumer_groups)
+
+
+def _errors(measurement: Measurement) -> str | None:
+    return f"{measurement.errors:,} records failed." if measurement.errors else None
+
+
+def _behind(point: Point, measurement: Measurement) -> str | None:
+    offered = measurement.offered_rate or (None if isinstance(point.rate, str) else point.rate)
+    if offered is None:
+        return None
+
+    def slack(seconds: float) -> float:
+        return offered * max(_SHORTFALL * seconds, _JITTER_S) + 1
+
+    window = measurement.produced.seconds if measurement.produced else measurement.window_seconds
+    produced = _per_second(measurement.produced)
+    if (offered - produced) * window > slack(window):
+        return f"Only {produced:,.0f} of {offered:,.0f} records/s were acknowledged."
+    if third := len(lag := measurement.lag) // 3:
+        first, last = median(lag[:third]), median(lag[-third:])
+        if last - first > slack(len(lag) - third):
+            return f"The consumers' lag grew from {first:,.0f} to {last:,.0f} records."
+    elif (offered - (carried := _carried(point, measurement))) * window > 2 * slack(window):
+        return f"Only {carried:,.0f} of {offered:,.0f} records/s were consumed."
+    return None
+
+
+def _too_slow(point: Point, measurement: Measurement) -> str | None:
+    if not point.slo:
+        return None
+    latency = measurement.end_to_end_latency if point.consumers else measurement.produce_latency
+    measured = {} if latency is None else latency.reported_ms
+    if latency and latency.histograms:
+        measured = percentiles_ms(latency.histograms)
+    for percentile, bound in point.slo.items():
+        if (milliseconds := measured.get(percentile)) is None:
+            return f"No {percentile} latency was measured, so its bound cannot be shown to hold."
+        if milliseconds > bound * 1000:
+            return (
+                f"The {percentile} latency was {milliseconds:,.1f} ms, over the bound of {bound * 1000:g} ms."
+            )
+    return None
