@@ -17,8 +17,10 @@ class Cgroup:
     def __init__(self, name):
         self.name = name
         self.v2 = (ROOT / "cgroup.controllers").exists()
-        v1 = [ROOT / hierarchy for hierarchy in ("systemd", "unified", "cpu", "blkio")]
-        self.folders = [parent / name for parent in ([ROOT] if self.v2 else v1) if parent.is_dir()]
+        v1 = [ROOT / hierarchy for hierarchy in ("systemd", "unified", "cpu", "cpuacct", "blkio")]
+        # Some systems mount cpu and cpuacct as one hierarchy, under both names.
+        parents = {parent.resolve() for parent in ([ROOT] if self.v2 else v1) if parent.is_dir()}
+        self.folders = [parent / name for parent in sorted(parents)]
 
     def create(self):
         """Returns the files to which a process writes its id to join."""

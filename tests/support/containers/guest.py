@@ -126,8 +126,10 @@ class Guest:
             "--console=read-only",
         ]
         for device in self.devices:
-            # The rest of /sys stays read-only: a guest can tune its own disks and no other.
-            options += [f"--bind={device}", f"--bind={loops.sysfs(device) / 'queue'}"]
+            options += [
+                f"--bind={device}",
+                f"--bind={loops.sysfs(device) / 'queue'}:/run/queues/{device.name}",
+            ]
         script = BOOT.format(
             groups=shlex.join(map(str, self.cgroup.create())),
             layers="lowerdir=lower/,upperdir=upper,workdir=work",
@@ -145,6 +147,9 @@ class Guest:
         except TimeoutError as error:
             error.add_note((self.folder / "console.log").read_text(errors="replace")[-3000:])
             raise
+        # Only now, since nspawn mounts /sys last. The rest of it stays read-only.
+        for device in self.devices:
+            self.sh(f"mount --bind /run/queues/{device.name} {loops.sysfs(device)}/queue")
 
     def power_off(self):
         # Under its limits, a guest could take minutes to die.

@@ -123,7 +123,7 @@ class HostSet:
                 "ansible_control_path_dir": str(self.folder / "ssh"),
                 "ansible_pipelining": True,
                 "ansible_python_interpreter": "/usr/bin/python3",
-                **({"disks_devices": guest.disks} if guest.disks else {}),
+                **({"disks_devices": guest.disks, "disks_scan_mib": 16} if guest.disks else {}),
                 **guest.spec.variables,
             }
             for group in guest.spec.groups:

@@ -1,0 +1,149 @@
+"""The files that bring the tuning back after a reboot.
+
+Disks are tuned by a unit and not by udev rules. A rule fails silently and needs the device's name,
+while the unit finds the devices through their mount and fails where the kernel refuses a value.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import shlex
+from pathlib import Path
+
+from .. import linux
+from . import state as saved
+from .request import QUEUE_KEYS, Volume
+from .settings import remount_options
+from .state import State
+
+# sysctl.d is read in the order of its names, and the last value wins.
+SYSCTL_FILE = Path("/etc/sysctl.d/zz-brokerlab.conf")
+SCRIPT = saved.FOLDER / "at-boot.sh"
+UNIT = Path("/etc/systemd/system/brokerlab-tuning.service")
+ENABLED = UNIT.parent / "multi-user.target.wants" / UNIT.name
+HEADER = "# Written by brokerlab, which removes it when the original values are restored.\n"
+
+UNIT_TEXT = """\
+[Unit]
+Description=Disk tuning for Kafka
+After=tuned.service {mounts}
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+ExecStart=/bin/sh {script}
+
+[Install]
+WantedBy=multi-user.target
+"""
+
+FUNCTIONS = """\
+status=0
+fail() { echo "$1" >&2; status=1; }
+
+# A device's sysfs folder, after those of all the devices under it.
+stack() (
+    device=$(readlink -f "$1")
+    if [ -e "$device/partition" ]; then device=${device%/*}; fi
+    for part in "$device"/slaves/*; do
+        if [ -e "$part" ]; then stack "$part"; fi
+    done
+    echo "$device"
+)
+
+# queue MOUNT KEY VALUE...: each device under the mount gets the first value that it takes.
+queue() {
+    point=$1 key=$2
+    shift 2
+    mountpoint -q "$point" || { fail "$point is not mounted"; return; }
+    top=/sys/dev/block/$(mountpoint -d "$point")
+    [ -e "$top" ] || top=/sys/dev/block/$(mountpoint -x "$(findmnt -nvo SOURCE -M "$point")")
+    for device in $(stack "$top"); do
+        [ "$key" = read_ahead_kb ] || [ -d "$device/mq" ] || continue
+        for value in "$@"; do
+            echo "$value" 2> /dev/null > "$device/queue/$key" && continue 2
+        done
+        fail "$device refused $key $*"
+    done
+}
+
+remount() { mount --options-source=mtab -o "$2" "$1" || fail "$1 refused $2"; }
+
+"""
+
+
+def mount_unit(point: str) -> str:
+    """The name that systemd gives to a mount."""
+    path = point.strip("/").encode()
+    escaped = re.sub(rb"^\.|[^A-Za-z0-9:_./]", lambda match: b"\\x%02x" % match[0][0], path)
+    return f"{escaped.decode().replace('/', '-') or '-'}.mount"
+
+
+def _sysctl_lines(state: State) -> list[str]:
+    # The kernel refuses a zero for a twin in bytes. Other zeros go first, so that they undo no twin.
+    return [
+        f"{setting.name} = {value}\n"
+        for setting, value in sorted(state.asked.items(), key=lambda item: (item[1] != "0", item[0]))
+        if setting.kind == "sysctl" and (value != "0" or setting == setting.group()[0])
+    ]
+
+
+def _disk_lines(state: State, volume: Volume) -> list[str]:
+    point = volume.mount.point
+    commands = []
+    for key in QUEUE_KEYS:
+        values = {state.goal(each) for each in volume.queues if each.name == key and each in state.asked}
+        if values:
+            largest_first = sorted(values, key=lambda value: (len(value), value), reverse=True)
+            commands.append(["queue", point, key, *largest_first])
+    for setting, value in sorted(state.asked.items()):
+        if (setting.kind, setting.place) == ("mount", point):
+            commands.append(["remount", point, remount_options(value)])
+    return [f"{shlex.join(command)}\n" for command in commands]
+
+
+def files(state: State, volumes: list[Volume]) -> dict[Path, str]:
+    """The content of each file. An empty one is to be absent."""
+    sysctls = "".join(_sysctl_lines(state))
+    disks = "".join(line for volume in volumes for line in _disk_lines(state, volume))
+    mounts = " ".join(mount_unit(volume.mount.point) for volume in volumes)
+    return {
+        SYSCTL_FILE: sysctls and HEADER + sysctls,
+        SCRIPT: disks and f'{HEADER}{FUNCTIONS}{disks}exit "$status"\n',
+        UNIT: disks and HEADER + UNIT_TEXT.format(mounts=mounts, script=SCRIPT),
+        saved.FILE: state.text(),
+    }
+
+
+def outdated(wanted: dict[Path, str]) -> list[Path]:
+    stale = [path for path, text in wanted.items() if linux.read_or_empty(path) != text]
+    if UNIT in wanted and UNIT not in stale and ENABLED.is_symlink() != bool(wanted[UNIT]):
+        stale.append(UNIT)
+    return stale
+
+
+def write(wanted: dict[Path, str]) -> None:
+    for path in outdated(wanted):
+        if wanted[path]:
+            if not path.parent.exists():
+                path.parent.mkdir(parents=True)
+                path.parent.chmod(0o755)
+            linux.replace_file(path, wanted[path])
+        else:
+            path.unlink(missing_ok=True)
+        if path == UNIT:
+            _enable(bool(wanted[UNIT]))
+    with contextlib.suppress(OSError):
+        saved.FOLDER.rmdir()
+
+
+def _enable(enabled: bool) -> None:
+    ENABLED.unlink(missing_ok=True)
+    if enabled:
+        ENABLED.parent.mkdir(exist_ok=True)
+        ENABLED.symlink_to(UNIT)
+    else:
+        for verb in ("stop", "reset-failed"):
+            linux.attempt("systemctl", verb, UNIT.name)
+    linux.reload_systemd()

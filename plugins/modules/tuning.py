@@ -1,0 +1,112 @@
+"""Sets sysctls, disk queues and mount options so that they last, and reads them back."""
+
+from __future__ import annotations
+
+DOCUMENTATION = """
+module: tuning
+short_description: Tune the kernel and the disks under some folders
+description:
+  - The work of the role C(brokerlab.kafka.tuning), whose variables describe each option.
+  - Whatever an earlier run set and this one does not ask for goes back to its original.
+author: The brokerlab maintainers
+options:
+  kernel: {type: dict, default: {}, description: Sysctls.}
+  disk: {type: dict, default: {}, description: Queue settings and mount options.}
+  paths: {type: list, elements: path, default: [], description: The folders whose disks to tune.}
+  apply: {type: bool, required: true, description: "If false, only read."}
+  accept_read_only: {type: bool, default: false, description: Go on without what cannot be set here.}
+"""
+
+RETURN = """
+tuning: {type: dict, returned: success, description: "The kernel and disk values in force, and adjustments."}
+changes: {type: list, returned: success, description: "Each changed setting, with before and after."}
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.linux import HostError
+from ..module_utils.tuning import boot, converge, record, request, rivals, state
+from ..module_utils.tuning.settings import Kernel
+
+ARGUMENTS = {
+    "kernel": {"type": "dict", "default": {}},
+    "disk": {"type": "dict", "default": {}},
+    "paths": {"type": "list", "elements": "path", "default": []},
+    "apply": {"type": "bool", "required": True},
+    "accept_read_only": {"type": "bool", "default": False},
+}
+
+
+def apply(todo: converge.Plan, old: state.State, volumes: list[request.Volume], kernel: Kernel) -> None:
+    boot.write({state.FILE: state.State(todo.originals(), old.asked, old.capped).text()})
+    try:
+        converge.carry_out(todo, kernel)
+    except HostError:
+        if all(kernel.read(setting) == value for setting, value in todo.before.items()):
+            boot.write({state.FILE: old.text()})
+        raise
+    boot.write(boot.files(todo.state, volumes))
+
+
+def outcome(before: converge.Values, after: converge.Values, files: list[Any]) -> dict[str, Any]:
+    changes = [
+        {"setting": str(setting), "before": value, "after": after[setting]}
+        for setting, value in sorted(before.items())
+        if after[setting] != value
+    ]
+    diff = {
+        side: "".join(f"{row['setting']} = {row[side]}\n" for row in changes) for side in ("before", "after")
+    }
+    kept = {"prepared": "".join(f"update {path}\n" for path in files)}
+    return {"changed": bool(changes or files), "changes": changes, "diff": [diff, kept]}
+
+
+def tune(args: dict[str, Any], check_mode: bool) -> dict[str, Any]:
+    kernel, current = Kernel(), state.load()
+    sysctls, disk = request.kernel_section(args["kernel"]), request.disk_section(args["disk"])
+    volumes = request.volumes(args["paths"], current.originals)
+    asked = request.build(sysctls, disk, volumes)
+    result: dict[str, Any] = {"changed": False, "changes": []}
+
+    if args["apply"]:
+        request.set_aside_impossible(asked, kernel)
+        if asked.impossible and not args["accept_read_only"]:
+            advice = "Nothing was tuned. To go on without these, set tuning_accept_read_only to true."
+            raise HostError("\n".join([*asked.impossible, advice]))
+        todo = converge.plan(asked.values, current, kernel)
+        files = boot.outdated(boot.files(todo.state, volumes))
+        after = todo.expected()
+        if not check_mode:
+            apply(todo, current, volumes, kernel)
+            after = {setting: kernel.read(setting) or "" for setting in todo.before}
+            current = todo.state
+        result = outcome(todo.before, after, files)
+
+    in_force = {
+        "kernel": record.sysctls(sysctls, current, kernel),
+        "disk": record.disks(request.volumes(args["paths"], current.originals), kernel),
+        "adjustments": [
+            *asked.impossible,
+            *record.shortfalls(asked.values, current, kernel),
+            *rivals.find(asked.values if args["apply"] else current.asked),
+        ],
+    }
+    return {**result, "tuning": in_force}
+
+
+def main() -> None:
+    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
+    try:
+        result = tune(module.params, module.check_mode)
+    except (HostError, OSError) as error:
+        module.fail_json(msg=str(error))
+    if module.params["apply"] and not module.check_mode:
+        for sentence in result["tuning"]["adjustments"]:
+            module.warn(sentence)
+    module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+---
+- name: Check the data disks
+  ansible.builtin.import_tasks: converge.yml
+  vars:
+    _disks_state: checked

@@ -1,0 +1,29 @@
+---
+argument_specs:
+  main:
+    short_description: Tune the kernel and the data disks, and record what is in force in `_tuning`
+    options:
+      tuning_kernel:
+        type: dict
+        description: >-
+          Sysctls by name. One that an earlier run set and this one leaves out goes back to its original.
+          `nofile` is passed over, since Kafka's own unit sets it.
+      tuning_disk:
+        type: dict
+        description: Any of `read_ahead_kb`, `nr_requests`, `scheduler` and `mount_options`.
+      tuning_paths:
+        type: list
+        elements: str
+        description: The folders whose disks to tune. They need not exist yet.
+      tuning_apply: &apply
+        type: bool
+        description: If false, only record what is in force. That needs no root.
+      tuning_accept_read_only:
+        type: bool
+        description: >-
+          Go on if a value cannot be set on this host at all, as in a container, and list it among the
+          run's adjustments. Otherwise that is an error.
+  restore:
+    short_description: Put back the values from before the first tuning, and remove the lab's files
+    options:
+      tuning_apply: *apply

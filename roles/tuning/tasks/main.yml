@@ -1,0 +1,14 @@
+---
+- name: Set or read the settings of the kernel and the disks
+  brokerlab.kafka.tuning:
+    kernel: "{{ tuning_kernel }}"
+    disk: "{{ tuning_disk }}"
+    paths: "{{ tuning_paths }}"
+    apply: "{{ tuning_apply }}"
+    accept_read_only: "{{ tuning_accept_read_only }}"
+  become: "{{ tuning_apply }}"
+  register: _tuning_result
+
+- name: Note the settings in force
+  ansible.builtin.set_fact:
+    _tuning: "{{ _tuning_result.tuning }}"
