@@ -25,7 +25,7 @@ disk:
 
 jvm:
   # The rest of the memory is left to the page cache.
-  heap: 10GiB if memory >= 120GiB else max(256MiB, min(6GiB, memory / 4))
+  heap: 10GiB if memory >= 120GiB else max(512MiB, min(6GiB, memory / 4))
   UseG1GC: true
   MetaspaceSize: 96m
   MaxGCPauseMillis: 20

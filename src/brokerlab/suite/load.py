@@ -37,21 +37,31 @@ def expand(root: Node, shape: Shape, scale: float = 1.0) -> Suite:
     reader = SettingsReader(context, path.parent)
     base = keys.flatten(entries.get("base"))
     sweeps = read_sweeps(entries["sweeps"], base, context.names) if "sweeps" in entries else []
+    alone = Sweep("base", root, {}, [{}])
     description = entries.get("description")
     return Suite(
         name=read_name(entries["name"]) if "name" in entries else path.stem,
         description=description.text().strip() if description and description.value else "",
         points=[
             point
-            for sweep in sweeps or [Sweep("base", root, {}, {})]
+            for sweep in sweeps or [alone]
             for point in _fitted(_points(sweep, base, reader, shape), shape, scale)
         ],
         scale=scale,
+        base=_base_point(_points(alone, base, reader, shape), scale),
     )
 
 
+def _base_point(alone: Iterator[Point], scale: float) -> Point | None:
+    try:
+        return shrink(next(alone), scale)
+    except InputError:
+        # The sweeps are valid, so they complete it.
+        return None
+
+
 def _points(sweep: Sweep, base: keys.Layer, reader: SettingsReader, shape: Shape) -> Iterator[Point]:
-    computed_by_values: dict[tuple[object, ...], bool] = {}
+    computed_by_values: dict[frozenset[object], bool] = {}
     number = 0
     for values in sweep.combinations():
         extras = [value.extra for value in values.values()]
@@ -60,7 +70,7 @@ def _points(sweep: Sweep, base: keys.Layer, reader: SettingsReader, shape: Shape
         )
         varied = {key: settings.shown[key] for key in values}
         # On one core, [1, cores] is one point. A value that was typed twice is a control, and stays.
-        computed, same = any(value.computed for value in values.values()), tuple(varied.values())
+        computed, same = any(value.computed for value in values.values()), frozenset(varied.items())
         if same in computed_by_values and (computed or computed_by_values[same]):
             continue
         computed_by_values[same] = computed
@@ -81,11 +91,11 @@ def _error(fault: rules.Fault, point: Point, settings: Settings, sweep: Sweep) -
 
 def _fitted(points: Iterator[Point], shape: Shape, scale: float) -> Iterator[Point]:
     """One sweep's points, shrunk, and marked where they cannot or need not run."""
-    first_by_values: dict[tuple[object, ...], Point] = {}
+    first_by_values: dict[frozenset[object], Point] = {}
     for point in points:
         small = shrink(point, scale)
         reason = reason_to_skip(small, shape)
-        first = first_by_values.setdefault(tuple(small.varied.values()), point)
+        first = first_by_values.setdefault(frozenset(small.varied.items()), point)
         if not reason and first.varied != point.varied:
             reason = f"At scale {scale:g} it is the same as {first.id}."
         yield small.model_copy(update={"skipped": reason}) if reason else small

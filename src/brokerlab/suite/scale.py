@@ -10,7 +10,8 @@ from brokerlab.suite.model import Point
 _MIB = 1 << 20
 # Below these a trial measures nothing, or a JVM does not run. Threads up to 8 are kept, so their sweeps survive.
 _FLOORS = {"warmup": 0.5, "duration": 1.0, "rate": 10, "records": 100, "threads": 8, "backlog": _MIB}
-_HEAP_FLOORS = {"jvm": 256 * _MIB, "client_jvm": 512 * _MIB}
+_JVMS = ("jvm", "client_jvm")
+_HEAP_FLOOR = 512 * _MIB
 
 
 def shrink(point: Point, scale: float) -> Point:
@@ -25,9 +26,9 @@ def shrink(point: Point, scale: float) -> Point:
     if point.backlog:
         to_read = changes.get("records", 1) if point.mode == "consume" else 1
         changes["backlog"] = max(changes["backlog"], min(point.backlog, to_read * point.record_size))
-    for section, floor in _HEAP_FLOORS.items():
-        changes[section] = _shrink_heap(getattr(point, section), scale, floor)
-    heaps = {f"{section}.heap": changes[section].get("heap", "unset") for section in _HEAP_FLOORS}
+    for section in _JVMS:
+        changes[section] = _shrink_heap(getattr(point, section), scale)
+    heaps = {f"{section}.heap": changes[section].get("heap", "unset") for section in _JVMS}
     shown = changes | heaps
     varied = {
         key: value if value == "unset" else shown.get(key, value) for key, value in point.varied.items()
@@ -35,12 +36,12 @@ def shrink(point: Point, scale: float) -> Point:
     return point.model_copy(update=changes | {"varied": varied})
 
 
-def _shrink_heap(section: dict[str, str], scale: float, floor: int) -> dict[str, str]:
+def _shrink_heap(section: dict[str, str], scale: float) -> dict[str, str]:
     """The initial heap and the young generation keep their share of the heap."""
     if not section.get("heap", "").isdigit():
         return section
     heap = int(section["heap"])
-    factor = max(scale, min(1, floor / heap))
+    factor = max(scale, min(1, _HEAP_FLOOR / heap))
 
     def mebibytes(size: float) -> int:
         return max(32, round(size * factor / _MIB))

@@ -13,6 +13,7 @@ from brokerlab.profile.load import load_profile
 from brokerlab.profile.sections import UNSET, Context
 from brokerlab.suite.keys import CLIENT_SECTIONS, READERS, Layer, read_bound
 from brokerlab.suite.model import Scalar
+from brokerlab.trials import payloads
 
 # Keys that do the same job: a higher layer's choice of one removes the other.
 _RIVALS = {
@@ -39,6 +40,7 @@ class SettingsReader:
     context: Context
     folder: Path
     _values: dict[tuple[int, str, str], tuple[Node, Any]] = field(default_factory=dict)
+    _record_sizes: dict[str, int] = field(default_factory=dict)
 
     def read(self, layers: Sequence[Layer]) -> Settings:
         """The settings of `layers`, lowest first."""
@@ -65,6 +67,8 @@ class SettingsReader:
                 settings.fields[section] = sections.overlay(section, settings.fields.get(section, {}), upper)
         for section in {"slo", *CLIENT_SECTIONS} & settings.fields.keys():
             settings.fields[section] = sections.without_unset(settings.fields[section])
+        if "payload_file" in settings.fields:
+            self._size_from_file(settings, layers)
         return settings
 
     def _set_field(self, settings: Settings, key: str, layer: Layer) -> None:
@@ -110,14 +114,21 @@ class SettingsReader:
                 path = load_profile(name, self.folder).path
                 return name if name in document.shipped_names("profile") else str(path)
             path = document.find(name, self.folder)
-            with path.open("rb") as file:
-                if not file.read(1):
-                    raise InputError(f"{path} is empty.")
+            values = payloads.read_file(path)
         except InputError as error:
-            raise node.error(str(error)) from None
-        except OSError as error:
-            raise node.error(f"{error.filename} cannot be read: {error.strerror}.") from None
+            raise node.error(str(error).removeprefix(f"{key}: ")) from None
+        self._record_sizes[str(path)] = round(sum(map(len, values)) / len(values))
         return str(path)
+
+    def _size_from_file(self, settings: Settings, layers: Sequence[Layer]) -> None:
+        """A payload file sets the record size, so one chosen beside or above it would be ignored."""
+        size = self._record_sizes[settings.fields["payload_file"]]
+        top = next(layer for layer in reversed(layers) if layer.keys() & {"payload_file", "record_size"})
+        if "record_size" in top and settings.fields.get("record_size", size) != size:
+            raise top["record_size"].error(
+                f"the records in payload_file average {size} bytes. Remove one of the two."
+            )
+        settings.fields["record_size"] = size
 
 
 def _shown(name: str, made: dict[str, Any], node: Node) -> Scalar:

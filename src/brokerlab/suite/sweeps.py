@@ -25,6 +25,9 @@ class Value:
     computed: bool = False  # from the cluster's shape, so it may come out equal to another
 
 
+Grid = dict[str, list[Value]]
+
+
 @dataclass(frozen=True)
 class Sweep:
     """A sweep, not yet expanded."""
@@ -32,17 +35,18 @@ class Sweep:
     name: str
     node: Node
     fixed: Layer
-    axes: dict[str, list[Value]]
+    grids: list[Grid]
     ramp: bool = False
 
     def size(self) -> int:
         """How many points it has, at most."""
-        return math.prod(len(values) for values in self.axes.values())
+        return sum(math.prod(len(values) for values in grid.values()) for grid in self.grids)
 
     def combinations(self) -> Iterator[dict[str, Value]]:
-        """Every combination of the varied values, the last key changing fastest."""
-        for values in itertools.product(*self.axes.values()):
-            yield dict(zip(self.axes, values, strict=True))
+        """Every combination of each grid's values, the last key changing fastest."""
+        for grid in self.grids:
+            for values in itertools.product(*grid.values()):
+                yield dict(zip(grid, values, strict=True))
 
 
 def read_sweeps(node: Node, base: Layer, names: Names) -> list[Sweep]:
@@ -68,20 +72,36 @@ def _read_sweep(node: Node, base: Layer, names: Names) -> Sweep:
             raise entry.error("unknown key. A sweep's own settings go under `fixed`, or under `vary`.")
     entries = node.mapping(("name", "vary", "fixed", "ramp"))
     fixed = flatten(entries.get("fixed"))
-    axes = {key: _read_values(values, names) for key, values in flatten(entries.get("vary")).items()}
-    if "vary" in entries and not axes:
-        raise entries["vary"].error("is empty. List keys with their values, as in `partitions: [1, 2, 3]`.")
     if "ramp" in entries:
-        if axes:
+        if "vary" in entries:
             raise entries["ramp"].error("a ramp varies only the rate. Move `vary` to a sweep of its own.")
-        axes = {"rate": _read_steps(entries["ramp"], (base | fixed).get("rate"), names)}
-    elif both := next((key for key in axes if key in fixed), None):
-        raise fixed[both].error("is both fixed and varied in this sweep. Keep one.")
-    for value in itertools.chain(*axes.values()):
-        if both := next((key for key in value.extra if key in axes), None):
-            raise value.extra[both].error("is both under `with` and varied in this sweep. Keep one.")
-    name = read_name(entries["name"]) if "name" in entries else "+".join(axes) or "base"
-    return Sweep(name, node, fixed, axes, ramp="ramp" in entries)
+        grids = [{"rate": _read_steps(entries["ramp"], (base | fixed).get("rate"), names)}]
+    else:
+        grids = _read_grids(entries["vary"], fixed, names) if "vary" in entries else [{}]
+    name = read_name(entries["name"]) if "name" in entries else "+".join(grids[0]) or "base"
+    return Sweep(name, node, fixed, grids, ramp="ramp" in entries)
+
+
+def _read_grids(node: Node, fixed: Layer, names: Names) -> list[Grid]:
+    """`vary` is one mapping of keys to values, or a list of such mappings to run one after another."""
+    grids: list[Grid] = []
+    values_in_all = 0
+    for item in node.one_or_more():
+        grid = {key: _read_values(values, names) for key, values in flatten(item).items()}
+        if grids and grid.keys() != grids[0].keys():
+            raise item.error(
+                "each entry of a list under `vary` sets the same keys. For every combination of several keys, "
+                "remove the dashes."
+            )
+        if (values_in_all := values_in_all + max(map(len, grid.values()), default=0)) > MAX_POINTS:
+            raise node.error(_TOO_MANY)
+        for layer in (fixed, *(value.extra for values in grid.values() for value in values)):
+            if both := next((key for key in grid if key in layer), None):
+                raise layer[both].error("is both fixed and varied in this sweep. Keep one.")
+        grids.append(grid)
+    if not values_in_all:
+        raise node.error("is empty. List keys with their values, as in `partitions: [1, 2, 3]`.")
+    return grids
 
 
 def read_name(node: Node) -> str:

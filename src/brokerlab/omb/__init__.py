@@ -1,0 +1,1 @@
+"""Turning OpenMessaging Benchmark's files into a suite."""

@@ -1,0 +1,64 @@
+"""A Kafka driver file: the replica count, and the topics' and clients' settings."""
+
+from typing import Any
+
+from brokerlab import kafka_keys
+from brokerlab.inputs.node import Node
+from brokerlab.kafka_keys import reserved, table
+from brokerlab.omb import properties
+
+_FIELDS = {"topic": "topicConfig", "producer": "producerConfig", "consumer": "consumerConfig"}
+_OTHER_FIELDS = ("name", "driverClass", "replicationFactor", "commonConfig")
+
+
+def convert(root: Node, consumes: bool) -> tuple[dict[str, Any], list[str]]:
+    """The settings for a suite's `base`, and a sentence for each field that is not carried over."""
+    entries = root.mapping(required=("driverClass",))
+    if not entries["driverClass"].word().endswith(".KafkaBenchmarkDriver"):
+        raise entries["driverClass"].error("only KafkaBenchmarkDriver's files can be imported.")
+    root.mapping(required=("replicationFactor",))
+    base: dict[str, Any] = {"replication_factor": entries["replicationFactor"].whole(least=1)}
+    notes = [
+        f"{name}: the Kafka driver has no such field."
+        for name in entries
+        if name not in (*_FIELDS.values(), *_OTHER_FIELDS)
+    ]
+    common = _read(entries.get("commonConfig"))
+    for section, field in _FIELDS.items():
+        shared = {key: node for key, node in common.items() if _goes_to(section, key)}
+        settings = {}
+        for key, node in (shared | _read(entries.get(field))).items():
+            if reason := _left_out(section, key, node):
+                notes.append(f"{node.key}: {reason}")
+            else:
+                settings[key] = kafka_keys.read(section, key, node, None, {})
+        if settings:
+            base[section] = settings
+    if consumes and base.get("consumer", {}).get("enable.auto.commit") != "true":
+        notes.append("consumerConfig: the original commits offsets after each poll, and brokerlab does not.")
+    return base, list(dict.fromkeys(notes))
+
+
+def _read(node: Node | None) -> dict[str, Node]:
+    if node is None or node.value is None:
+        return {}
+    found = properties.parse(node.text())
+    return {
+        key: Node(value.strip(), node.source, node.line, f"{node.key} {key}") for key, value in found.items()
+    }
+
+
+def _goes_to(section: str, key: str) -> bool:
+    """Each client ignores the common keys that are only the other's."""
+    other = {"producer": "consumer", "consumer": "producer"}.get(section)
+    return other is not None and (key in table.keys(section) or key not in table.keys(other))
+
+
+def _left_out(section: str, key: str, node: Node) -> str | None:
+    if reserved.refusal(section, key):
+        return "the lab sets this itself, or takes it from the inventory."
+    if key not in table.keys(section):
+        return "Kafka has no such key here. If a plugin reads it, add it, and list it under allow_keys."
+    if "{zone.id}" in node.text():
+        return "{zone.id} is not filled in."
+    return None

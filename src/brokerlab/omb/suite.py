@@ -1,0 +1,33 @@
+"""The suite's text."""
+
+import io
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from brokerlab.inputs import document
+from brokerlab.omb import driver, workload
+from brokerlab.suite.load import expand
+from brokerlab.suite.shape import Shape
+from brokerlab.suite.sweeps import read_name
+
+
+def convert(workload_file: Path, driver_file: Path | None = None) -> tuple[str, list[str]]:
+    """A suite that is known to plan, and the sentences in its heading on what is not carried over."""
+    root = document.read(workload_file)
+    base, notes = workload.convert(root)
+    if driver_file:
+        settings, driver_notes = driver.convert(document.read(driver_file), consumes="consumers" in base)
+        base, notes = base | settings, notes + driver_notes
+    else:
+        notes.append("No --driver file was given, so replicas and client settings are the defaults.")
+    name = root.mapping().get("name")
+    notes = [" ".join("".join(filter(str.isprintable, note)).split()) for note in notes]
+    text = io.StringIO()
+    text.write("---\n# Imported from OpenMessaging Benchmark. Not carried over as it was:\n")
+    text.writelines(f"# - {note}\n" for note in notes)
+    yaml = YAML()
+    yaml.width = 1 << 20
+    yaml.dump({"name": read_name(name) if name and name.value else workload_file.stem, "base": base}, text)
+    expand(document.parse(text.getvalue(), f"the suite for {workload_file.name}"), Shape())
+    return text.getvalue(), notes
