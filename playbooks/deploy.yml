@@ -1,0 +1,24 @@
+---
+# Installs, tunes and starts the cluster, and leaves it running.
+- name: Open the lab
+  ansible.builtin.import_playbook: open.yml
+
+- name: Deploy the cluster
+  hosts: kafka_broker:kafka_controller:zookeeper:load
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Deploy Kafka
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.cluster
+
+    - name: Install the agent
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.load
+      when: not ansible_check_mode
+
+    - name: Say where the cluster is
+      ansible.builtin.debug:
+        msg: Kafka {{ _cluster.kafka_version }} is serving at {{ _cluster.bootstrap }} ({{ _cluster.security_protocol }}).
+      run_once: true # noqa: run-once[task]
+      when: not ansible_check_mode

@@ -1,0 +1,24 @@
+---
+# Removes what the lab made: a cloud's machines, or what it put on the inventory's hosts.
+- name: Destroy a cloud's machines
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - brokerlab.kafka.lab
+  tasks:
+    # Not after open.yml: its search for the machines may fail, and this must work from state alone.
+    - name: Destroy the machines
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.cloud
+        tasks_from: destroy
+      when: _lab.kind in ['aws', 'azure', 'gcp']
+
+- name: Remove the cluster from its hosts
+  hosts: kafka_broker:kafka_controller:zookeeper:load
+  gather_facts: false
+  tasks:
+    - name: Remove what the lab installed
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.cluster
+        tasks_from: destroy
+      when: _lab.kind in ['local', 'hosts']

@@ -1,0 +1,39 @@
+"""Plans the whole cluster from every host's inspection, and sets `_cluster_plan`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.utils.display import Display
+
+from brokerlab.cluster import certificates, jars, ports, preflight
+from brokerlab.cluster.placement import shared_variables
+from brokerlab.cluster.plan import make_plan
+from brokerlab.cluster.tls import Trust
+from brokerlab.errors import InputError
+
+from ..plugin_utils.cluster import ClusterAction, plain
+
+
+class ActionModule(ClusterAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        lab, hosts = self.lab, self.inspections()
+        plan = make_plan(
+            lab.name, hosts, lab.profile, plain(args["overrides"]), ports.reserve, bool(lab.run_dir)
+        )
+        for warning in preflight.warnings(plan.topology):
+            Display().warning(warning)
+        plan.libs = jars.fetch(shared_variables(hosts))
+        plan.libs_digest = jars.digest(plan.libs)
+        if args["installed"]:
+            if any(host.record and host.record.topology != plan.topology for host in hosts.values()):
+                raise InputError(
+                    "The inventory's hosts or listeners changed since the last deploy. Run deploy."
+                )
+        elif plan.topology.needs_certificates:
+            trust = Trust.find(lab.name, lab.state_dir, hosts, save=not self._task.check_mode)
+            plan.ca, plan.uncertified = (
+                certificates.to_pem(trust.trusted),
+                trust.uncertified(hosts, plan.topology),
+            )
+        return {"ansible_facts": {"_cluster_plan": plan.model_dump(mode="json")}}

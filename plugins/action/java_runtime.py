@@ -1,0 +1,18 @@
+"""Sets `_java_path`. A host that is this machine gets the control machine's JDK, with no root."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from brokerlab.tools.java import java_home
+
+from ..plugin_utils.cluster import ClusterAction, plain
+
+
+class ActionModule(ClusterAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        arguments = plain(args)
+        if not arguments["home"] and self.local_root():
+            arguments["home"] = str(java_home())
+        result = self.module("java_runtime", **arguments)
+        return {**result, "ansible_facts": {"_java_path": result["java"]}}

@@ -1,0 +1,156 @@
+"""Starting, stopping and killing a Kafka or ZooKeeper node, under systemd or as a detached process."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from .cluster_health import Health, wait_until
+from .cluster_host import CLEAN_ENVIRONMENT, HostError, read, run, write
+
+MAIN_CLASSES = {"kafka": "kafka.Kafka", "zookeeper": "org.apache.zookeeper.server.quorum.QuorumPeerMain"}
+UNIT_DIR = Path("/etc/systemd/system")
+_FORMATTER = "kafka.tools.StorageTool"
+
+
+def java_processes(*main_classes: str) -> dict[int, list[str]]:
+    """The command line of each live process that runs one of these classes."""
+    found = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            argv = os.fsdecode((entry / "cmdline").read_bytes()).rstrip("\0").split("\0")
+            if Path(argv[0]).name == "java" and any(name in argv for name in main_classes):
+                found[int(entry.name)] = argv
+    return found
+
+
+def tail(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - size))
+        return file.read(size)
+
+
+def _has_exited(pid: int) -> bool:
+    """A dying JVM loses its command line before its last thread lets go of ports and files."""
+    try:
+        state = (read(f"/proc/{pid}/stat") or ") X").rpartition(") ")[2][0]
+        return state == "X" or (state == "Z" and len(list(Path(f"/proc/{pid}/task").iterdir())) == 1)
+    except OSError:
+        return True
+
+
+class Service:
+    """One of a host's two possible services. Its process is found by its command line, never by a pid file."""
+
+    def __init__(self, config_dir: str, name: str) -> None:
+        self.name = name
+        self.folder = Path(config_dir, name)
+        self.unit = f"brokerlab-{name}.service"
+
+    @property
+    def launch(self) -> dict[str, Any]:
+        """How it is run: argv, cwd, systemd, timeouts, and the files that it reads. Empty if unconfigured."""
+        return dict(json.loads(read(self.folder / "launch.json") or "{}"))
+
+    def pid(self) -> int | None:
+        return next(iter(self._pids(MAIN_CLASSES[self.name])), None)
+
+    def has_current_files(self) -> bool:
+        """Whether its files are as they were when the lab last started it."""
+        return read(self.folder / "started") == self._fingerprint()
+
+    def start(self) -> None:
+        launch = self.launch
+        write(self.folder / "started", self._fingerprint())
+        if launch["systemd"]:
+            run(["systemctl", "daemon-reload"])
+            with contextlib.suppress(HostError):  # it fails for a unit that is not loaded
+                run(["systemctl", "reset-failed", self.unit])
+            try:
+                run(["systemctl", "enable", "--now", self.unit])
+            except HostError as error:
+                raise HostError(f"{error}\n{self._last_words()}") from None
+            return
+        with Path(launch["cwd"], "console.log").open("ab") as console:
+            subprocess.Popen(
+                launch["argv"],
+                cwd=launch["cwd"],
+                env=CLEAN_ENVIRONMENT,
+                stdin=subprocess.DEVNULL,
+                stdout=console,
+                stderr=console,
+                start_new_session=True,
+            )
+
+    def wait_until_ready(self, health: Health) -> None:
+        """Wait for as long as log recovery may take, but not for a process that has died."""
+        pid = self.pid()
+
+        def problem() -> str | None:
+            if pid is None or _has_exited(pid):
+                raise HostError(f"{self.name} is not running. Its log ends:\n{self._last_words()}")
+            return health.own_problem(self.name)
+
+        wait_until(problem, self.launch["start_timeout"], f"{self.name} to start (kafka_start_timeout)")
+
+    def stop(self) -> None:
+        """Ask it to shut down. It is never killed for being slow: that would cost a log recovery."""
+        launch, pids = self.launch, self._pids(MAIN_CLASSES[self.name])
+        if launch["systemd"]:
+            run(["systemctl", "stop", "--no-block", self.unit])
+        else:
+            self._signal(pids, signal.SIGTERM)
+        self._wait_for_exit(pids, launch["stop_timeout"], "stop (kafka_stop_timeout)")
+        if launch["systemd"]:
+            run(["systemctl", "stop", self.unit])
+
+    def kill(self, systemd: bool) -> None:
+        """End it at once, and keep it down. This works at any point of a half-done deploy."""
+        pids = self._pids(MAIN_CLASSES[self.name], _FORMATTER)
+        self._signal(pids, signal.SIGKILL)
+        self._wait_for_exit(pids, 120, "die")
+        if systemd and (UNIT_DIR / self.unit).exists():
+            run(["systemctl", "stop", self.unit])
+
+    def journal(self, lines: int) -> str:
+        with contextlib.suppress(HostError, OSError):
+            return run(["journalctl", "--no-pager", "--quiet", f"--lines={lines}", f"--unit={self.unit}"])
+        return ""
+
+    def _pids(self, *main_classes: str) -> list[int]:
+        processes = java_processes(*main_classes)
+        return [pid for pid, argv in processes.items() if Path(argv[-1]).parent == self.folder]
+
+    def _signal(self, pids: list[int], number: int) -> None:
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+    def _wait_for_exit(self, pids: list[int], seconds: float, verb: str) -> None:
+        def problem() -> str | None:
+            return next((f"process {pid} is still running" for pid in pids if not _has_exited(pid)), None)
+
+        wait_until(problem, seconds, f"{self.name} to {verb}")
+
+    def _fingerprint(self) -> str:
+        texts = [read(path) for path in self.launch.get("reads", [])]
+        return hashlib.sha256(json.dumps([self.launch.get("argv"), texts]).encode()).hexdigest()
+
+    def _last_words(self) -> str:
+        launch = self.launch
+        logs = [Path(launch["cwd"], name) for name in ("server.log", "console.log")]
+        texts = [tail(log, 200_000).decode(errors="replace") for log in logs if log.exists()]
+        if launch["systemd"]:
+            texts.append(self.journal(8))
+        # Kafka logs a long shutdown after the fault. Indented lines are stack frames and dumped settings.
+        faults = [
+            [line for line in text.splitlines() if not re.search(r"^\s|^$| INFO ", line)] for text in texts
+        ]
+        return "\n".join(line[:400] for lines in faults for line in lines[-8:])

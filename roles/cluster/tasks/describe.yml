@@ -1,0 +1,21 @@
+---
+- name: Describe the cluster
+  any_errors_fatal: true
+  block:
+    - name: Inspect the hosts
+      brokerlab.kafka.cluster_inspect:
+        installed: true
+      become: "{{ _cluster_become }}"
+
+    - name: Record the settings of the kernel and the disks
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.tuning
+        rolespec_validate: false
+      vars:
+        tuning_kernel: "{{ _cluster_inspection.asked.kernel | default({}) }}"
+        tuning_disk: "{{ _cluster_inspection.asked.disk | default({}) }}"
+        tuning_paths: "{{ _cluster_inspection.asked.mounts | default([]) or [_cluster_inspection.layout.data] }}"
+        tuning_apply: false
+
+    - name: Read the settings back
+      ansible.builtin.import_tasks: read_back.yml

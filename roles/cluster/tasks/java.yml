@@ -1,0 +1,8 @@
+---
+- name: Find or install Java
+  ansible.builtin.import_role:
+    name: brokerlab.kafka.java
+    rolespec_validate: false
+  vars:
+    _java_become: "{{ _cluster_become }}"
+    _java_flag_sets: "{{ _cluster_mine.flags.values() | list }}"

@@ -1,0 +1,16 @@
+---
+- name: Tune the cluster
+  any_errors_fatal: true
+  block:
+    - name: Inspect the hosts and plan the cluster
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.preflight
+        rolespec_validate: false
+      vars:
+        _preflight_installed: true
+
+    - name: Try the JVM flags
+      ansible.builtin.import_tasks: java.yml
+
+    - name: Tune and restart
+      ansible.builtin.import_tasks: converge.yml

@@ -1,0 +1,30 @@
+---
+kafka_version: 4.4.0
+kafka_metadata_mode: kraft
+kafka_tarball: ""
+kafka_tarball_sha512: ""
+kafka_user: kafka
+kafka_cluster_id: ""
+kafka_node_id: null
+kafka_rack: ""
+kafka_address: ""
+kafka_public_address: ""
+kafka_outside: false
+kafka_broker_port: 9091
+kafka_client_port: 9092
+kafka_controller_port: 9093
+kafka_outside_port: 9094
+kafka_lab_settings:
+  auto.create.topics.enable: false
+  unclean.leader.election.enable: false
+  group.initial.rebalance.delay.ms: 0
+  offsets.topic.num.partitions: 6
+  log.initial.task.delay.ms: 1000
+  log.retention.check.interval.ms: 1000
+  log.segment.delete.delay.ms: 500
+kafka_settings: {}
+kafka_allowed_keys: []
+kafka_jvm_flags: []
+kafka_start_timeout: 1800
+kafka_stop_timeout: 900
+kafka_health_timeout: 600

@@ -1,0 +1,2 @@
+---
+preflight_max_clock_offset: 30

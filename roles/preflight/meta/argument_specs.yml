@@ -1,0 +1,8 @@
+---
+argument_specs:
+  main:
+    short_description: Inspects the hosts and plans the cluster, before any change
+    options:
+      preflight_max_clock_offset:
+        type: float
+        description: Seconds by which a host's clock may differ from the control machine's.

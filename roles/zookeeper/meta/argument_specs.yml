@@ -1,0 +1,20 @@
+---
+argument_specs:
+  main:
+    short_description: Configures and starts a ZooKeeper ensemble
+    options:
+      zookeeper_chroot:
+        type: str
+        description: The path under which Kafka keeps its data in ZooKeeper. Empty means the root.
+      zookeeper_heap_mib:
+        type: int
+        description: ZooKeeper's heap, in MiB.
+      zookeeper_client_port:
+        type: int
+        description: The port for brokers.
+      zookeeper_peer_port:
+        type: int
+        description: The port on which followers reach the leader.
+      zookeeper_election_port:
+        type: int
+        description: The port for elections.

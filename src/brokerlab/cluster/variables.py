@@ -1,0 +1,136 @@
+"""The inventory's choices for one host. Their defaults are in the roles, and nowhere else."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from brokerlab.errors import InputError
+
+
+def _matching(pattern: str, advice: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(advice)
+        return text
+
+    return AfterValidator(check)
+
+
+def _folder(text: str) -> str:
+    path = PurePosixPath(text)
+    if not path.is_absolute() or ".." in path.parts or re.search(r"[,:\x00-\x1f]", text):
+        raise ValueError("Give an absolute path with no comma, colon or `..`")
+    return str(path)
+
+
+def _setting(value: Any) -> Any:
+    """YAML's booleans, numbers and lists, as Kafka spells them."""
+    if isinstance(value, list):
+        return ",".join(str(_setting(item)) for item in value)
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Folder = Annotated[str, AfterValidator(_folder)]
+Address = Annotated[Text, _matching(r"[A-Za-z0-9._:-]*", "Give a host name or an IP address, with no port")]
+Port = Annotated[int, Field(ge=1024, le=65535)]
+Seconds = Annotated[float, Field(gt=0)]
+Settings = dict[str, Annotated[str, BeforeValidator(_setting)]]
+
+
+class Variables(BaseModel):
+    """Each field is the inventory variable of that name."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    cluster_install_dir: Folder
+    cluster_config_dir: Folder
+    cluster_data_dir: Folder
+    cluster_log_dir: Folder
+
+    kafka_version: Annotated[str, _matching(r"\d+\.\d+\.\d+", "Give all three numbers, such as 4.4.0")]
+    kafka_metadata_mode: Annotated[
+        Literal["kraft", "zookeeper"], BeforeValidator(lambda mode: str(mode).lower())
+    ]
+    kafka_tarball: Text
+    kafka_tarball_sha512: Text
+    kafka_user: Annotated[str, _matching(r"[a-z_][a-z0-9_-]{0,31}", "Give a Linux user name")]
+    kafka_cluster_id: Annotated[
+        Text,
+        _matching(r"([A-Za-z0-9_-]{21}[AQgw])?", "Give 16 bytes in URL-safe Base64, as Kafka prints them"),
+    ]
+    kafka_node_id: Annotated[int, Field(ge=0, lt=2**31)] | None
+    kafka_rack: Text
+    kafka_address: Address
+    kafka_public_address: Address
+    kafka_outside: bool
+    kafka_broker_port: Port
+    kafka_client_port: Port
+    kafka_controller_port: Port
+    kafka_outside_port: Port
+    kafka_lab_settings: Settings
+    kafka_settings: Settings
+    kafka_allowed_keys: list[str]
+    kafka_jvm_flags: list[Annotated[str, _matching(r"-[^\x00-\x1f]+", "A flag starts with a plain `-`")]]
+    kafka_start_timeout: Seconds
+    kafka_stop_timeout: Seconds
+    kafka_health_timeout: Seconds
+
+    zookeeper_chroot: Annotated[
+        Text, _matching(r"(/[\w-][\w.-]*)*", "Give a path such as /kafka, or nothing")
+    ]
+    zookeeper_heap_mib: Annotated[int, Field(ge=64)]
+    zookeeper_client_port: Port
+    zookeeper_peer_port: Port
+    zookeeper_election_port: Port
+
+    tls_enabled: bool
+    tls_ca_file: Text
+    tls_ca_key_file: Text
+    tls_cert_file: Text
+    tls_key_file: Text
+    tls_valid_days: Annotated[int, Field(gt=30)]
+
+    preflight_max_clock_offset: Seconds
+
+    # Set by role cloud, and only recorded.
+    cloud_region: str | None = None
+    cloud_instance_type: str | None = None
+    cloud_burstable: bool = False
+
+
+# These describe the cluster, so its hosts must agree on them.
+SHARED = (
+    "kafka_version", "kafka_metadata_mode", "kafka_tarball", "kafka_tarball_sha512", "kafka_cluster_id",
+    "zookeeper_chroot", "tls_enabled", "tls_ca_file", "tls_ca_key_file",
+)  # fmt: skip
+
+
+def parse(host: str, values: Mapping[str, Any]) -> Variables:
+    try:
+        return Variables.model_validate(values)
+    except ValidationError as error:
+        faults = [
+            f"{'.'.join(map(str, fault['loc']))} is {fault['input']!r}. "
+            f"{fault['msg'].removeprefix('Value error, ').replace('Input should', 'It should')}."
+            for fault in error.errors()
+        ]
+        raise InputError(f"In the inventory's variables for {host}: {' '.join(faults)}") from None
+
+
+def misspelt(names: Iterable[str]) -> list[str]:
+    """A warning for each of the inventory's variables that is nearly one of ours."""
+    known = list(Variables.model_fields)
+    unknown = [
+        name for name in names if name not in known and name.startswith(("kafka_", "zookeeper_", "tls_"))
+    ]
+    near = {name: difflib.get_close_matches(name, known, 1, 0.88) for name in unknown}
+    return [
+        f"The variable {name} has no effect. Did you mean {found[0]}?"
+        for name, found in near.items()
+        if found
+    ]
