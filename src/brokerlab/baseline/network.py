@@ -60,7 +60,7 @@ def _exchange(ends: str, sender: End, receiver: End, settings: Settings) -> tupl
 
 def _complaint(process: subprocess.Popen[str]) -> str:
     assert process.stderr
-    return str((process.stderr.read().strip() or "it timed out").splitlines()[-1])
+    return " ".join(process.stderr.read().split())[-300:] or "it timed out"
 
 
 @contextmanager

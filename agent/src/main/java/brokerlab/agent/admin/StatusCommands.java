@@ -1,0 +1,206 @@
+package brokerlab.agent.admin;
+
+import brokerlab.agent.Commands;
+import brokerlab.agent.Faults;
+import brokerlab.agent.Site;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
+import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
+
+/**
+ * A snapshot of a cluster that may be in trouble: what cannot be read is listed, and the rest is returned.
+ * The Python side is brokerlab.status.snapshot.
+ */
+public final class StatusCommands {
+    private final Site site;
+    private Admin client;
+
+    private record Ask(int timeoutMs) {
+    }
+
+    private record Broker(int id, String address, String rack) {
+    }
+
+    private record Partition(String topic, int partition, Integer leader, List<Integer> replicas, List<Integer> isr,
+                             Long endOffset) {
+    }
+
+    private record Commit(String topic, int partition, long offset) {
+    }
+
+    private record Group(String name, String state, Integer members, List<Commit> commits) {
+    }
+
+    /** {@code unread} maps each part that could not be read to the first reason. */
+    private record Snapshot(String clusterId, Integer controller, List<Broker> brokers, List<Partition> partitions,
+                            List<Group> groups, double groupsAt, double offsetsAt, Map<String, String> unread) {
+    }
+
+    public StatusCommands(Site site) {
+        this.site = site;
+    }
+
+    public void addTo(Commands commands) {
+        commands.add("cluster_status", Ask.class, ask -> new Reading(admin(ask), ask.timeoutMs()).snapshot());
+    }
+
+    private synchronized Admin admin(Ask ask) {
+        if (client == null) {
+            // The client gives up first, so that no call outlives its snapshot and partial answers arrive.
+            client = Admin.create(site.clientSettings(Map.of("client.id", "brokerlab-status",
+                "default.api.timeout.ms", String.valueOf(ask.timeoutMs() * 9 / 10),
+                "request.timeout.ms", String.valueOf(ask.timeoutMs() / 2))));
+        }
+        return client;
+    }
+
+    /** One snapshot. Each step gets the whole time limit, so a dead broker cannot starve the later ones. */
+    private static final class Reading {
+        private final Admin admin;
+        private final int timeoutMs;
+        private final Map<String, String> unread = new HashMap<>();
+
+        Reading(Admin admin, int timeoutMs) {
+            this.admin = admin;
+            this.timeoutMs = timeoutMs;
+        }
+
+        Snapshot snapshot() throws Exception {
+            Patience patience = step("describe the cluster");
+            var cluster = admin.describeCluster();
+            var quorum = admin.describeMetadataQuorum().quorumInfo();
+            List<Broker> brokers = patience.get(cluster.nodes()).stream()
+                .map(node -> new Broker(node.id(), node.host() + ":" + node.port(), node.rack()))
+                .toList();
+            Collection<TopicDescription> topics = topics();
+            // Commits are read before the ends of the logs, so that no lag comes out below zero.
+            List<Group> groups = groups();
+            double groupsAt = seconds();
+            Ends ends = ends(topics);
+            Integer controller = null;
+            try {
+                controller = step("describe the quorum").get(quorum).leaderId();
+            } catch (ExecutionException | TimeoutException fault) {
+                if (fault.getCause() instanceof UnsupportedVersionException) {
+                    // Only with ZooKeeper is this the controller; under KRaft it is a random broker.
+                    controller = id(cluster.controller().get());
+                } else {
+                    unread.put("the controller", Faults.describe(fault));
+                }
+            }
+            List<Partition> partitions = topics.stream()
+                .flatMap(topic -> topic.partitions().stream().map(each -> new Partition(
+                    topic.name(), each.partition(), id(each.leader()), ids(each.replicas()), ids(each.isr()),
+                    ends.offsets().get(new TopicPartition(topic.name(), each.partition())))))
+                .toList();
+            return new Snapshot(
+                cluster.clusterId().get(), controller, brokers, partitions, groups, groupsAt, ends.at(), unread);
+        }
+
+        private Collection<TopicDescription> topics() throws Exception {
+            Patience patience = step("describe the topics");
+            Set<String> names = patience.get(admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+            List<TopicDescription> topics = new ArrayList<>();
+            for (var future : admin.describeTopics(names).topicNameValues().values()) {
+                TopicDescription topic = orNull(future, patience, "some topics");
+                if (topic != null) {
+                    topics.add(topic);
+                }
+            }
+            return topics;
+        }
+
+        private List<Group> groups() throws InterruptedException {
+            Patience listing = step("list the groups");
+            var result = admin.listGroups(ListGroupsOptions.forConsumerGroups());
+            Collection<GroupListing> found = orNull(result.valid(), listing, "the list of groups");
+            orNull(result.all(), listing, "the list of groups");
+            if (found == null || found.isEmpty()) {
+                return List.of();
+            }
+            Map<String, ListConsumerGroupOffsetsSpec> wanted = new HashMap<>();
+            found.forEach(group -> wanted.put(group.groupId(), new ListConsumerGroupOffsetsSpec()));
+            Patience patience = step("describe the groups");
+            var descriptions = admin.describeConsumerGroups(wanted.keySet()).describedGroups();
+            var offsets = admin.listConsumerGroupOffsets(wanted);
+            List<Group> groups = new ArrayList<>();
+            for (String name : wanted.keySet()) {
+                var description = orNull(descriptions.get(name), patience, "some groups");
+                var committed = orNull(offsets.partitionsToOffsetAndMetadata(name), patience, "some groups");
+                List<Commit> commits = committed == null ? List.of() : committed.entrySet().stream()
+                    .filter(each -> each.getValue() != null)
+                    .map(each -> new Commit(each.getKey().topic(), each.getKey().partition(), each.getValue().offset()))
+                    .toList();
+                groups.add(description == null ? new Group(name, null, null, commits)
+                    : new Group(name, description.groupState().toString(), description.members().size(), commits));
+            }
+            return groups;
+        }
+
+        private record Ends(Map<TopicPartition, Long> offsets, double at) {
+        }
+
+        /** Timed when asked: the live leaders answer at once, however long a dead one keeps us waiting. */
+        private Ends ends(Collection<TopicDescription> topics) throws InterruptedException {
+            Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+            topics.forEach(topic -> topic.partitions().stream()
+                .filter(each -> id(each.leader()) != null)
+                .forEach(each -> wanted.put(new TopicPartition(topic.name(), each.partition()), OffsetSpec.latest())));
+            Patience patience = step("list the offsets");
+            Ends ends = new Ends(new HashMap<>(), seconds());
+            var result = admin.listOffsets(wanted);
+            for (TopicPartition partition : wanted.keySet()) {
+                var end = orNull(result.partitionResult(partition), patience, "some offsets");
+                if (end != null) {
+                    ends.offsets().put(partition, end.offset());
+                }
+            }
+            return ends;
+        }
+
+        private <T> T orNull(Future<T> future, Patience patience, String part) throws InterruptedException {
+            try {
+                return patience.get(future);
+            } catch (ExecutionException | TimeoutException fault) {
+                // A topic that was deleted a moment ago is no trouble.
+                if (!(fault.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    unread.putIfAbsent(part, Faults.describe(fault));
+                }
+                return null;
+            }
+        }
+
+        private Patience step(String what) {
+            return new Patience(what, timeoutMs);
+        }
+    }
+
+    private static double seconds() {
+        return System.nanoTime() / 1e9;
+    }
+
+    private static Integer id(Node node) {
+        return node == null || node.id() < 0 ? null : node.id();
+    }
+
+    private static List<Integer> ids(Collection<Node> nodes) {
+        return nodes.stream().map(Node::id).toList();
+    }
+}
