@@ -26,4 +26,4 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.benchmark
         tasks_from: tidy
-      when: _lab.keep
+      when: _lab.keep or _lab.kind == 'external'

@@ -19,7 +19,7 @@ from brokerlab.suite.model import Suite
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         lab = Lab.model_validate(args["lab"])
-        lab.keep = lab.keep or lab.kind == "external" or not args["destroys"]
+        lab.keep = lab.keep or not args["destroys"]
         lab.run_dir = open_run(lab, Suite(name=args["suite"], points=[])).path
         options = sys.argv[1:]
         for playbook in context.CLIARGS["args"]:

@@ -6,10 +6,11 @@ from typing import Any
 
 from ansible.utils.display import Display
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import lab_hosts
 
 from brokerlab.errors import LabError
 from brokerlab.lab import watcher
-from brokerlab.lab.model import Lab
+from brokerlab.lab.model import CLOUDS, Lab
 from brokerlab.lab.run import close_run
 from brokerlab.results.folder import RunFolder
 
@@ -18,6 +19,10 @@ class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         lab = Lab.model_validate(args["lab"])
         assert lab.run_dir
+        # Ansible leaves a failed or unreachable host out of all later plays, the clean-up among them.
+        dropped = [host for host in lab_hosts(task_vars) if host not in task_vars["ansible_play_hosts"]]
+        if dropped and (lab.keep or lab.kind not in CLOUDS):
+            raise LabError(f"Could not clean up on {', '.join(dropped)}. It will be tried once more.")
         watcher.stand_down(lab)
         ending = close_run(RunFolder(lab.run_dir))
         Display().display(f"\n{ending.text}\n")

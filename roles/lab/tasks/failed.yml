@@ -5,3 +5,7 @@
   delegate_to: localhost
   delegate_facts: true
   run_once: true # noqa: run-once[task]
+
+# One host's failure fails the others too, and they would stay out of the plays that clean up.
+- name: Take every host along
+  ansible.builtin.meta: clear_host_errors

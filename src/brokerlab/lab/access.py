@@ -57,7 +57,7 @@ class Access(BaseModel):
     def targets(self) -> list[Target]:
         """What starts a probe on each host."""
         ways = [(host, self.hosts[host.name]) for host in self.cluster.hosts]
-        return [Target(host, Reach(way.prefix), way.python, way.java, way.sudo) for host, way in ways]
+        return [Target(host, Reach(way.prefix), python=way.python, sudo=way.sudo) for host, way in ways]
 
 
 def save(lab: Lab, access: Access) -> None:

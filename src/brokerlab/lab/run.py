@@ -35,6 +35,7 @@ def open_run(lab: Lab, suite: Suite) -> RunFolder:
                 status="running",
                 started=now,
                 suite=suite,
+                profile=lab.profile,
                 seed=random.SystemRandom().randrange(2**31),
                 versions=versions | {"python": platform.python_version()},
             )
@@ -68,7 +69,7 @@ def record_failure(folder: RunFolder, failures: Mapping[str, str]) -> None:
         if run.reason is None:
             alike = len(set(failures.values())) == 1
             lines = list(failures.values())[:1] if alike else [f"{host}: {why}" for host, why in failures.items()]
-            run.reason = "\n".join(lines) or "A task failed. The playbook's output says which."
+            run.reason = "\n".join(lines) or "A host could not be reached. The playbook's output says which."
         run.status = "failed"
 
 

@@ -137,15 +137,12 @@ def _end_run(orders: Orders, voice: _Voice) -> None:
     folder = RunFolder(lab.run_dir)
     log = folder.logs / "teardown.log"
     destroys = not lab.keep
-    voice.say(
-        f"\nbrokerlab: the playbook was interrupted or gave up. Fetching the logs{' and destroying the lab' * destroys} "
-        f"in the background (process {os.getpid()})."
-    )
+    voice.say(f"\nbrokerlab: the playbook was interrupted or gave up. Process {os.getpid()} is cleaning up.")
     if not _play("fetch", orders, log, _FETCH_SECONDS if destroys else _FETCH_SECONDS_KEPT):
         voice.say(f"brokerlab: some hosts could not be reached or tidied. See {log}.")
     if destroys:
         if _play("destroy", orders, log):
-            voice.say(f"brokerlab: the lab {lab.name} is destroyed.")
+            voice.say(f"brokerlab: all that the lab {lab.name} made is removed.")
         else:
             voice.say(
                 f"brokerlab: THE LAB {lab.name} WAS NOT DESTROYED, AND MAY STILL BE RUNNING AND BILLING.\n"

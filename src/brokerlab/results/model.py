@@ -134,6 +134,7 @@ class Run(BaseModel):
     started: datetime
     ended: datetime | None = None
     suite: Suite
+    profile: str | None = None  # lab_profile: a shipped name, or an absolute path
     # What the suite was expanded for; None until the cluster has been asked.
     shape: dict[str, Any] | None = None
     seed: int = 0

@@ -75,6 +75,8 @@ class Suite(BaseModel):
 
     name: str
     description: str = ""
+    # The suite's `base`, resolved: where each swept key starts from.
+    base: Point | None = None
     points: list[Point]
     # Below 1, the suite was shrunk by `lab_scale`.
     scale: float = 1.0

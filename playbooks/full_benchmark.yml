@@ -1,0 +1,85 @@
+---
+# The main job: provision, deploy, tune, baseline, benchmark, fetch, destroy and report.
+# A failed task is recorded, and the playbook goes on from the fetch. After a signal, or when
+# Ansible gives up on its hosts, the watcher that `begin` starts does the same.
+- name: Check the inputs and provision
+  hosts: localhost
+  gather_facts: false
+  vars:
+    _lab_may_fork: true
+    _lab_destroys: true
+  roles:
+    - brokerlab.kafka.lab
+  tasks:
+    - name: Check the inputs
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.lab
+        tasks_from: check
+
+    - name: Plan the machines
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.cloud
+        tasks_from: plan
+      when: _lab.kind in ['aws', 'azure', 'gcp']
+
+    - name: Stop here with --check
+      ansible.builtin.meta: end_play
+      when: ansible_check_mode
+
+    - name: Make the run's folder
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.lab
+        tasks_from: begin
+
+    - name: Provision
+      when: _lab.kind in ['aws', 'azure', 'gcp']
+      block:
+        - name: Create the machines
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.cloud
+            tasks_from: apply
+      rescue:
+        - name: Go on to destroy what was made
+          ansible.builtin.import_role:
+            name: brokerlab.kafka.lab
+            tasks_from: failed
+
+- name: Deploy, baseline and benchmark
+  hosts: kafka_broker:kafka_controller:zookeeper:load
+  gather_facts: false
+  any_errors_fatal: true
+  tasks:
+    - name: Stop here with --check, or if provisioning failed
+      ansible.builtin.meta: end_play
+      when: ansible_check_mode or hostvars['localhost']['_lab_failed'] is defined
+
+    - name: Measure the cluster
+      block:
+        - name: Deploy and tune
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.{{ 'external' if _lab.kind == 'external' else 'cluster' }}
+
+        - name: Baseline
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.baseline
+          when: _lab.kind != 'external' and not _lab.resume
+
+        - name: Benchmark
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.benchmark
+      rescue:
+        - name: Go on to fetch and destroy
+          ansible.builtin.import_role:
+            name: brokerlab.kafka.lab
+            tasks_from: failed
+
+- name: Fetch the logs
+  ansible.builtin.import_playbook: fetch.yml
+  when: not ansible_check_mode
+
+- name: Destroy the lab
+  ansible.builtin.import_playbook: destroy.yml
+  when: not (ansible_check_mode or hostvars['localhost']['_lab_opened'].keep)
+
+- name: Report
+  ansible.builtin.import_playbook: finish.yml

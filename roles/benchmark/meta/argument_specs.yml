@@ -1,0 +1,11 @@
+---
+argument_specs:
+  main:
+    short_description: Run a suite, stage by stage
+    options:
+      benchmark_disk_reserve:
+        type: raw
+        description: The space that trials leave free on each data disk; a tenth of the disk, if that is less.
+      benchmark_settle_seconds:
+        type: float
+        description: The longest that a trial waits for the last one's deletes and dirty pages to settle.

@@ -1,0 +1,16 @@
+---
+- name: Converge the hosts to the stage's settings
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.cluster
+    tasks_from: tune
+  vars:
+    cluster_overrides: "{{ _benchmark_stage.overrides }}"
+  when: _benchmark_stage.converge
+
+- name: Run the trials
+  brokerlab.kafka.benchmark_trials:
+    lab: "{{ _lab }}"
+    stage: "{{ _benchmark_stage.index }}"
+    disk_reserve: "{{ benchmark_disk_reserve }}"
+    settle_seconds: "{{ benchmark_settle_seconds }}"
+  run_once: true # noqa: run-once[task]

@@ -1,0 +1,114 @@
+"""Watching the hosts before and during a trial: live brokers, free space, and a settled start."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from brokerlab.agents.admin import Admin
+from brokerlab.cluster.model import Cluster
+from brokerlab.errors import InputError, LabError
+from brokerlab.inputs import units
+from brokerlab.probe.session import Probes, Sample
+from brokerlab.trials import space
+from brokerlab.trials.trial import TrialFailed
+
+# A second of a slow disk's work. A machine always has some dirty pages.
+_SETTLED_DIRTY_BYTES = 64 * 2**20
+_ASK_KAFKA_EVERY_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Limits:
+    disk_reserve: int
+    settle_seconds: float
+
+    @classmethod
+    def parse(cls, disk_reserve: Any, settle_seconds: Any) -> "Limits":
+        try:
+            return cls(int(units.size(str(disk_reserve))), float(settle_seconds))
+        except ValueError as error:
+            raise InputError(
+                f"benchmark_disk_reserve is {disk_reserve!r} and benchmark_settle_seconds is "
+                f"{settle_seconds!r}: {error} Give a size such as 2GiB, and a number of seconds."
+            ) from None
+
+
+class Guard:
+    """Raises TrialFailed for what spoils one trial, and LabError for what ends the run."""
+
+    def __init__(self, cluster: Cluster, admin: Admin, probes: Probes, limits: Limits, prefix: str) -> None:
+        self._cluster, self._admin, self._probes = cluster, admin, probes
+        self._limits, self._prefix = limits, prefix
+        self._disks: list[space.Disk] = []
+        self._looked = time.monotonic()
+
+    def before_trial(self) -> list[str]:
+        """Wait for the last trial's after-effects. Returns a note for each that outlasted the wait."""
+        notes = self._settle()
+        self.check_brokers()
+        self._disks, self._looked = self._read_disks(self._probes.now()), time.monotonic()
+        if why := space.nearly_full(self._disks, [], 0, self._limits.disk_reserve):
+            raise LabError(why)
+        return notes
+
+    def during_trial(self) -> None:
+        samples = self._probes.latest()
+        _check_processes(samples)
+        seconds = time.monotonic() - self._looked
+        if self._cluster.kind == "external" and seconds < _ASK_KAFKA_EVERY_SECONDS:
+            return
+        disks = self._read_disks(samples)
+        if disks == self._disks:
+            return
+        why = space.nearly_full(disks, self._disks, seconds, self._limits.disk_reserve)
+        self._disks, self._looked = disks, time.monotonic()
+        if why:
+            raise TrialFailed(f"Stopped before the disk filled. {why}")
+
+    def check_brokers(self) -> None:
+        """End the run if a broker is down: every later figure would be of another cluster."""
+        _check_processes(self._probes.now())
+        if (live := len(self._admin.describe_cluster().nodes)) < self._cluster.brokers:
+            raise LabError(f"Only {live} of the {self._cluster.brokers} brokers are up. See the brokers' logs.")
+
+    def room(self) -> int | None:
+        """The bytes that evenly spread replicas may take over the whole cluster, if that is known."""
+        if not self._disks:
+            return None
+        filesystems = 1 if self._cluster.kind == "local" else len(self._disks)
+        return min(disk.usable(self._limits.disk_reserve) for disk in self._disks) * filesystems
+
+    def _settle(self) -> list[str]:
+        deadline = time.monotonic() + self._limits.settle_seconds
+        while left := self._probes.leftovers(self._prefix):
+            _check_processes(self._probes.latest())
+            if time.monotonic() > deadline:
+                return [f"{left} partitions of the trial before were still being deleted when this one began."]
+            time.sleep(0.05)
+        samples = self._probes.now()
+        if any((sample.dirty_bytes or 0) > _SETTLED_DIRTY_BYTES for sample in samples.values()):
+            self._probes.flush()
+        return []
+
+    def _read_disks(self, samples: Mapping[str, Sample]) -> list[space.Disk]:
+        if self._cluster.kind != "external":
+            return [
+                space.Disk(host, path, free, sample.total_bytes[path])
+                for host, sample in samples.items()
+                for path, free in sample.free_bytes.items()
+            ]
+        try:
+            found = self._admin.log_dirs(timeout=5)
+        except LabError:  # many managed services do not allow the call
+            return []
+        return [
+            space.Disk(f"broker {each.node_id}", each.path, each.usable_bytes, each.total_bytes)
+            for each in found
+            if each.usable_bytes is not None and each.total_bytes
+        ]
+
+
+def _check_processes(samples: Mapping[str, Sample]) -> None:
+    if dead := [host for host, sample in samples.items() if sample.broker_alive is False]:
+        raise LabError(f"The broker on {', '.join(dead)} has died. Its log is under logs/ in the run's folder.")

@@ -1,0 +1,74 @@
+"""The loop over one stage's trials."""
+
+import hashlib
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from brokerlab.agents.fleet import Fleet
+from brokerlab.cluster.model import Cluster
+from brokerlab.lab import access
+from brokerlab.lab.model import Lab
+from brokerlab.probe.session import Probes
+from brokerlab.results.folder import RunFolder
+from brokerlab.results.model import Run, Trial
+from brokerlab.suite.estimate import estimate
+from brokerlab.suite.model import Point, Suite
+from brokerlab.suite.shape import Shape
+from brokerlab.trials import leftovers
+from brokerlab.trials.guard import Guard, Limits
+from brokerlab.trials.ledger import Ledger
+from brokerlab.trials.live import LiveSettings
+from brokerlab.trials.progress import Progress
+from brokerlab.trials.runner import Runner
+from brokerlab.trials.tidy import undo
+
+
+def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Callable[[str], None]) -> None:
+    """Run the stage's trials that are not in trials.jsonl yet. `cluster` is as just read back."""
+    assert lab.run_dir
+    folder = RunFolder(lab.run_dir)
+    run = folder.read()
+    shape = Shape(**(run.shape or {}))
+    ledger = Ledger(run, folder.trials())
+    pending = ledger.pending(stage)
+    if not pending:
+        return
+    way_in = access.load(lab)
+    prefix = f"brokerlab-{hashlib.sha256(f'{run.id} {run.seed}'.encode()).hexdigest()[:10]}-"
+    cluster_id = way_in.cluster.cluster_id
+    with leftovers.editing(lab.state_dir, cluster_id) as left:
+        left.topic_prefix = prefix
+    progress = _progress(run, ledger, shape, stage, say)
+    with Fleet(way_in.launches(folder.logs)) as fleet, Probes(way_in.targets()) as probes:
+        run.stages[stage].settings = {host.name: host.settings for host in cluster.hosts}
+        run.versions |= fleet.versions
+        folder.write(run)
+        guard = Guard(way_in.cluster, fleet.admin, probes, limits, prefix)
+        live = LiveSettings(fleet.admin, lab.state_dir, cluster_id)
+        runner = Runner(way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick)
+        runner.prime(pending[0][0])
+        for point, repeat in pending:
+            if ledger.is_precise(point):
+                progress.end(None)
+                continue
+            progress.begin(point, repeat)
+            trial = _skipped(ledger, point, repeat, stage) or runner.run(point, repeat, stage)
+            folder.append(trial)
+            ledger.add(trial)
+            progress.end(trial)
+        undo(fleet, lab, cluster_id)
+
+
+def _skipped(ledger: Ledger, point: Point, repeat: int, stage: int) -> Trial | None:
+    if reason := ledger.reason_to_skip(point, repeat):
+        now = datetime.now(UTC)
+        return Trial(
+            point=point.id, repeat=repeat, stage=stage, started=now, ended=now, status="skipped", reason=reason
+        )
+    return None
+
+
+def _progress(run: Run, ledger: Ledger, shape: Shape, stage: int, say: Callable[[str], None]) -> Progress:
+    ahead = [point for index in range(stage, len(run.stages)) for point, _ in ledger.pending(index)]
+    seconds = [estimate(Suite(name="", points=[point]), shape).seconds / point.repeats for point in ahead]
+    return Progress(run.suite.points, seconds, sum(len(each.trials) for each in run.stages), say)

@@ -1,0 +1,76 @@
+"""Fixing what a run will do, once its cluster is up."""
+
+import dataclasses
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+from brokerlab.cluster.model import Cluster
+from brokerlab.lab import access
+from brokerlab.lab.checks import check_runnable
+from brokerlab.lab.model import Lab
+from brokerlab.lab.shape import measured_shape
+from brokerlab.probe.session import Probes
+from brokerlab.results.folder import RunFolder
+from brokerlab.results.model import Run
+from brokerlab.suite.load import load_suite
+from brokerlab.trials import leftovers, resume
+from brokerlab.trials.ledger import Ledger
+from brokerlab.trials.schedule import schedule
+
+
+def prepare(lab: Lab, say: Callable[[str], None]) -> list[dict[str, Any]]:
+    """Write the suite and its schedule into run.json. Returns the stages that the playbook is to visit."""
+    assert lab.run_dir
+    folder = RunFolder(lab.run_dir)
+    way_in = access.load(lab)
+    cluster = way_in.cluster
+    with folder.editing() as run:
+        if run.stages and run.cluster:
+            resume.check_cluster(folder.path, run.cluster, cluster)
+            anew = ", on a new deployment of the same set-up" * (run.cluster.cluster_id != cluster.cluster_id)
+            run.notes.append(f"The run was resumed at {datetime.now(UTC):%Y-%m-%d %H:%M} UTC{anew}.")
+        else:
+            _plan(run, lab, cluster, _free_bytes(way_in))
+    for point in run.suite.points:
+        if point.skipped:
+            say(f"Skipping {point.id}: {point.skipped}")
+    stages = _to_visit(run, Ledger(run, folder.trials()))
+    with leftovers.editing(lab.state_dir, cluster.cluster_id) as left:
+        left.staged = any(stage["converge"] for stage in stages)
+    return stages
+
+
+def _plan(run: Run, lab: Lab, cluster: Cluster, free_bytes: int | None) -> None:
+    shape = measured_shape(cluster, free_bytes)
+    run.suite = load_suite(lab.suite, shape, lab.scale)
+    check_runnable(run.suite)
+    run.cluster, run.shape = cluster, shape.model_dump(mode="json")
+    run.stages = schedule(run.suite, run.seed, shape.kafka_version)
+    if cluster.kafka_version:
+        run.versions["kafka"] = cluster.kafka_version
+
+
+def _to_visit(run: Run, ledger: Ledger) -> list[dict[str, Any]]:
+    stages = []
+    in_force: dict[str, Any] = {}
+    for index, stage in enumerate(run.stages):
+        if ledger.pending(index):
+            stages.append({"index": index, "overrides": stage.overrides, "converge": stage.overrides != in_force})
+            in_force = stage.overrides
+    return stages
+
+
+def _free_bytes(way_in: access.Access) -> int | None:
+    """The free space of the broker that has least."""
+    # Without a broker's config file to find it by, a probe does not stop to attach to the JVM.
+    targets = [
+        dataclasses.replace(target, host=target.host.model_copy(update={"config_file": None}))
+        for target in way_in.targets()
+        if target.host.log_dirs
+    ]
+    with Probes(targets) as probes:
+        free = [list(sample.free_bytes.values()) for sample in probes.latest().values() if sample.free_bytes]
+    if not free:
+        return None
+    return min(map(min, free)) // len(free) if way_in.cluster.kind == "local" else min(map(sum, free))

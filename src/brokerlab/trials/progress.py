@@ -1,0 +1,75 @@
+"""The lines that show how far a run has come."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from brokerlab.results.histogram import percentiles_ms
+from brokerlab.results.model import Trial
+from brokerlab.suite.model import Point
+
+_EVERY_SECONDS = 5.0
+
+
+class Progress:
+    """Says where the run is every few seconds, and what each trial gave."""
+
+    def __init__(
+        self, points: Sequence[Point], pending_seconds: Sequence[float], total: int, say: Callable[[str], None]
+    ) -> None:
+        """`pending_seconds` is the estimate for each trial still to run, in order, of `total` in the run."""
+        self._numbers = {point.id: number for number, point in enumerate(points, start=1)}
+        self._estimates = list(reversed(pending_seconds))
+        self._left = sum(pending_seconds)
+        self._total = total
+        self._say = say
+        self._expected = self._spent = 0.0
+        self._heading = "warming up the JVMs"
+        self._began = self._spoke = time.monotonic()
+
+    def begin(self, point: Point, repeat: int) -> None:
+        varied = " ".join(f"{key}={value}" for key, value in point.varied.items())
+        self._heading = (
+            f"trial {self._total - len(self._estimates) + 1} of {self._total}, "
+            f"point {self._numbers[point.id]} of {len(self._numbers)} ({f'{point.sweep} {varied}'.strip()})"
+        )
+        self._began = self._spoke = time.monotonic()
+
+    def tick(self, phase: str, records_per_s: float) -> None:
+        if time.monotonic() - self._spoke >= _EVERY_SECONDS:
+            self._spoke = time.monotonic()
+            left = self._time_left(self._spoke - self._began)
+            self._say(f"{self._heading}: {phase} at {records_per_s:,.0f} records/s; {left}")
+
+    def end(self, trial: Trial | None) -> None:
+        """Close the current trial. None is one that was not needed."""
+        estimate = self._estimates.pop()
+        self._left -= estimate
+        if trial is None:
+            return
+        if trial.status == "ok":
+            self._expected += estimate
+            self._spent += time.monotonic() - self._began
+        self._say(f"{self._heading}: {_outcome(trial)}; {self._time_left(0)}")
+
+    def _time_left(self, into_trial: float) -> str:
+        pace = self._spent / self._expected if self._expected else 1.0
+        return f"{duration(max(0.0, self._left * pace - into_trial))} left"
+
+
+def duration(seconds: float) -> str:
+    """A time as a person would say it."""
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+def _outcome(trial: Trial) -> str:
+    measured = trial.measurement
+    if trial.status != "ok" or measured is None or not (flow := measured.produced or measured.consumed):
+        return f"{trial.status.upper()}: {str(trial.reason).rstrip('.')}"
+    text = f"{flow.records / flow.seconds:,.0f} records/s, {flow.bytes / flow.seconds / 1e6:,.1f} MB/s"
+    latency = measured.end_to_end_latency or measured.produce_latency
+    if latency and latency.histograms and (p99 := percentiles_ms(latency.histograms).get("p99")) is not None:
+        text += f", p99 {p99:,.1f} ms"
+    return text + (f", {measured.errors:,} errors" if measured.errors else "")

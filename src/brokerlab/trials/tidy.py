@@ -1,0 +1,33 @@
+"""Undoing what a run left on its cluster."""
+
+from brokerlab.agents.fleet import Fleet
+from brokerlab.lab import access
+from brokerlab.lab.model import Lab
+from brokerlab.trials import leftovers
+from brokerlab.trials.live import LiveSettings
+
+
+def tidy(lab: Lab, converged: bool = False) -> bool:
+    """Start an agent to undo what is left, if anything is. Returns whether the hosts may be in a stage."""
+    if not (lab.state_dir / "leftovers.json").exists():
+        return False
+    way_in = access.load(lab)
+    cluster_id = way_in.cluster.cluster_id
+    left = leftovers.read(lab.state_dir, cluster_id)
+    if left.topic_prefix or left.live:
+        with Fleet(way_in.launches(lab.state_dir / "tidy-logs")[:1]) as fleet:
+            undo(fleet, lab, cluster_id)
+    if converged:
+        with leftovers.editing(lab.state_dir, cluster_id) as left:
+            left.staged = False
+    return left.staged
+
+
+def undo(fleet: Fleet, lab: Lab, cluster_id: str) -> None:
+    """Put the live settings back, and delete the run's topics and no others."""
+    LiveSettings(fleet.admin, lab.state_dir, cluster_id).apply({})
+    with leftovers.editing(lab.state_dir, cluster_id) as left:
+        if left.topic_prefix:
+            if ours := [name for name in fleet.admin.list_topics() if name.startswith(left.topic_prefix)]:
+                fleet.admin.delete_topics(ours)
+            left.topic_prefix = None
