@@ -1,0 +1,25 @@
+---
+# docs/aws.md covers credentials and quotas, and docs/clouds.md everything else.
+
+# Required: the public address, or range, that may log in.
+# cloud_ssh_cidrs: [203.0.113.7/32]
+
+# The only account that the lab may use.
+# cloud_account: "123456789012"
+# cloud_region: eu-west-1
+
+# small, medium or large; or name the machines and disks yourself.
+# cloud_size: medium
+# cloud_broker_count: 6
+# cloud_broker_type: m7i.2xlarge
+# cloud_disk_count: 2
+# cloud_disk_type: gp3
+# cloud_disk_throughput: 500
+# cloud_load_count: 3
+
+# The machines stop billing by themselves this long after they are made.
+# cloud_lifetime_hours: 12
+
+# With your prices, the cost is estimated first, and the report gives the cost per TB.
+# cloud_prices: {date: ..., source: ..., machine_hour: {m7i.2xlarge: ...}}
+# cloud_spending_limit: 50

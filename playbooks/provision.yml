@@ -1,0 +1,36 @@
+---
+# Creates a cloud lab's machines, and leaves them up until `destroy` or their deadline.
+- name: Provision
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - brokerlab.kafka.lab
+  tasks:
+    - name: Stop here if the hosts are not a cloud's
+      ansible.builtin.meta: end_play
+      when: _lab.kind not in ['aws', 'azure', 'gcp']
+
+    - name: Plan the machines
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.cloud
+        tasks_from: plan
+
+    - name: Provision
+      when: not ansible_check_mode
+      block:
+        - name: Create the machines
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.cloud
+            tasks_from: apply
+      rescue:
+        - name: Destroy a new lab that is only half made
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.cloud
+            tasks_from: destroy
+          when: _cloud_prepared.is_new
+
+        - name: Fail
+          ansible.builtin.fail:
+            msg: >-
+              The task "{{ ansible_failed_task.name }}" failed above.
+              {{ 'What was made has been destroyed.' if _cloud_prepared.is_new else 'The kept lab is still up.' }}

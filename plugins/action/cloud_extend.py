@@ -1,0 +1,20 @@
+"""Moves the deadline of a kept lab's machines on GCP."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
+
+from brokerlab.cloud import extension, state
+
+
+class ActionModule(CloudAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        request = state.last_request(self.root)
+        assert request
+        self.say(
+            "GCP moves a deadline only on a stopped machine, so all of the lab's machines there restart."
+        )
+        extension.extend(state.read(self.root), request.deadline)
+        return {"changed": True}

@@ -1,0 +1,30 @@
+"""Reads the outputs of a kept lab from its state. They are empty if it has no machines to reach."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from typing import Any
+
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
+
+from brokerlab.cloud import deadline, state
+from brokerlab.tools.terraform import terraform
+
+
+class ActionModule(CloudAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        if not self.root.key_file.exists():
+            return {"outputs": {}}
+        with self.root.idle(self.say):
+            self.root.write_program(terraform(self.accounts(task_vars).terraform))
+        current = state.read(self.root)
+        kept = state.kept_request(self.root, current)
+        if not kept or not self.root.modules_file.exists():
+            return {"outputs": {}}
+        if kept.deadline <= datetime.now(UTC):
+            # Its addresses may be somebody else's by now.
+            self.say(
+                f"The lab {self.lab.name} passed its deadline at {deadline.show(kept.deadline)}. Destroy it."
+            )
+            return {"outputs": {}}
+        return {"outputs": current.outputs}

@@ -1,0 +1,31 @@
+"""Checks the cloud's variables, shows the estimate, and writes the lab's Terraform root."""
+
+from __future__ import annotations
+
+import shutil
+from typing import Any
+
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
+
+from brokerlab.cloud import extension, planning
+from brokerlab.errors import LabError
+
+
+class ActionModule(CloudAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        settings = self.settings(task_vars)
+        work = self.work(task_vars) if args["with_suite"] else None
+        root = planning.rehearsal(self.lab) if self._task.check_mode else self.root
+        try:
+            plan = planning.prepare(self.lab, settings, work, root, self.say)
+        except LabError:
+            if self._task.check_mode:
+                shutil.rmtree(root.path.parent)
+            raise
+        return {
+            "root": str(root.path),
+            "program": str(root.program),
+            "clouds": [site.cloud for site in plan.request.sites.values()],
+            "is_new": plan.kept is None,
+            "extends_on_gcp": extension.is_needed(plan.kept, plan.request),
+        }

@@ -1,0 +1,27 @@
+"""Fails with one clear message if Terraform's plan failed, or would lose a kept machine."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
+
+from brokerlab.cloud import diagnosis
+from brokerlab.errors import LabError
+
+
+class ActionModule(CloudAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        prepared, result = args["prepared"], args["result"]
+        if self._task.check_mode:
+            shutil.rmtree(Path(prepared["root"]).parent)
+        if "outputs" not in result:
+            raise LabError(f"Nothing was created. {diagnosis.explain(result['msg'], prepared['clouds'])}")
+        if lost := diagnosis.machines_lost(result["stdout"]):
+            raise LabError(
+                f"Terraform would replace {', '.join(lost)} of the kept lab {self.lab.name}. "
+                f"Nothing was changed, and {self.root.log} says why. Run the destroy playbook first."
+            )
+        return {}

@@ -1,0 +1,57 @@
+---
+- name: Record the prices
+  ansible.builtin.import_tasks: record.yml
+
+- name: Move the deadline on GCP
+  brokerlab.kafka.cloud_extend:
+    lab: "{{ _lab }}"
+  when: _cloud_prepared.extends_on_gcp
+
+- name: Apply the plan, which takes a few minutes
+  community.general.terraform:
+    project_path: "{{ _cloud_prepared.root }}"
+    binary_path: "{{ _cloud_prepared.program }}"
+    state: present
+    # Machines that have restarted since the plan have new addresses.
+    plan_file: "{{ omit if _cloud_prepared.extends_on_gcp else 'plan.tfplan' }}"
+    lock_timeout: 120
+  diff: false
+  register: _cloud_applied
+  failed_when: false # The next task says why, without Terraform's noise.
+  vars:
+    ansible_become: false
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+
+- name: Check the apply
+  brokerlab.kafka.cloud_applied:
+    lab: "{{ _lab }}"
+    prepared: "{{ _cloud_prepared }}"
+    result: "{{ _cloud_applied }}"
+
+- name: Add the machines to the inventory
+  ansible.builtin.import_tasks: join.yml
+  vars:
+    _cloud_outputs: "{{ _cloud_applied.outputs }}"
+
+- name: Wait for SSH
+  ansible.builtin.wait_for_connection:
+    timeout: "{{ cloud_boot_seconds }}"
+    sleep: 2
+  delegate_to: "{{ item }}"
+  loop: "{{ _cloud_joined.hosts | map(attribute='name') }}"
+  register: _cloud_answered
+  loop_control:
+    break_when: _cloud_answered is failed
+
+# The other clouds keep the deadline themselves.
+- name: Check that each AWS machine keeps its deadline
+  ansible.builtin.command: systemctl is-active brokerlab-deadline.timer # noqa: command-instead-of-module
+  delegate_to: "{{ item }}"
+  loop: "{{ _cloud_joined.hosts | selectattr('cloud', '==', 'aws') | map(attribute='name') }}"
+  register: _cloud_timer
+  until: _cloud_timer is success
+  retries: "{{ cloud_boot_seconds | int // 5 + 1 }}"
+  delay: 5
+  changed_when: false
+  loop_control:
+    break_when: _cloud_timer is failed

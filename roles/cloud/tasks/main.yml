@@ -1,0 +1,7 @@
+---
+- name: Plan the machines
+  ansible.builtin.import_tasks: plan.yml
+
+- name: Create the machines
+  ansible.builtin.import_tasks: apply.yml
+  when: not ansible_check_mode

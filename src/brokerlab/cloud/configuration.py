@@ -1,0 +1,96 @@
+"""The Terraform of a lab's root, as JSON. Users' text goes in as variables or escaped, so it stays text."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from brokerlab.cloud.catalog import CLOUDS
+from brokerlab.cloud.layout import Place
+from brokerlab.cloud.settings import Backend
+from brokerlab.errors import InputError
+
+_STATE_KEYS = {
+    "s3": {"key": "brokerlab/{lab}.tfstate"},
+    "azurerm": {"key": "brokerlab/{lab}.tfstate"},
+    "gcs": {"prefix": "brokerlab/{lab}"},
+}
+_SITE_INPUTS = ("region", "zones", "machines", "image", "network_cidr", "subnets", "public_addresses")
+_LAB_INPUTS = ("deadline", "tags", "ssh_user", "ssh_public_key", "ssh_cidrs")
+
+
+def base(places: Mapping[str, Place], backend: Backend | None, lab_name: str) -> dict[str, Any]:
+    """The providers and the backend. With nothing else in the root, they are enough to destroy a lab."""
+    clouds = [CLOUDS[place.cloud] for place in places.values()]
+    settings: dict[str, Any] = {
+        "required_providers": {
+            cloud.provider: {"source": f"hashicorp/{cloud.provider}", "version": cloud.provider_version}
+            for cloud in clouds
+        }
+    }
+    if backend:
+        settings["backend"] = {backend.type: _backend_config(backend, lab_name)}
+    providers: dict[str, list[dict[str, Any]]] = {}
+    for site, place in places.items():
+        providers.setdefault(CLOUDS[place.cloud].provider, []).append({"alias": site, **_provider(place)})
+    return {"terraform": settings, "provider": providers}
+
+
+def modules(places: Mapping[str, Place]) -> dict[str, Any]:
+    """A module for each site, fed from the variable `lab`."""
+    calls: dict[str, dict[str, Any]] = {}
+    for site, place in places.items():
+        provider = CLOUDS[place.cloud].provider
+        calls[site] = {
+            "source": f"./modules/{place.cloud}",
+            "providers": {provider: f"{provider}.{site}"},
+            "name": "${var.lab.name}" + "-load" * (site == "load"),
+            **{name: f"${{var.lab.{name}}}" for name in _LAB_INPUTS},
+            **{name: f"${{var.lab.sites.{site}.{name}}}" for name in _SITE_INPUTS},
+        }
+    if "load" in calls:
+        calls["cluster"]["outside"] = {
+            "port": "${var.lab.outside_port}",
+            "addresses": "${module.load.hosts[*].public_address}",
+        }
+    made = [f"module.{site}" for site in calls]
+    return {
+        "variable": {"lab": {"type": "any"}},
+        "module": calls,
+        # They wait for every resource, so the state has them only once an apply has succeeded.
+        "output": {
+            "hosts": {
+                "value": f"${{concat({', '.join(f'{name}.hosts' for name in made)})}}",
+                "depends_on": made,
+            },
+            "lab": {"value": "${var.lab}", "depends_on": made},
+        },
+    }
+
+
+def _provider(place: Place) -> dict[str, Any]:
+    region, account = _literal(place.region), _literal(place.account)
+    if place.cloud == "aws":
+        return {"region": region, **({"allowed_account_ids": [account]} if account else {})}
+    if place.cloud == "gcp":
+        return {"region": region, **({"project": account} if account else {})}
+    return {
+        # A destroy deletes the lab's resource group whole.
+        "features": {"resource_group": {"prevent_deletion_if_contains_resources": False}},
+        "resource_provider_registrations": "none",
+        "resource_providers_to_register": ["Microsoft.Compute", "Microsoft.DevTestLab", "Microsoft.Network"],
+        **({"subscription_id": account} if account else {}),
+    }
+
+
+def _backend_config(backend: Backend, lab_name: str) -> Any:
+    text = json.dumps(_STATE_KEYS.get(backend.type, {}) | backend.config)
+    if "{lab}" not in text:
+        raise InputError(
+            "cloud_backend would keep every lab in one state. "
+            "Put {lab} in the setting that names the state, as in key: kafka/{lab}.tfstate."
+        )
+    return json.loads(text.replace("{lab}", lab_name))
+
+
+def _literal(text: str) -> str:
+    return text.replace("${", "$${").replace("%{", "%%{")

@@ -1,0 +1,70 @@
+"""When a lab's machines stop billing by themselves."""
+
+from datetime import datetime, timedelta
+
+from brokerlab.cloud.request import Request
+from brokerlab.cloud.settings import Settings
+from brokerlab.errors import InputError
+from brokerlab.inputs.units import show_time
+
+# An allowance for what surrounds a suite: provisioning, deployment, baselines and teardown.
+OVERHEAD_SECONDS = 30 * 60
+# A suite's length is an estimate, so the deadline must leave it room.
+_MARGIN = 1.2
+# Azure's auto-shutdown takes a time of day, and puts off by a day a change made in its last half hour.
+_AZURE_LONGEST = timedelta(hours=23)
+_AZURE_NOTICE = timedelta(minutes=35)
+# An AWS instance reads its tag once a minute, and GCP's must be stopped first.
+_NOTICE = timedelta(minutes=5)
+
+
+def choose(settings: Settings, lab_name: str, kept: Request | None, now: datetime) -> datetime:
+    """A new lab's deadline, or a kept one's. Only `cloud_extend` moves that, and only later."""
+    on_azure = "azure" in (settings.provider, settings.load_provider)
+    lifetime = timedelta(hours=settings.lifetime_hours)
+    if lifetime < timedelta(seconds=OVERHEAD_SECONDS) + _NOTICE * 2:
+        raise InputError(
+            f"cloud_lifetime_hours is {settings.lifetime_hours:g}, too short to set up. Give 1 or more."
+        )
+    if on_azure and lifetime > _AZURE_LONGEST:
+        raise InputError(
+            f"cloud_lifetime_hours is {settings.lifetime_hours:g}, and Azure's auto-shutdown allows 23. "
+            "Lower it, and extend the lab each day with -e cloud_extend=true."
+        )
+    fresh = (now + lifetime).replace(second=0, microsecond=0)
+    if not kept:
+        return fresh
+    check_alive(lab_name, kept.deadline, now)
+    if not settings.extend or fresh <= kept.deadline:
+        return kept.deadline
+    if kept.deadline - now < (_AZURE_NOTICE if on_azure else _NOTICE):
+        raise InputError(
+            f"The deadline of the lab {lab_name}, {show(kept.deadline)}, is too near to be moved safely. "
+            "Run the destroy playbook, and start again."
+        )
+    return fresh
+
+
+def check_alive(lab_name: str, deadline: datetime, now: datetime) -> None:
+    if deadline <= now:
+        raise InputError(
+            f"The lab {lab_name} passed its deadline at {show(deadline)}, so its machines have stopped. "
+            "Run the destroy playbook to remove what is left, and start again."
+        )
+
+
+def check_fits(suite_seconds: float, deadline: datetime, now: datetime, kept: bool) -> None:
+    """Refuse a suite that the deadline would cut short."""
+    needed = suite_seconds * _MARGIN + OVERHEAD_SECONDS
+    if needed > (deadline - now).total_seconds():
+        hours = int(needed // 3600) + 1
+        how = "Run the provision playbook with -e cloud_extend=true" if kept else "Run again with"
+        raise InputError(
+            f"The suite would outlast the machines' deadline, {show(deadline)}: it needs up to "
+            f"{show_time(needed)} with set-up and a margin. {how} -e cloud_lifetime_hours={hours}, "
+            "or shorten the suite."
+        )
+
+
+def show(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC"

@@ -1,0 +1,49 @@
+"""Terraform's output, boiled down to what the user must know."""
+
+import re
+from collections.abc import Iterable
+
+from brokerlab.cloud.catalog import CLOUDS
+
+_NO_CREDENTIALS = {
+    "aws": r"No valid credential sources|failed to (get shared config profile|refresh cached)"
+    r"|InvalidClientTokenId|ExpiredToken|SignatureDoesNotMatch|AuthFailure",
+    "azure": r"unable to build authorizer|could not acquire access token|AADSTS\d+|az login|subscription_id"
+    r"|subscription ID could not be determined",
+    "gcp": r"application default credentials|default credentials|invalid_grant|oauth2: cannot fetch token"
+    r"|project: required field is not set|Failed to retrieve project",
+}
+_MACHINE_LOST = re.compile(
+    r"# module\.\w+\.(?:aws_instance|azurerm_linux_virtual_machine|google_compute_instance)"
+    r'\.this\["([\w-]+)"\] (?:must be replaced|will be destroyed)'
+)
+
+
+def errors(output: str) -> list[str]:
+    """Each error once, on one line, without the configuration that Terraform quotes."""
+    found = []
+    for block in re.split(r"(?m)^(?:STDERR: )?Error: ", output.partition("\nCOMMAND: ")[0])[1:]:
+        lines = block.partition("\nWarning: ")[0].splitlines()
+        text = " ".join(line.strip() for line in lines[1:] if line.strip() and not line.startswith("  "))
+        own = re.match(r"Resource (pre|post)condition failed|Invalid value for variable", lines[0])
+        found.append(text.partition(" This was checked")[0] if own else f"{lines[0]}. {text}".strip())
+    return list(dict.fromkeys(found))
+
+
+def explain(output: str, clouds: Iterable[str]) -> str:
+    """Why Terraform failed."""
+    found = errors(output) or [output.strip()]
+    for cloud in dict.fromkeys(clouds):
+        for error in found:
+            if re.search(_NO_CREDENTIALS[cloud], error, re.IGNORECASE):
+                known = CLOUDS[cloud]
+                return (
+                    f"No usable credentials for {known.title}. {known.sign_in}\nTerraform said: {error[:400]}"
+                )
+    more = [f"and {len(found) - 5} more"] if len(found) > 5 else []
+    return "\n".join(found[:5] + more)
+
+
+def machines_lost(plan: str) -> list[str]:
+    """The healthy machines that a plan would replace or destroy."""
+    return _MACHINE_LOST.findall(plan)

@@ -1,0 +1,71 @@
+"""From the modules' `hosts` output to the hosts of an inventory."""
+
+import hashlib
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from brokerlab.cloud.layout import known_type
+from brokerlab.cloud.request import Request
+from brokerlab.cloud.root import Root
+
+
+class Made(BaseModel):
+    """An entry of the output."""
+
+    name: str
+    id: str
+    groups: list[str]
+    type: str
+    zone: str
+    user: str
+    private_address: str
+    public_address: str | None
+    disks: list[str]
+    disk_count: int
+
+
+def inventory_hosts(
+    output: Sequence[Mapping[str, Any]], request: Request, root: Root
+) -> list[dict[str, Any]]:
+    """What `add_host` needs for each machine, with broker-10 after broker-9."""
+    made = {entry["name"]: Made.model_validate(entry) for entry in output}
+    sites = {name: title for title, site in request.sites.items() for name in site.machines}
+    names = sorted(made, key=lambda name: (name.rpartition("-")[0], len(name), name))
+    return [_host(made[name], sites[name], request, root) for name in names]
+
+
+def _host(made: Made, site: str, request: Request, root: Root) -> dict[str, Any]:
+    cloud = request.sites[site].cloud
+    # Clouds reuse addresses, so a host key and a shared connection belong to the machine's id.
+    alias = f"{made.name}-{hashlib.sha256(made.id.encode()).hexdigest()[:10]}"
+    options = {
+        "UserKnownHostsFile": f'"{_for_ssh(root.path / "known_hosts")}"',
+        "StrictHostKeyChecking": "accept-new",
+        "HostKeyAlias": alias,
+        "IdentitiesOnly": "yes",
+        "ServerAliveInterval": "30",
+    }
+    host = {
+        **made.model_dump(
+            include={"name", "groups", "type", "zone", "user", "private_address", "disks", "disk_count"}
+        ),
+        "cloud": cloud,
+        "region": request.sites["cluster"].region,
+        "burstable": known_type(cloud, made.type).burstable,
+        "address": made.public_address if request.ssh_via == "public" else made.private_address,
+        "key_file": _for_ssh(root.key_file),
+        "ssh_args": shlex.join(word for name, value in options.items() for word in ("-o", f"{name}={value}")),
+        "control_path": f"%(directory)s/{alias}",
+        "outside": site == "load",
+    }
+    if "load" in request.sites and "kafka_broker" in made.groups:
+        host["public_address"] = made.public_address
+    return host
+
+
+def _for_ssh(path: Path) -> str:
+    return str(path).replace("%", "%%").replace('"', '\\"')

@@ -1,0 +1,233 @@
+"""From the settings to the machines of each site: the cluster's, and the load's if that is elsewhere."""
+
+import ipaddress
+import re
+
+from pydantic import BaseModel
+
+from brokerlab.cloud import machine_types
+from brokerlab.cloud.catalog import CLOUDS, SIZES
+from brokerlab.cloud.machine_types import MachineType
+from brokerlab.cloud.settings import Accounts, Settings
+from brokerlab.errors import InputError
+from brokerlab.inputs.nearest import suggestion
+
+_PRIVATE = [ipaddress.IPv4Network(text) for text in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
+
+
+class Disk(BaseModel):
+    type: str
+    size_gb: int
+    iops: int | None = None
+    throughput: int | None = None
+
+
+class Machine(BaseModel):
+    """An entry of the modules' `machines`."""
+
+    groups: list[str]
+    type: str
+    zone: int
+    arm: bool
+    spot: bool = False
+    boot_disk: Disk
+    disks: list[Disk] = []
+    local_disks: int = 0
+
+
+class Place(BaseModel):
+    """Where a site is: what its provider is configured with."""
+
+    cloud: str
+    region: str
+    account: str
+
+
+class Site(Place):
+    """One network with its machines, made by one module."""
+
+    machines: dict[str, Machine]
+    network_cidr: str
+    zones: list[str] = []
+    subnets: list[str] = []
+    public_addresses: bool = True
+    image: str | None = None
+
+    def zones_used(self) -> int:
+        """How many zones hold brokers, unless the region turns out to have fewer."""
+        available = len(self.subnets) if self.cloud == "aws" and self.subnets else len(self.zones) or 3
+        return len({machine.zone % available for machine in self.machines.values()})
+
+
+def places(accounts: Accounts) -> dict[str, Place]:
+    """The place of the site `cluster`, and of the site `load` if there is one."""
+    cloud = accounts.provider
+    found = {
+        "cluster": Place(
+            cloud=cloud, region=accounts.region or CLOUDS[cloud].default_region, account=accounts.account
+        )
+    }
+    if accounts.load_provider or accounts.load_region:
+        other = accounts.load_provider or cloud
+        found["load"] = Place(
+            cloud=other,
+            region=accounts.load_region or CLOUDS[other].default_region,
+            account=accounts.load_account or (accounts.account if other == cloud else ""),
+        )
+    return found
+
+
+def lay_out(settings: Settings) -> dict[str, Site]:
+    """The sites, by name."""
+    where = places(settings)
+    home, away = where["cluster"], where.get("load")
+    _check_region(home, "cloud_region", settings.zones)
+    load = _load_hosts(settings, (away or home).cloud)
+    sites = {
+        "cluster": Site(
+            **home.model_dump(),
+            machines=_cluster_machines(settings) | ({} if away else load),
+            network_cidr=settings.network_cidr,
+            zones=settings.zones,
+            subnets=settings.subnets,
+            # In a network of the lab's own, a public address is the only way out to packages.
+            public_addresses=settings.ssh_via == "public" or not settings.subnets,
+            image=settings.image or None,
+        )
+    }
+    if away:
+        _check_region(away, "cloud_load_region", [])
+        sites["load"] = Site(**away.model_dump(), machines=load, network_cidr=settings.network_cidr)
+    for site in sites.values():
+        _check_tags(site.cloud, settings.tags)
+    return sites
+
+
+def check_access(settings: Settings) -> None:
+    """Refuse a lab that nobody could log in to."""
+    if not settings.ssh_cidrs:
+        raise InputError(
+            "cloud_ssh_cidrs is empty. Give the address range that may log in, in the inventory or as "
+            "-e cloud_ssh_cidrs=203.0.113.7/32 with this machine's public address."
+        )
+    networks = [ipaddress.IPv4Network(text) for text in settings.ssh_cidrs]
+    if settings.ssh_via == "public" and all(any(map(network.subnet_of, _PRIVATE)) for network in networks):
+        raise InputError(
+            f"cloud_ssh_cidrs holds only private ranges ({', '.join(settings.ssh_cidrs)}), which never reach "
+            "a public address. Give this machine's public address, or set cloud_ssh_via to private."
+        )
+    if settings.ssh_via == "private" and "load" in places(settings):
+        raise InputError(
+            "cloud_ssh_via is private, but load from another network needs public addresses. "
+            "Set it to public, or unset cloud_load_provider and cloud_load_region."
+        )
+
+
+def _cluster_machines(settings: Settings) -> dict[str, Machine]:
+    cloud, size = CLOUDS[settings.provider], SIZES[settings.size]
+    quorum = "zookeeper" if settings.kafka_metadata_mode == "zookeeper" else "kafka_controller"
+    if settings.controller_count and settings.controller_count % 2 == 0:
+        raise InputError(
+            f"cloud_controller_count is {settings.controller_count}, and a quorum must be odd. "
+            "Use 1, 3 or 5, or 0 to put the quorum on the brokers."
+        )
+    brokers = settings.broker_count or size.brokers
+    voters = 0 if settings.controller_count else 3 if brokers >= 3 else 1
+    machines = {}
+    for index in range(brokers):
+        groups = ["kafka_broker", quorum] if index < voters else ["kafka_broker"]
+        name = settings.broker_type or cloud.broker_types[size.cores]
+        machine = _machine(settings, settings.provider, "cloud_broker_type", name, groups, index)
+        machine.local_disks = settings.local_disks
+        machine.disks = [] if settings.local_disks else [_data_disk(settings, machine)] * settings.disk_count
+        machines[f"broker-{index + 1}"] = machine
+    for index in range(settings.controller_count):
+        name = settings.controller_type or cloud.broker_types[1]
+        machine = _machine(settings, settings.provider, "cloud_controller_type", name, [quorum], index)
+        machines[f"{quorum.removeprefix('kafka_')}-{index + 1}"] = machine
+    return machines
+
+
+def _load_hosts(settings: Settings, cloud: str) -> dict[str, Machine]:
+    name = settings.load_type or CLOUDS[cloud].load_type
+    machines = [
+        _machine(settings, cloud, "cloud_load_type", name, ["load"], index)
+        for index in range(settings.load_count)
+    ]
+    return {
+        f"load-{number}": machine.model_copy(update={"spot": settings.load_spot})
+        for number, machine in enumerate(machines, 1)
+    }
+
+
+def _machine(
+    settings: Settings, cloud: str, variable: str, name: str, groups: list[str], zone: int
+) -> Machine:
+    facts = known_type(cloud, name, variable)
+    boot_disk = Disk(type=facts.disk_type, size_gb=settings.boot_disk_gb)
+    return Machine(groups=groups, type=name, zone=zone, arm=facts.arm, boot_disk=boot_disk)
+
+
+def known_type(cloud: str, name: str, variable: str = "The machine type") -> MachineType:
+    if facts := machine_types.describe(cloud, name):
+        return facts
+    raise InputError(
+        f"{variable} is {name!r}, which is no machine type of {CLOUDS[cloud].title}. "
+        f"Write one such as {CLOUDS[cloud].broker_types[2]}."
+    )
+
+
+def _data_disk(settings: Settings, machine: Machine) -> Disk:
+    types = CLOUDS[settings.provider].disk_types
+    name = settings.disk_type or machine.boot_disk.type
+    if name not in types:
+        raise InputError(
+            f"cloud_disk_type is {name!r}, which is no disk type there. {suggestion(name, types)}"
+        )
+    for place, (key, value) in enumerate(
+        {"iops": settings.disk_iops, "throughput": settings.disk_throughput}.items()
+    ):
+        if value and types[name][place] is None:
+            able = ", ".join(other for other, included in types.items() if included[place] is not None)
+            raise InputError(
+                f"cloud_disk_{key} cannot be set for a {name} disk. "
+                f"Unset it, or set cloud_disk_type to: {able}."
+            )
+        if not value and types[name][place] == 0:
+            raise InputError(f"A {name} disk is billed by its {key}. Set cloud_disk_{key}.")
+    return Disk(
+        type=name,
+        size_gb=settings.disk_size_gb or SIZES[settings.size].disk_gb,
+        iops=settings.disk_iops,
+        throughput=settings.disk_throughput,
+    )
+
+
+def _check_region(place: Place, variable: str, zones: list[str]) -> None:
+    cloud = CLOUDS[place.cloud]
+    regions = cloud.regions.split()
+    # Whoever names the zones knows the region, though it may be newer than this release.
+    if place.region in regions or (zones and re.fullmatch(r"[a-z][a-z0-9-]+", place.region)):
+        return
+    newer = " For a region that is newer than this release, set cloud_zones too." * (
+        variable == "cloud_region"
+    )
+    raise InputError(
+        f"{variable} is {place.region!r}, which is no region of {cloud.title}. "
+        f"{suggestion(place.region, regions)}{newer}"
+    )
+
+
+def _check_tags(cloud: str, tags: dict[str, str]) -> None:
+    key_form, value_form, rule = (
+        (r"[a-z][a-z0-9_-]{0,62}", r"[a-z0-9_-]{0,63}", "up to 63 lower-case letters, digits, - and _")
+        if cloud == "gcp"
+        else (
+            r"[A-Za-z][A-Za-z0-9_.:@+=,-]{0,62}",
+            r".{0,256}",
+            "a key with no spaces or slashes, and one line",
+        )
+    )
+    for key, value in tags.items():
+        if not (re.fullmatch(key_form, key) and re.fullmatch(value_form, value)):
+            raise InputError(f"cloud_tags has {key}: {value!r}. On {CLOUDS[cloud].title}, use {rule}.")

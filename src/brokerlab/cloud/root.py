@@ -1,0 +1,147 @@
+"""A lab's Terraform root: a private folder in the workspace with its configuration, state and SSH key."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from brokerlab import paths
+from brokerlab.errors import LabError
+from brokerlab.files import write_atomically
+from brokerlab.lab.model import Lab
+from brokerlab.lab.owner import Process
+
+_PROGRAM = """\
+#!/bin/sh
+# Terraform, as brokerlab runs it in this folder.
+unset TF_WORKSPACE TF_DATA_DIR
+export CHECKPOINT_DISABLE=1 TF_IN_AUTOMATION=1
+if [ -z "$TF_PLUGIN_CACHE_DIR" ] && mkdir -p {cache} 2>/dev/null && [ -w {cache} ]; then
+  export TF_PLUGIN_CACHE_DIR={cache} TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE=1
+fi
+case $1 in
+  init | plan | apply | destroy) exec {python} -m brokerlab.cloud.shield {root} {terraform} "$@" ;;
+  *) exec {terraform} "$@" ;;
+esac
+"""
+
+
+@dataclass(frozen=True)
+class Root:
+    path: Path
+
+    @classmethod
+    def of(cls, lab: Lab) -> "Root":
+        return cls(lab.state_dir / "terraform")
+
+    @property
+    def program(self) -> Path:
+        return self.path / "terraform"
+
+    @property
+    def base_file(self) -> Path:
+        return self.path / "base.tf.json"
+
+    @property
+    def modules_file(self) -> Path:
+        return self.path / "modules.tf.json"
+
+    @property
+    def request_file(self) -> Path:
+        return self.path / "terraform.tfvars.json"
+
+    @property
+    def key_file(self) -> Path:
+        return self.path / "ssh_key"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "terraform.log"
+
+    @property
+    def running_file(self) -> Path:
+        """Names the Terraform process at work here."""
+        return self.path / "running.json"
+
+    @property
+    def killed_marker(self) -> Path:
+        """Says that a Terraform process was killed here, and may have left a lock or unrecorded resources."""
+        return self.path / "killed"
+
+    @contextmanager
+    def idle(self, say: Callable[[str], None] = lambda _: None) -> Iterator[None]:
+        """Wait until no Terraform is at work here, and let none start."""
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Beside the folder, which a destroy removes.
+        lock = FileLock(self.path.with_suffix(".lock"))
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            say(f"Waiting for Terraform to finish, so that all it makes is recorded. Its log is {self.log}.")
+            lock.acquire()
+        try:
+            if self.running_file.exists():
+                orphan = Process.model_validate_json(self.running_file.read_bytes())
+                while orphan.is_alive():
+                    time.sleep(0.2)
+                self.running_file.replace(self.killed_marker)
+            yield
+        finally:
+            lock.release()
+
+    def write(self, file: Path, content: Any) -> None:
+        write_atomically(file, json.dumps(content, indent=2) + "\n", mode=0o600)
+
+    def write_program(self, terraform: Path) -> None:
+        words = {
+            "python": sys.executable,
+            "root": self.path,
+            "terraform": terraform,
+            "cache": paths.cache("terraform-providers"),
+        }
+        text = _PROGRAM.format(**{name: shlex.quote(str(word)) for name, word in words.items()})
+        write_atomically(self.program, text, mode=0o700)
+
+    def copy_modules(self) -> None:
+        """Copies, not links: the package may be upgraded or moved while the lab is up."""
+        source, target = paths.shipped("terraform"), self.path / "modules"
+        shutil.rmtree(target, ignore_errors=True)
+        for file in source.glob("*/*"):
+            if file.is_file() and not file.name.startswith("."):
+                write_atomically(target / file.relative_to(source), file.read_text())
+
+    def base(self) -> dict[str, Any]:
+        content: dict[str, Any] = json.loads(self.base_file.read_bytes()) if self.base_file.exists() else {}
+        return content
+
+    def has_backend(self) -> bool:
+        return "backend" in self.base().get("terraform", {})
+
+    def attempt(self, *args: str) -> "subprocess.CompletedProcess[str]":
+        return subprocess.run(
+            [self.program, *args],
+            cwd=self.path,
+            env={**os.environ, "TF_CLI_ARGS": "-no-color"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+
+    def run(self, *args: str) -> str:
+        done = self.attempt(*args)
+        if done.returncode:
+            raise LabError(f"`terraform {args[0]}` failed in {self.path}:\n{done.stderr.strip()}")
+        return done.stdout
+
+    def remove(self) -> None:
+        shutil.rmtree(self.path)

@@ -1,0 +1,170 @@
+"""The `cloud_` variables, typed. Their defaults are the role's."""
+
+import ipaddress
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+
+from brokerlab import paths
+from brokerlab.cloud.catalog import CloudName, SizeName
+from brokerlab.cloud.prices import PriceList
+from brokerlab.errors import InputError
+from brokerlab.inputs.nearest import nearest, suggestion
+
+# Other roles' variables that decide which machines and ports there are.
+BORROWED = ("kafka_metadata_mode", "kafka_outside_port")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def _listed(value: Any) -> Any:
+    """`-e` gives text, so a list may come as `a,b`."""
+    if value is None:
+        return []
+    return str(value).replace(",", " ").split() if isinstance(value, str | int) else value
+
+
+def _unset(value: Any) -> Any:
+    return None if value in ("", {}) else value
+
+
+Words = Annotated[list[str], BeforeValidator(_listed)]
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Count = Annotated[Annotated[int, Field(ge=1)] | None, BeforeValidator(_unset)]
+Amount = Annotated[Annotated[float, Field(ge=0, allow_inf_nan=False)] | None, BeforeValidator(_unset)]
+
+
+class Backend(BaseModel):
+    """`cloud_backend`: where Terraform keeps the state, if not in the workspace."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    type: str = Field(pattern=r"^[a-z0-9]+$")
+    config: dict[str, Any] = {}
+
+
+class Accounts(BaseModel):
+    """The few variables that say where a lab is. A destroy needs no others."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    provider: CloudName
+    region: Text
+    account: Text
+    load_provider: Annotated[CloudName | None, BeforeValidator(_unset)]
+    load_region: Text
+    load_account: Text
+    backend: Annotated[Backend | None, BeforeValidator(_unset)]
+    terraform: Text
+
+
+class Settings(Accounts):
+    """Each field is the variable `cloud_<field>`."""
+
+    size: SizeName
+    zones: Words
+    broker_count: Count
+    broker_type: Text
+    controller_count: int = Field(ge=0, le=9)
+    controller_type: Text
+    load_count: int = Field(ge=1, le=200)
+    load_type: Text
+    load_spot: bool
+    image: Text
+    boot_disk_gb: int = Field(ge=30)
+    disk_count: int = Field(ge=0, le=16)
+    disk_type: Text
+    disk_size_gb: Count
+    disk_iops: Count
+    disk_throughput: Count
+    local_disks: int = Field(ge=0, le=32)
+    ssh_cidrs: Words
+    ssh_via: Literal["public", "private"]
+    ssh_user: str = Field(pattern=r"^[a-z_][a-z0-9_-]{0,31}$")
+    network_cidr: str
+    subnets: Words
+    tags: dict[str, str]
+    lifetime_hours: float = Field(gt=0, le=24 * 90)
+    extend: bool
+    prices: Annotated[PriceList | None, BeforeValidator(_unset)]
+    load_prices: Annotated[PriceList | None, BeforeValidator(_unset)]
+    spending_limit: Amount
+    boot_seconds: int = Field(ge=1)
+    kafka_metadata_mode: str = "kraft"
+    kafka_outside_port: int = 9094
+
+    @field_validator("ssh_cidrs")
+    @classmethod
+    def _narrow_ranges(cls, ranges: list[str]) -> list[str]:
+        networks = [_network(text) for text in ranges]
+        if any(network.prefixlen < 8 for network in networks):
+            raise ValueError(
+                "That opens SSH to the world. Give your own address, or a range no wider than /8"
+            )
+        return list(dict.fromkeys(map(str, networks)))
+
+    @field_validator("network_cidr")
+    @classmethod
+    def _roomy_range(cls, text: str) -> str:
+        if not 16 <= (network := _network(text)).prefixlen <= 24:
+            raise ValueError("Give a range from /16 to /24")
+        return str(network)
+
+
+def _network(text: str) -> ipaddress.IPv4Network:
+    try:
+        return ipaddress.IPv4Network(text, strict=False)
+    except ValueError:
+        raise ValueError(
+            f"{text} is not an IPv4 address or range. Write one such as 203.0.113.7/32"
+        ) from None
+
+
+def defaults() -> dict[str, Any]:
+    """The role's defaults, which hold no templates."""
+    values: dict[str, Any] = YAML(typ="safe").load(paths.shipped("roles", "cloud", "defaults", "main.yml"))
+    return values
+
+
+def read(variables: Mapping[str, Any]) -> Settings:
+    return _validate(Settings, variables)
+
+
+def read_accounts(variables: Mapping[str, Any]) -> Accounts:
+    return _validate(Accounts, variables)
+
+
+def refuse_misspellings(names: Iterable[str]) -> None:
+    """A limit or a price that is silently ignored costs money. Names unlike ours are the user's own."""
+    known = defaults()
+    for name in names:
+        if name.startswith("cloud_") and name not in known and (meant := nearest(name, known, cutoff=0.88)):
+            raise InputError(
+                f"The inventory sets {name}, which brokerlab does not know. Did you mean {meant}?"
+            )
+
+
+def _validate(model: type[Model], variables: Mapping[str, Any]) -> Model:
+    given = {**defaults(), **variables}
+    values = {name.removeprefix("cloud_"): given[name] for name in (*defaults(), *BORROWED) if name in given}
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise InputError(_explain(error.errors()[0])) from None
+
+
+def _explain(fault: ErrorDetails) -> str:
+    field, *inner = map(str, fault["loc"])
+    name = ".".join([field if field in BORROWED else f"cloud_{field}", *inner])
+    if fault["type"] == "missing":
+        return f"The inventory lacks {name}. Add it."
+    if fault["type"] == "extra_forbidden":
+        known = (Backend if field == "backend" else PriceList).model_fields
+        return f"The inventory sets {name}, which brokerlab does not know. {suggestion(inner[-1], known)}"
+    advice = fault["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+    # A backend's settings may hold a secret.
+    value = "wrong" if field == "backend" else repr(fault["input"])
+    return f"In the inventory, {name} is {value}. {advice}."

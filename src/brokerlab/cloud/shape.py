@@ -1,0 +1,28 @@
+"""The shape of a cloud lab, before it has machines to ask."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from brokerlab.cloud import settings
+from brokerlab.cloud.layout import known_type, lay_out
+
+
+def cloud_shape(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a suite's Shape that the `cloud_` variables tell. A template counts as unset."""
+    sites = lay_out(
+        settings.read({name: value for name, value in variables.items() if "{{" not in str(value)})
+    )
+    machines = [machine for site in sites.values() for machine in site.machines.values()]
+    brokers = [machine for machine in machines if "kafka_broker" in machine.groups]
+    broker = brokers[0]
+    facts = known_type(sites["cluster"].cloud, broker.type)
+    disks = [] if broker.local_disks else broker.disks or [broker.boot_disk]
+    shape = {
+        "brokers": len(brokers),
+        "load_hosts": sum("load" in machine.groups for machine in machines),
+        "cores": facts.cores,
+        "memory_bytes": facts.memory_gib and int(facts.memory_gib * 2**30),
+        # All three clouds say GB and mean GiB.
+        "disk_bytes": sum(disk.size_gb for disk in disks) * 2**30,
+    }
+    return {field: value for field, value in shape.items() if value}

@@ -1,0 +1,66 @@
+"""Reading a lab's Terraform state."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from brokerlab.cloud.request import Request
+from brokerlab.cloud.root import Root
+from brokerlab.errors import LabError
+
+
+@dataclass(frozen=True)
+class Resource:
+    module: str
+    type: str
+    name: str
+    attributes: dict[str, Any]
+
+    @property
+    def address(self) -> str:
+        """Of all the resource's instances."""
+        return ".".join(filter(None, [self.module, self.type, self.name]))
+
+
+@dataclass(frozen=True)
+class State:
+    resources: list[Resource] = field(default_factory=list)
+    outputs: dict[str, Any] = field(default_factory=dict)
+
+
+def parse(text: str) -> State:
+    content = json.loads(text or "{}")
+    resources = [
+        Resource(resource.get("module", ""), resource["type"], resource["name"], instance["attributes"])
+        for resource in content.get("resources", [])
+        if resource["mode"] == "managed"
+        for instance in resource["instances"]
+    ]
+    return State(resources, content.get("outputs", {}))
+
+
+def read(root: Root) -> State:
+    """The state as it stands, from the workspace or the user's backend."""
+    if root.has_backend():
+        if not (root.path / ".terraform" / "terraform.tfstate").exists():
+            root.run("init", "-input=false")
+        return parse(root.run("state", "pull"))
+    file = root.path / "terraform.tfstate"
+    try:
+        return parse(file.read_text()) if file.exists() else State()
+    except (ValueError, KeyError):
+        raise LabError(f"{file} is damaged. Restore it from {file.name}.backup beside it.") from None
+
+
+def kept_request(root: Root, state: State) -> Request | None:
+    """What the lab that is up was made from. A half-made lab has no outputs, so the root tells."""
+    if state.resources and "lab" in state.outputs:
+        return Request.model_validate(state.outputs["lab"]["value"])
+    return last_request(root) if state.resources else None
+
+
+def last_request(root: Root) -> Request | None:
+    """What Terraform was last asked for here, whether or not it was applied."""
+    if not root.request_file.exists():
+        return None
+    return Request.model_validate(json.loads(root.request_file.read_bytes())["lab"])

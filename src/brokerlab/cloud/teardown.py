@@ -1,0 +1,142 @@
+"""Getting a root ready for `terraform destroy`, and checking afterwards that nothing is left."""
+
+import contextlib
+import getpass
+import re
+import shutil
+import socket
+from collections.abc import Callable
+
+from brokerlab import paths
+from brokerlab.cloud import configuration, diagnosis, layout, state
+from brokerlab.cloud.root import Root
+from brokerlab.cloud.settings import Accounts
+from brokerlab.cloud.state import State
+from brokerlab.errors import LabError
+from brokerlab.lab.model import Lab
+from brokerlab.tools.terraform import terraform
+
+_BILLED = ("aws_instance", "azurerm_resource_group", "google_compute_instance", "google_compute_disk")
+
+
+def prepare(lab: Lab, accounts: Accounts, root: Root, say: Callable[[str], None]) -> bool:
+    """Whether there is anything to destroy. The root keeps only its providers, so no input can hinder."""
+    if not root.path.exists() and not accounts.backend:
+        return False
+    with root.idle(say):
+        # From here on, the shield refuses the apply of a playbook that was killed before it got that far.
+        root.modules_file.unlink(missing_ok=True)
+        root.write_program(terraform(accounts.terraform))
+        if not root.base_file.exists() or not root.request_file.exists():
+            shutil.rmtree(root.path / ".terraform", ignore_errors=True)
+            root.write(
+                root.base_file, configuration.base(layout.places(accounts), accounts.backend, lab.name)
+            )
+    if root.killed_marker.exists():
+        _recover(root, say)
+    if (unsaved := root.path / "errored.tfstate").exists():
+        root.run("state", "push", unsaved.name)
+        unsaved.unlink()
+    current = state.read(root)
+    _pin_accounts(root, current)
+    _leave_only_resource_groups(root, current)
+    return bool(current.resources)
+
+
+def finish(lab: Lab, root: Root, failure: str) -> None:
+    """Remove the root if its state is empty. If not, say what is left."""
+    if not root.path.exists():
+        return
+    keep_log(lab, root)
+    left = state.read(root)
+    if left.resources:
+        raise LabError(not_destroyed(lab, root, diagnosis.explain(failure, [lab.kind]), left))
+    with root.idle():
+        root.remove()
+
+
+def not_destroyed(lab: Lab, root: Root, cause: str, left: State | None = None) -> str:
+    lines = [f"THE LAB {lab.name} WAS NOT DESTROYED, AND MAY STILL BE BILLING.", cause]
+    if left:
+        lines += ["Left:", *listing(left)]
+    if request := state.last_request(root):
+        lines.append(f"In the cloud's console, its resources are named or tagged {request.name}.")
+    lines.append(
+        f"Fix the cause, then run the destroy playbook again with -e lab_name={lab.name}. Keep {root.path}."
+    )
+    return "\n".join(lines)
+
+
+def listing(current: State) -> list[str]:
+    """A line for each resource, those that bill first."""
+    resources = sorted(current.resources, key=lambda resource: resource.type not in _BILLED)
+    return [
+        f"  {item.type} {item.attributes['id']}{' (billed)' * (item.type in _BILLED)}" for item in resources
+    ]
+
+
+def keep_log(lab: Lab, root: Root) -> None:
+    """Copy Terraform's log into the run. A full disk must not get in the way of a destroy."""
+    if lab.run_dir:
+        with contextlib.suppress(OSError):
+            shutil.copyfile(root.log, lab.run_dir / "logs" / "terraform.log")
+
+
+def _pin_accounts(root: Root, current: State) -> None:
+    """With another AWS account's credentials, Terraform would find nothing, and forget it all as gone."""
+    base = root.base()
+    for provider in base["provider"].get("aws", []):
+        owners = {
+            resource.attributes["owner_id"]
+            for resource in current.resources
+            if resource.module == f"module.{provider['alias']}"
+            and resource.type in ("aws_vpc", "aws_security_group")
+        }
+        if owners:
+            provider["allowed_account_ids"] = sorted(owners)
+    root.write(root.base_file, base)
+
+
+def _leave_only_resource_groups(root: Root, current: State) -> None:
+    """Azure deletes all that a group holds, recorded or not, and a machine keeps its deadline to the end."""
+    inside = {
+        resource.address
+        for resource in current.resources
+        if resource.type.startswith("azurerm_") and resource.type != "azurerm_resource_group"
+    }
+    if inside:
+        root.run("init", "-input=false")
+        root.run("state", "rm", *sorted(inside))
+
+
+def _recover(root: Root, say: Callable[[str], None]) -> None:
+    """Terraform itself was killed, perhaps with the state locked and machines not yet recorded."""
+    if root.has_backend():
+        root.run("init", "-input=false")
+        # Any command that takes the lock says who holds it, and this one can change nothing.
+        refusal = root.attempt("untaint", "-allow-missing", "terraform_data.none").stderr
+        held = re.search(r"ID:\s+(\S+).*?Who:\s+(\S+)", refusal, re.DOTALL)
+        if held and held[2] == f"{getpass.getuser()}@{socket.gethostname()}":
+            root.run("force-unlock", "-force", held[1])
+    if request := state.last_request(root):
+        for title, site in request.sites.items():
+            if site.cloud == "aws":
+                _terminate_strays(root, title, request.name)
+        say(
+            "Terraform was killed in this lab, so its state may be incomplete. After the destroy, "
+            f"look in the cloud's console for anything named or tagged {request.name}."
+        )
+    root.killed_marker.unlink()
+
+
+def _terminate_strays(root: Root, site: str, name: str) -> None:
+    """Adopt every instance with the lab's tag into a state of their own, and destroy that."""
+    strays = Root(root.path / f"strays-{site}")
+    provider = next(provider for provider in root.base()["provider"]["aws"] if provider.pop("alias") == site)
+    pinned = {"required_providers": {"aws": root.base()["terraform"]["required_providers"]["aws"]}}
+    strays.write(strays.base_file, {"provider": {"aws": provider}})
+    strays.write(strays.path / "override.tf.json", {"terraform": pinned})
+    strays.write(strays.request_file, {"name": name + "-load" * (site == "load")})
+    shutil.copyfile(paths.shipped("terraform", "aws-strays", "main.tf"), strays.path / "main.tf")
+    for command in (["init"], ["apply", "-auto-approve"], ["destroy", "-auto-approve"]):
+        root.run(f"-chdir={strays.path}", *command, "-input=false")

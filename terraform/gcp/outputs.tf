@@ -1,0 +1,20 @@
+output "hosts" {
+  description = "Each machine's name, id, groups, type, zone, user, addresses and data disks. A path with `*` stands for disks whose serial numbers only the machine knows."
+  value = [
+    for name, machine in var.machines : {
+      name            = name
+      id              = google_compute_instance.this[name].instance_id
+      groups          = machine.groups
+      type            = machine.type
+      zone            = google_compute_instance.this[name].zone
+      user            = var.ssh_user
+      private_address = google_compute_instance.this[name].network_interface[0].network_ip
+      public_address  = one(google_compute_instance.this[name].network_interface[0].access_config[*].nat_ip)
+      disk_count      = length(machine.disks) + machine.local_disks
+      disks = concat(
+        [for index in range(length(machine.disks)) : "/dev/disk/by-id/google-data${index}"],
+        [for index in range(machine.local_disks) : "/dev/disk/by-id/google-local-nvme-ssd-${index}"],
+      )
+    }
+  ]
+}

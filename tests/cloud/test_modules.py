@@ -1,0 +1,45 @@
+"""The Terraform modules, against their providers' schemas and mocks."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from brokerlab import paths
+from brokerlab.cloud.catalog import CLOUDS
+
+
+@pytest.fixture(scope="module")
+def run(terraform_env, tmp_path_factory):
+    copy = tmp_path_factory.mktemp("modules") / "terraform"
+    shutil.copytree(paths.shipped("terraform"), copy)
+
+    def run(folder, *argv):
+        done = subprocess.run(argv, cwd=copy / folder, env=terraform_env, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("cloud", CLOUDS)
+def test_the_module_is_valid_and_passes_its_own_tests(run, cloud):
+    run(cloud, "terraform", "init", "-no-color")
+    run(cloud, "terraform", "validate", "-no-color")
+    asked = paths.shipped("terraform", cloud, "tests", "lab.tftest.hcl").read_text().count('\nrun "')
+    assert f"{asked} passed, 0 failed" in run(cloud, "terraform", "test", "-no-color")
+
+
+def test_the_modules_are_formatted_and_pass_tflint(run):
+    run(".", "terraform", "fmt", "-check", "-diff", "-recursive")
+    for folder in [*CLOUDS, "aws-strays"]:
+        run(folder, "tflint", "--no-color")
+
+
+def test_the_modules_have_the_same_inputs_and_output():
+    def read(cloud, name):
+        return paths.shipped("terraform", cloud, name).read_text()
+
+    assert len({read(cloud, "variables.tf") for cloud in CLOUDS}) == 1
+    assert len({tuple(re.findall(r"(?m)^      (\w+) += ", read(cloud, "outputs.tf"))) for cloud in CLOUDS}) == 1

@@ -1,0 +1,48 @@
+"""Terraform, tflint and the three providers for tests, with no registry and no cloud credentials."""
+
+import json
+import os
+import shlex
+
+from brokerlab.cloud.catalog import CLOUDS
+from brokerlab.tools import conda
+
+_CLOUD_PREFIXES = ("AWS_", "ARM_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "TF_")
+
+
+def _mirror(plugins, mirror):
+    """Scripts that start the providers. Terraform hashes a provider at each command, and one has 800 MB."""
+    for provider in plugins.rglob("terraform-provider-*"):
+        script = mirror / provider.relative_to(plugins)
+        script.parent.mkdir(parents=True, exist_ok=True)
+        script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(provider))} "$@"\n')
+        script.chmod(0o755)
+    return mirror
+
+
+def environment(folder):
+    """Variables under which Terraform finds its providers on disk, and none of the user's accounts."""
+    terraform = conda.install("terraform", ["terraform=1.15"])
+    providers = [f"terraform-provider-{cloud.provider}={cloud.provider_version}" for cloud in CLOUDS.values()]
+    checks = conda.install("terraform-checks", ["tflint=0.62", *providers])
+    (folder / "providers").mkdir(parents=True, exist_ok=True)
+    config = folder / "terraformrc"
+    mirror = json.dumps(str(_mirror(checks / "plugins", folder / "mirror")))
+    config.write_text(f"provider_installation {{\n  filesystem_mirror {{\n    path = {mirror}\n  }}\n}}\n")
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(_CLOUD_PREFIXES) and not name.lower().endswith("_proxy")
+    }
+    return kept | {
+        "PATH": os.pathsep.join([str(terraform / "bin"), str(checks / "bin"), os.environ["PATH"]]),
+        "TF_CLI_CONFIG_FILE": str(config),
+        "TF_PLUGIN_CACHE_DIR": str(folder / "providers"),
+        "CHECKPOINT_DISABLE": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        # With these set, no provider goes looking for the user's own files or for a metadata service.
+        "AWS_CONFIG_FILE": os.devnull,
+        "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AZURE_CONFIG_DIR": str(folder / "azure"),
+        "GOOGLE_APPLICATION_CREDENTIALS": str(folder / "no-credentials.json"),
+    }
