@@ -9,7 +9,7 @@ from ansible.utils.display import Display
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.described import described
 
-from brokerlab.baseline import network, parse, plan
+from brokerlab.baseline import kept, network, parse, plan
 from brokerlab.cluster.model import Host
 from brokerlab.reach import Reach
 from brokerlab.results.folder import RunFolder
@@ -38,7 +38,8 @@ class ActionModule(LabAction):
             with RunFolder(Path(args["run_dir"])).editing() as run:
                 run.baselines = rows
                 run.cluster = run.cluster or cluster
+            kept.save(Path(args["state_dir"]), cluster, run.id, rows)
         for row in rows:
-            figure = f"no figure: {row.note}" if row.value is None else f"{row.value:g} {row.unit}"
-            Display().display(f"{row.host}  {row.target}  {row.tool} {row.test}: {figure}")
+            if row.value is None:
+                Display().warning(f"No {row.tool} baseline from {row.host} for {row.target}: {row.note}")
         return {}

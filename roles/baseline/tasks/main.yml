@@ -35,4 +35,5 @@
   brokerlab.kafka.baseline_record:
     plan: "{{ _baseline_plan }}"
     run_dir: "{{ _lab.run_dir }}"
+    state_dir: "{{ _lab.state_dir }}"
   run_once: true # noqa: run-once[task]
