@@ -7,10 +7,12 @@
   hosts: kafka_broker:kafka_controller:zookeeper:load
   gather_facts: false
   any_errors_fatal: true
+  roles:
+    - brokerlab.kafka.lab
   tasks:
-    - name: Deploy Kafka
-      ansible.builtin.import_role:
-        name: brokerlab.kafka.cluster
+    - name: Deploy Kafka, or reach an external cluster
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.{{ 'external' if _lab.kind == 'external' else 'cluster' }}
 
     - name: Install the agent
       ansible.builtin.include_role:
@@ -21,4 +23,4 @@
       ansible.builtin.debug:
         msg: Kafka {{ _cluster.kafka_version }} is serving at {{ _cluster.bootstrap }} ({{ _cluster.security_protocol }}).
       run_once: true # noqa: run-once[task]
-      when: not ansible_check_mode
+      when: not ansible_check_mode and _lab.kind != 'external'

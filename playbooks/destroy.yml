@@ -22,3 +22,9 @@
         name: brokerlab.kafka.cluster
         tasks_from: destroy
       when: _lab.kind in ['local', 'hosts']
+
+    - name: Remove what the lab left on an external cluster's load hosts
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.external
+        tasks_from: destroy
+      when: _lab.kind == 'external'

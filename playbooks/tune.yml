@@ -8,6 +8,12 @@
   gather_facts: false
   any_errors_fatal: true
   tasks:
+    - name: Refuse a cluster that the lab did not install
+      ansible.builtin.fail:
+        msg: The lab did not install an external cluster, and does not tune it. Use the rollout playbook.
+      run_once: true # noqa: run-once[task]
+      when: _lab.kind == 'external'
+
     - name: Converge the hosts to the profile
       ansible.builtin.import_role:
         name: brokerlab.kafka.cluster

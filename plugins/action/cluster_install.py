@@ -12,6 +12,7 @@ from ..plugin_utils.cluster import ClusterAction
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         builder, libs = self.builder(), None
+        builder.refuse_moved_data()
         if builder.lacks_libs:
             libs = {"path": builder.libs}
             if not self._task.check_mode:

@@ -10,7 +10,6 @@ from ..plugin_utils.cluster import ClusterAction
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         builder = self.builder(args.get("host"))
-        mounts = (self.fact("_disks_mounts", builder.name) or []) if builder.site.systemd else []
-        node = builder.node(args["service"], mounts).model_dump()
+        node = builder.node(args["service"]).model_dump()
         restart = args.get("restart", False)
         return self.module("cluster_node", config_dir=builder.site.layout.config, node=node, restart=restart)

@@ -1,4 +1,4 @@
-"""What the cluster's modules share: their entry point, files, and the record of what the lab put on a host."""
+"""What the cluster's modules share: their entry point, files, and the record of what is the lab's."""
 
 from __future__ import annotations
 
@@ -120,6 +120,14 @@ def holds_anything(path: Path) -> bool:
     return path.exists() and (not path.is_dir() or any(path.iterdir()))
 
 
+def _is_in_place(folder: dict[str, Any]) -> bool:
+    try:
+        uid = Path(folder["path"]).stat().st_uid
+        return not folder["owner"] or uid == pwd.getpwnam(folder["owner"]).pw_uid
+    except (FileNotFoundError, KeyError):
+        return False
+
+
 class Record:
     """What the lab put on this host. Each thing is entered before it is made, so destroy misses nothing.
 
@@ -143,9 +151,9 @@ class Record:
             write(self.path, json.dumps(self.data, indent=1, sort_keys=True))
 
     def lacks(self, folders: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Those of `folders` that are not yet ours, or are gone."""
+        """Those of `folders` that are not yet ours, are gone, or have another owner."""
         owned = self.data.get("owned", [])
-        return [each for each in folders if each["path"] not in owned or not Path(each["path"]).is_dir()]
+        return [each for each in folders if each["path"] not in owned or not _is_in_place(each)]
 
     def own(self, folders: Sequence[dict[str, Any]]) -> None:
         """Make folders, or take over empty ones."""

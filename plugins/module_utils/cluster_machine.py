@@ -92,12 +92,14 @@ def jvm_settings(pid: int) -> dict[str, Any]:
         return {"flags": " ".join(flags)}
     collector = counters.get("sun.gc.policy.name") or counters.get("sun.gc.collector.0.name")
     generations = [counters.get(f"sun.gc.generation.{index}.maxCapacity", 0) for index in (0, 1)]
+    # Serial and Parallel split the heap between generations; with the others, each may take it all.
+    heap = sum(generations) if str(collector).endswith(":MSC") else max(generations)
     return {
         "flags": " ".join(flags),
         "java_version": counters.get("java.property.java.version"),
         "collector": _COLLECTORS.get(str(collector), collector),
-        # Serial and Parallel split the heap between generations; with the others, each may take it all.
-        "heap_bytes": sum(generations) if str(collector).endswith(":MSC") else max(generations),
+        # The counters add a few bytes of padding.
+        "heap_bytes": heap >> 20 << 20,
     }
 
 

@@ -47,7 +47,7 @@ def _has_exited(pid: int) -> bool:
 
 
 class Service:
-    """One of a host's two possible services. Its process is found by its command line, never by a pid file."""
+    """Kafka or ZooKeeper on this host. Its process is found by its command line, never by a pid file."""
 
     def __init__(self, config_dir: str, name: str) -> None:
         self.name = name
@@ -56,8 +56,11 @@ class Service:
 
     @property
     def launch(self) -> dict[str, Any]:
-        """How it is run: argv, cwd, systemd, timeouts, and the files that it reads. Empty if unconfigured."""
+        """How it is run: argv, cwd, systemd, and the files that it reads. Empty if unconfigured."""
         return dict(json.loads(read(self.folder / "launch.json") or "{}"))
+
+    def timeout(self, name: str) -> float:
+        return float(json.loads((self.folder / "timeouts.json").read_text())[name])
 
     def pid(self) -> int | None:
         return next(iter(self._pids(MAIN_CLASSES[self.name])), None)
@@ -98,7 +101,7 @@ class Service:
                 raise HostError(f"{self.name} is not running. Its log ends:\n{self._last_words()}")
             return health.own_problem(self.name)
 
-        wait_until(problem, self.launch["start_timeout"], f"{self.name} to start (kafka_start_timeout)")
+        wait_until(problem, self.timeout("start"), f"{self.name} to start (kafka_start_timeout)")
 
     def stop(self) -> None:
         """Ask it to shut down. It is never killed for being slow: that would cost a log recovery."""
@@ -107,7 +110,7 @@ class Service:
             run(["systemctl", "stop", "--no-block", self.unit])
         else:
             self._signal(pids, signal.SIGTERM)
-        self._wait_for_exit(pids, launch["stop_timeout"], "stop (kafka_stop_timeout)")
+        self._wait_for_exit(pids, self.timeout("stop"), "stop (kafka_stop_timeout)")
         if launch["systemd"]:
             run(["systemctl", "stop", self.unit])
 

@@ -34,12 +34,12 @@ def _start(service: Service, node: dict[str, Any], record: Record) -> None:
         run(node["format_argv"], node["user"], service.launch["cwd"])
     if service.name == "kafka":
         health = Health(record.data["peers"])
-        wait_until(health.ensemble_problem, node["health_timeout"], "ZooKeeper (kafka_health_timeout)")
+        wait_until(health.ensemble_problem, service.timeout("health"), "ZooKeeper (kafka_health_timeout)")
     service.start()
 
 
 def _restart(service: Service, node: dict[str, Any], record: Record) -> None:
-    health, seconds = Health(record.data["peers"]), node["health_timeout"]
+    health, seconds = Health(record.data["peers"]), service.timeout("health")
     wait_until(health.cluster_problem, seconds, f"a healthy cluster before restarting {service.name} here")
     before = [{**file, "text": text} for file in node["files"] if (text := read(file["path"])) is not None]
     service.stop()
@@ -62,25 +62,26 @@ def _restart(service: Service, node: dict[str, Any], record: Record) -> None:
     wait_until(health.cluster_problem, seconds, f"a healthy cluster after restarting {service.name} here")
 
 
+def _note(service: Service, name: str, value: Any, mode: int) -> None:
+    write_all([{"path": service.folder / name, "text": json.dumps(value), "mode": mode, "owner": None}])
+
+
 def converge(params: dict[str, Any], check: bool) -> dict[str, Any]:
     node, record = params["node"], Record(params["config_dir"])
     service = Service(params["config_dir"], node["service"])
     diff, running = differences(node["files"]), service.pid() is not None
     stale = running and bool(diff or record.lacks(node["folders"]) or not service.has_current_files())
+    if not check:
+        record.own([{"path": str(service.folder), "mode": 0o755, "owner": None}])
+        _note(service, "timeouts.json", node["timeouts"], 0o644)
     if stale and not params["restart"]:
         return {"stale": True, "leads": Health(record.data["peers"]).leads(service.name)}
-    asked = {
-        "path": service.folder / "asked.json",
-        "text": json.dumps(node["asked"]),
-        "mode": 0o600,
-        "owner": None,
-    }
     if not check:
         if stale:
             _restart(service, node, record)
         elif not running:
             _start(service, node, record)
-        write_all([asked])
+        _note(service, "asked.json", node["asked"], 0o600)
     return {"changed": stale or not running, "stale": False, "diff": diff}
 
 

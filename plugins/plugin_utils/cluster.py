@@ -7,7 +7,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
 from brokerlab import paths
 from brokerlab.cluster.inspection import Inspection
@@ -22,15 +22,14 @@ from brokerlab.lab.model import Lab
 from .action import LabAction
 from .choices import lab_hosts
 
+_ROLES = ("cluster", "preflight", "kafka", "zookeeper", "tls")
+
 
 @functools.cache
 def defaults() -> dict[str, Any]:
     """Read here, since Ansible shows a role's defaults only once that role is reached."""
     files = [paths.shipped("roles", role, "defaults", "main.yml") for role in _ROLES]
-    return {key: value for file in files for key, value in yaml.safe_load(file.read_text()).items()}
-
-
-_ROLES = ("cluster", "preflight", "kafka", "zookeeper", "tls")
+    return {key: value for file in files for key, value in YAML(typ="safe").load(file).items()}
 
 
 class ClusterAction(LabAction):
@@ -67,10 +66,11 @@ class ClusterAction(LabAction):
 
     def fact(self, name: str, host: str | None = None) -> Any:
         variables = self.task_vars if host in (None, self.host) else self.task_vars["hostvars"][host]
-        return plain(variables["ansible_facts"].get(name))
+        # set_fact makes a variable, and an action a fact.
+        return plain(variables["ansible_facts"].get(name, variables.get(name)))
 
     def variables(self, names: tuple[str, ...] = tuple(Variables.model_fields)) -> Variables:
-        """This host's choices. Those outside `names` are left at their defaults, and so cannot be at fault."""
+        """This host's choices. Those outside `names` stay at their defaults, and cannot be at fault."""
         return parse(
             self.host, defaults() | {name: self.value(name) for name in names if name in self.task_vars}
         )
@@ -89,15 +89,18 @@ class ClusterAction(LabAction):
         if found := self.fact("_cluster_inspection", host):
             return Inspection.model_validate(found)
         raise LabError(
-            f"{host or self.host} was not inspected. The cluster is planned as a whole, so every host must be "
-            "reachable and none left out by --limit."
+            f"{host or self.host} was not inspected. The cluster is planned as a whole, so every host "
+            "must be reachable and none left out by --limit."
         )
 
     def inspections(self) -> dict[str, Inspection]:
         return {host: self.inspection(host) for host in lab_hosts(self.task_vars)}
 
     def builder(self, host: str | None = None) -> HostBuilder:
-        return HostBuilder(self.plan, host or self.host, self.inspection(host), self.fact("_java_path", host))
+        name, inspection = host or self.host, self.inspection(host)
+        mounts = [] if inspection.local else self.fact("_disks_mounts", host) or []
+        added_flags = self.fact("_jmx_exporter_flags", host) or []
+        return HostBuilder(self.plan, name, inspection, self.fact("_java_path", host), mounts, added_flags)
 
     def module(self, name: str, **arguments: Any) -> dict[str, Any]:
         """Run one of the collection's modules on the task's host. Its failure is this action's."""

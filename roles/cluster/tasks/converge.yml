@@ -9,6 +9,18 @@
     tuning_paths: "{{ _disks_mounts | default([]) or [_cluster_inspection.layout.data] }}"
     tuning_apply: "{{ _cluster_tunes }}"
 
+- name: Install the JMX exporter
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.jmx_exporter
+  vars:
+    _jmx_exporter_node:
+      dir: "{{ _cluster_inspection.layout.install }}/addons"
+      address: "{{ _cluster_plan.topology.sites[inventory_hostname].address }}"
+      become: "{{ _cluster_become }}"
+  when:
+    - jmx_exporter_enabled | default(false) | bool or prometheus_enabled | default(false) | bool
+    - "'kafka_broker' in group_names"
+
 - name: Configure ZooKeeper
   ansible.builtin.import_role:
     name: brokerlab.kafka.zookeeper

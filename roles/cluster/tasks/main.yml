@@ -27,3 +27,8 @@
 
     - name: Tune and start
       ansible.builtin.import_tasks: converge.yml
+
+    - name: Run Prometheus
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.prometheus
+      when: prometheus_enabled | default(false) | bool and not ansible_check_mode

@@ -115,15 +115,14 @@ def _tune(
             *_ALWAYS,
         ]
     if "kafka" in site.services:
-        kafka_keys.check(
-            "broker", variables.kafka_settings, topology.kafka_version, variables.kafka_allowed_keys
-        )
-        kafka_keys.check(
-            "broker",
-            variables.kafka_lab_settings,
-            topology.kafka_version,
-            [*variables.kafka_allowed_keys, "log.initial.task.delay.ms"],
-        )
+        for name in ("kafka_lab_settings", "kafka_settings"):
+            try:
+                kafka_keys.check(
+                    "broker", getattr(variables, name), topology.kafka_version, variables.kafka_allowed_keys
+                )
+            except InputError as error:
+                text = str(error).replace("broker settings", f"The inventory's {name}", 1)
+                raise InputError(text.replace("allow_keys", "kafka_allowed_keys")) from None
         # A suite's value beats the inventory's, which beats the profile's.
         chosen = {
             key: text
@@ -147,7 +146,7 @@ def _tune(
 def roll_order(
     topology: Topology, stale: Mapping[tuple[str, ServiceName], bool]
 ) -> list[tuple[str, ServiceName]]:
-    """ZooKeeper, then controllers, then brokers. `stale` says of each node whether it leads: those go last."""
+    """ZooKeeper, then controllers, then brokers. `stale` says whether each leads: leaders go last."""
 
     def rank(node: tuple[str, ServiceName]) -> tuple[bool, bool, bool]:
         name, service = node

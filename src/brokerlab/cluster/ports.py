@@ -13,7 +13,7 @@ _PORTS = range(20000, 32000)
 def reserve() -> int:
     """A free port that no other lab will pick in the minute that its node has to start.
 
-    The port is left in TIME_WAIT. That fails the plain bind made here, but not Java's, which reuses addresses.
+    The port is left in TIME_WAIT. That fails the plain bind made here, but not Java's.
     """
     for _ in range(1000):
         address = ("127.0.0.1", secrets.choice(_PORTS))

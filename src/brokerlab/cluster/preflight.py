@@ -48,8 +48,8 @@ def memory_problems(hosts: Hosts, heaps: Mapping[str, int]) -> Iterator[str]:
         total, memory = sum(heaps[name] for name in names), hosts[names[0]].hardware.memory_bytes
         if total >= memory:
             yield (
-                f"{', '.join(name for name in names if heaps[name])}: {total / 2**30:.1f} GiB of heap do not fit "
-                f"in {memory / 2**30:.1f} GiB of memory. Lower the heap in the profile's jvm section."
+                f"{', '.join(name for name in names if heaps[name])}: {total / 2**30:.1f} GiB of heap "
+                f"do not fit in {memory / 2**30:.1f} GiB of memory. Lower jvm.heap in the profile."
             )
 
 
@@ -88,8 +88,8 @@ def _group_problems(topology: Topology, needs_load: bool) -> Iterator[str]:
         )
     elif size % 2 == 0:
         yield (
-            f"The group {quorum} has {size} hosts. An even quorum survives no more failures than one of "
-            f"{size - 1}: use {size - 1} or {size + 1}."
+            f"The group {quorum} has {size} hosts. An even quorum survives no more failures than "
+            f"one of {size - 1}: use {size - 1} or {size + 1}."
         )
     if needs_load and not topology.group("load"):
         yield "The inventory's group load is missing or empty. Put the hosts that generate load in it."
@@ -107,18 +107,18 @@ def _listener_problems(topology: Topology) -> Iterator[str]:
 
 def _host_problems(lab: str, host: Inspection, site: Site) -> Iterator[str]:
     if host.record and host.record.lab != lab:
-        yield f"it belongs to the lab {host.record.lab}. Destroy that lab, or pass -e lab_name={host.record.lab}."
+        yield f"it belongs to another lab. Destroy that lab, or pass -e lab_name={host.record.lab}."
     if not host.local:
         for service in site.services:
             if pids := host.strangers.get(service):
-                yield f"it runs a {service} that the lab did not install (process {pids[0]}). Use other hosts."
+                yield f"it runs a {service} that the lab did not install (process {pids[0]})."
         if site.services and not host.has_systemd:
             yield "it does not run systemd, which supervises the cluster on real hosts."
     for path in (*host.occupied, *host.stray_units):
         yield f"{path} holds what the lab did not put there. Move it away, or use other hosts or folders."
     if abs(host.clock_offset) > host.variables.preflight_max_clock_offset:
         yield (
-            f"its clock is {abs(host.clock_offset):.0f} s {'ahead of' if host.clock_offset > 0 else 'behind'} "
+            f"its clock is {abs(host.clock_offset):.0f} s {'fast' if host.clock_offset > 0 else 'slow'} by "
             "this machine's. Set both by NTP, or raise preflight_max_clock_offset."
         )
 
@@ -152,7 +152,7 @@ def _change_problems(hosts: Hosts, topology: Topology) -> Iterator[str]:
 def _changes(prefix: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> Iterator[str]:
     for what, value in before.items():
         if after.get(what, value) != value:
-            yield f"{prefix}{what} was {value} when it was installed, and is now {after[what]}. {_DESTROY_FIRST}"
+            yield f"{prefix}{what} was installed as {value}, and is now {after[what]}. {_DESTROY_FIRST}"
 
 
 def _fixed(topology: Topology) -> dict[str, Any]:

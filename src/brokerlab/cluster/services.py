@@ -59,7 +59,8 @@ class Node(BaseModel):
     mounts: list[str]
     data_dirs: list[str]
     format_argv: list[str]
-    health_timeout: float
+    # Seconds, for start, stop and health. Unlike files, these change with no restart.
+    timeouts: dict[str, float]
     asked: Asked
 
 
@@ -73,6 +74,10 @@ class HostBuilder:
     name: str
     inspection: Inspection
     java: str
+    # The host's data disks.
+    mounts: Sequence[str] = ()
+    # For the broker, from roles that add an agent to it.
+    added_flags: Sequence[str] = ()
 
     @property
     def site(self) -> Site:
@@ -90,6 +95,18 @@ class HostBuilder:
     def lacks_libs(self) -> bool:
         return self.site.systemd and str(PurePosixPath(self.libs).parent) not in self.inspection.libs
 
+    def refuse_moved_data(self) -> None:
+        if not self.inspection.asked or not self.site.services:
+            return
+        before, after = self.inspection.asked.data_dirs, self._data_dirs(self.site.services[-1])
+        # KRaft keeps its metadata in the first directory, so the order matters too.
+        if after[: len(before)] != before:
+            raise InputError(
+                f"{self.name}: its data is in {', '.join(before)}, and disks_devices now gives "
+                f"{', '.join(after)}. Disks can only be added after the last. Put the list back, or "
+                "destroy the cluster first."
+            )
+
     def installation(self) -> Installation:
         topology, layout = self.plan.topology, self.site.layout
         client, work_dir = settings.client(topology, self.site), join(layout.data, "work")
@@ -98,6 +115,7 @@ class HostBuilder:
         tool = _TOOL_SCRIPT.format(header=formats.HEADER, java=java)
         folders = [
             Folder(path=join(layout.install, "bin")),
+            Folder(path=join(layout.install, "addons")),
             Folder(path=join(layout.config, "client")),
             Folder(path=work_dir, owner=self._ssh_user),
         ]
@@ -137,12 +155,14 @@ class HostBuilder:
             ]
         return Installation(folders=[Folder(path=tls)], files=files)
 
-    def node(self, service: ServiceName, mounts: Sequence[str]) -> Node:
-        """`mounts` are the host's data disks."""
+    def node(self, service: ServiceName) -> Node:
+        self.refuse_moved_data()
         site, topology, tuned = self.site, self.plan.topology, self.plan.hosts[self.name]
-        if service == "zookeeper":
-            mounts = [] if "kafka" in site.services else mounts[:1]
-        data_dirs = [join(root, service) for root in mounts or [site.layout.data]]
+        mounts, data_dirs, variables = (
+            self._mounts(service),
+            self._data_dirs(service),
+            self.inspection.variables,
+        )
         folder, logs, config = (
             join(site.layout.config, service),
             join(site.layout.logs, service),
@@ -154,6 +174,7 @@ class HostBuilder:
         argv = [
             self.java,
             *tuned.flags[service],
+            *(self.added_flags if service == "kafka" else ()),
             f"-D{log_property}={PurePosixPath(log_file.path).as_uri()}",
             *class_path,
             _MAIN_CLASSES[service],
@@ -161,7 +182,6 @@ class HostBuilder:
         ]
         format_argv = []
         if service == "kafka":
-            self._refuse_dropped(data_dirs)
             values = {**tuned.broker, **settings.kafka(topology, site, data_dirs)}
             files = [log_file]
             if topology.metadata_mode == "kraft":
@@ -187,7 +207,6 @@ class HostBuilder:
             service=service,
             user=site.user,
             folders=[
-                Folder(path=folder),
                 Folder(path=logs, owner=site.user),
                 *(Folder(path=path, owner=site.user) for path in data_dirs),
             ],
@@ -195,7 +214,11 @@ class HostBuilder:
             mounts=list(mounts),
             data_dirs=data_dirs,
             format_argv=format_argv,
-            health_timeout=self.inspection.variables.kafka_health_timeout,
+            timeouts={
+                "start": variables.kafka_start_timeout,
+                "stop": variables.kafka_stop_timeout,
+                "health": variables.kafka_health_timeout,
+            },
             asked=Asked(
                 profile=self.plan.profile,
                 heap_bytes=tuned.heap_bytes[service],
@@ -209,14 +232,14 @@ class HostBuilder:
     def _ssh_user(self) -> str | None:
         return self.inspection.user if self.site.systemd else None
 
-    def _refuse_dropped(self, data_dirs: list[str]) -> None:
-        before = self.inspection.asked.data_dirs if self.inspection.asked else []
-        # KRaft keeps its metadata in the first directory, so the order matters too.
-        if data_dirs[: len(before)] != before:
-            raise InputError(
-                f"{self.name}: Kafka's data is in {', '.join(before)}, and disks_devices now gives "
-                f"{', '.join(data_dirs)}. Disks can only be added after the last. Put the list back, or destroy first."
-            )
+    def _mounts(self, service: ServiceName) -> Sequence[str]:
+        """ZooKeeper syncs every write, so it keeps off Kafka's disks."""
+        if service == "kafka":
+            return self.mounts
+        return [] if "kafka" in self.site.services else self.mounts[:1]
+
+    def _data_dirs(self, service: ServiceName) -> list[str]:
+        return [join(root, service) for root in self._mounts(service) or [self.site.layout.data]]
 
     def _peers(self) -> dict[str, Any]:
         """Whom the host's health checks ask."""
@@ -240,13 +263,11 @@ class HostBuilder:
         }
 
     def _launch(self, service: ServiceName, argv: list[str], logs: str, reads: list[str]) -> File:
-        site, variables = self.site, self.inspection.variables
+        site = self.site
         launch = {
             "argv": argv,
             "cwd": logs,
             "systemd": site.systemd,
-            "start_timeout": variables.kafka_start_timeout,
-            "stop_timeout": variables.kafka_stop_timeout,
             # A change to any of these needs a restart.
             "reads": reads,
         }
@@ -281,8 +302,8 @@ class HostBuilder:
             "SuccessExitStatus=143",
             "Restart=on-failure",
             "RestartSec=10",
-            f"TimeoutStopSec={self.inspection.variables.kafka_stop_timeout:.0f}",
-            "SendSIGKILL=no",
+            # Killing a slow broker would cost a log recovery.
+            "TimeoutStopSec=infinity",
             "NoNewPrivileges=yes",
             *([f"LimitNOFILE={nofile}"] if nofile else []),
             "",

@@ -8,7 +8,7 @@ from brokerlab.errors import InputError
 # Keys that follow from the inventory, and the variables that decide them.
 _MANAGED = {
     ("node.id", "broker.id"): "kafka_node_id",
-    ("process.roles", "controller.quorum.voters", "controller.quorum.bootstrap.servers"): "the inventory's groups",
+    ("process.roles", "controller.quorum.voters", "controller.quorum.bootstrap.servers"): "the groups",
     ("zookeeper.connect",): "the group zookeeper and zookeeper_chroot",
     ("log.dir", "log.dirs", "metadata.log.dir"): "disks_devices or cluster_data_dir",
     ("broker.rack",): "kafka_rack",
@@ -94,10 +94,10 @@ def kafka(topology: Topology, site: Site, log_dirs: Sequence[str]) -> dict[str, 
 
 
 def zookeeper(topology: Topology, site: Site, data_dir: str, tuned: Mapping[str, str]) -> dict[str, object]:
-    members = {
-        f"server.{each.zookeeper_id}": f"{each.endpoint('zookeeper_peer_port')}:{each.ports['zookeeper_election_port']}"
-        for each in topology.group("zookeeper")
-    }
+    members = {}
+    for each in topology.group("zookeeper"):
+        peer, election = each.endpoint("zookeeper_peer_port"), each.ports["zookeeper_election_port"]
+        members[f"server.{each.zookeeper_id}"] = f"{peer}:{election}"
     return {
         "tickTime": 2000,
         "initLimit": 10,

@@ -74,8 +74,9 @@ class Trust:
             )
         if self.authority is None:
             raise InputError(
-                f"{name} needs a certificate, and the CA's key is not here. Set tls_cert_file and tls_key_file "
-                f"for it, or tls_ca_key_file. If the lab made the CA on another machine, copy it to {self.lab_file}."
+                f"{name} needs a certificate, and the CA's key is not here. Set tls_cert_file and "
+                "tls_key_file for it, or tls_ca_key_file. If the lab made the CA on another machine, "
+                f"copy it to {self.lab_file}."
             )
         return certificates.issue(
             self.authority, name, _served(site) or [site.address], variables.tls_valid_days

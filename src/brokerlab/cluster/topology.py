@@ -39,7 +39,7 @@ class Layout(BaseModel):
     def wanted(self) -> list[str]:
         """The folders that must be absent, empty or already ours."""
         parts = [
-            (self.install, ["bin"]),
+            (self.install, ["bin", "addons"]),
             (self.config, ["kafka", "zookeeper", "tls", "client"]),
             (self.data, ["kafka", "zookeeper", "work"]),
             (self.logs, ["kafka", "zookeeper"]),

@@ -46,7 +46,8 @@ def _unpack(source: str, checksum: str, folder: Path) -> None:
     if actual != checksum:
         raise InputError(
             f"kafka_tarball: the SHA-512 of {shown} ({file.stat().st_size} bytes) starts {actual[:16]}, and "
-            f"kafka_tarball_sha512 starts {checksum[:16]}. It is cut short, or another file. Nothing was cached."
+            f"kafka_tarball_sha512 starts {checksum[:16]}. It is cut short, or another file. "
+            "Nothing was cached."
         )
     try:
         _extract_jars(file, folder)
