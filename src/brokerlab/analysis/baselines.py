@@ -29,7 +29,7 @@ class Straggler:
 
 def by_test(baselines: Sequence[Baseline]) -> dict[tuple[str, str, str], list[Baseline]]:
     """By tool, test and unit."""
-    tests = defaultdict(list)
+    tests: dict[tuple[str, str, str], list[Baseline]] = defaultdict(list)
     for row in baselines:
         tests[row.tool, row.test, row.unit].append(row)
     return tests

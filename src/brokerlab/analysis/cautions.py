@@ -160,6 +160,6 @@ def of_run(run: Run) -> list[str]:
             )
     if burstable := [host.name for host in hosts if host.hardware.burstable]:
         found.append(
-            f"Burstable machines ({words.listed(burstable)}) run on credits, and slow down when they are spent."
+            f"Burstable machines ({words.listed(burstable)}) slow down when their credits are spent."
         )
     return list(dict.fromkeys([*found, *run.notes]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from brokerlab.analysis import durability, figures, words
+from brokerlab.analysis import durability, figures, settings, words
 from brokerlab.analysis.baselines import stragglers
 from brokerlab.analysis.limits import LABELS
 from brokerlab.analysis.results import Analysis, Measured
@@ -119,7 +119,7 @@ def _contest(contest: Contest) -> Finding:
             f", {words.percent(abs(gain.share))} {way} {_chosen(rival)} (95% interval {words.interval(gain)})"
         )
     detail = [f"{figure}."]
-    if durability.at_stake(best.point, rival.point):
+    if durability.at_stake(settings.flat(best.point), settings.flat(rival.point)):
         detail.append("These settings also differ in how safe the records are.")
     if by_rate and best.limit.name in ("offered_rate", "load_generator"):
         detail.append(f"It was limited by {LABELS[best.limit.name]}, so the brokers may take more.")
@@ -127,7 +127,7 @@ def _contest(contest: Contest) -> Finding:
         claim = f"{_chosen(best)} {'is fastest' if by_rate else 'has the lowest latency'}."
     else:
         leaders = words.listed([_chosen(best), *(_chosen(contest.entrants[place]) for place in ranking.tied)])
-        claim = f"{leaders} cannot be told apart."
+        claim = f"{leaders} lead, and cannot be told apart."
         detail[0] = f"The best of them, {_chosen(best)}: {detail[0][0].lower()}{detail[0][1:]}"
     return Finding("winner" if ranking.winner else "tie", given + claim, " ".join(detail))
 
@@ -162,11 +162,13 @@ def _ramp(sweep: Sweep) -> Finding:
     for result in sweep.results:
         if not result.measured and result.status != "failed":
             return Finding("fact", "The ramp did not finish.", f"{_carried(carried, target)} {result.reason}")
-        why = "a trial failed" if result.status == "failed" or not result.measured else broke(result.measured)
+        why = result.reason if result.status == "failed" or not result.measured else broke(result.measured)
         if why:
             step = number(figures.set_rate(result.point))
             return Finding(
-                "problem", f"The ramp broke at {step} records/s: {why}.", _carried(carried, target)
+                "problem",
+                f"The ramp broke at {step} records/s.",
+                f"{words.sentence(why)} {_carried(carried, target)}",
             )
         carried = result.measured
     return Finding("winner", "The cluster carried every step of the ramp.", _carried(carried, target))
@@ -184,7 +186,8 @@ def _p99(measured: Measured) -> str:
     latency = measured.latency
     if not latency or latency.origin != "due" or "p99" not in latency.percentiles:
         return ""
-    return f", with {'an end-to-end' if measured.ack_latency else 'a'} p99 of {number(latency.percentiles['p99'])} ms"
+    kind = "an end-to-end" if measured.end_to_end else "a"
+    return f", with {kind} p99 of {number(latency.percentiles['p99'])} ms"
 
 
 def _span(measured: list[Measured]) -> Finding:
@@ -205,7 +208,8 @@ def _span(measured: list[Measured]) -> Finding:
         bounds = words.listed(f"{name} within {bound * 1000:g} ms" for name, bound in point.slo.items())
         claim = f"The highest rate that held{f', with {bounds},' if bounds else ''} is {rate}."
     elif point.producers == "search":
-        claim = f"The total stopped rising at {rate}, with {words.count(first.measurements[0].producers, 'producer')}."
+        producers = words.count(first.measurements[0].producers, "producer")
+        claim = f"The total stopped rising at {rate}, with {producers}."
     elif offered := figures.set_rate(point):
         claim = (
             f"Held {rate}{_p99(first)}."

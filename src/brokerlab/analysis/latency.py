@@ -7,7 +7,7 @@ from brokerlab.results import histogram
 from brokerlab.results.model import Latency
 
 # Where the distribution's curve is sampled, in nines: 1 is the 90th percentile, 2 the 99th.
-CURVE_NINES = (0.0, 0.1, 0.2, 0.30103, 0.45, 0.6, 0.8, 1.0, 1.30103, 1.6, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0)
+CURVE_NINES = (0.30103, 0.45, 0.6, 0.8, 1.0, 1.30103, 1.6, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0)
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ class Change:
         return (self.low > 0 or self.high < 0) and abs(self.share) >= SMALLEST_DIFFERENCE
 
 
-def change(before: Estimate, after: Estimate, comparisons: int = 1) -> Change | None:
+def change(before: Estimate, after: Estimate, comparisons: float = 1) -> Change | None:
     """Welch's interval for the ratio, widened so that all of `comparisons` hold together 95% of the time.
 
     There is none from a figure of zero.

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from brokerlab.analysis import figures, words
 from brokerlab.analysis.results import Measured, Result
 from brokerlab.analysis.stats import Estimate, Ranking, rank
 from brokerlab.suite.model import Point, Scalar
+from brokerlab.trials.search import holds
 
-# These say what work was asked for. Points that differ in one did different work, and neither beats the other.
+# These say what work was asked for. Of points that differ in one, neither beats the other.
 _WORKLOAD = {
     *("mode", "rate", "record_size", "compressibility", "payload_file", "keys", "key_count", "slo"),
     *("backlog", "cache", "consumer_groups", "duration", "records", "warmup"),
@@ -95,15 +95,6 @@ def _field(members: list[Measured]) -> tuple[list[Measured], Metric, list[Estima
 
 
 def broke(measured: Measured) -> str | None:
-    """Why a point at a set rate did not carry it, if it did not."""
-    percentiles = measured.latency.percentiles if measured.latency else {}
-    if not measured.held:
-        return f"it reached only {words.number(measured.rate.mean)} records/s"
-    if measured.errors:
-        return f"it had {words.count(measured.errors, 'error')}"
-    for name, bound in measured.point.slo.items():
-        if percentiles.get(name, 0) > bound * 1000:
-            return f"{name} was {words.number(percentiles[name])} ms, over the bound of {bound * 1000:g} ms"
-    if any(figures.lag_grew(each) for each in measured.measurements):
-        return "consumer lag grew"
-    return None
+    """Why a step of a ramp did not hold, by the rule that stopped the ramp."""
+    verdicts = (holds(measured.point, each) for each in measured.measurements)
+    return next((why for held, why in verdicts if not held), None)

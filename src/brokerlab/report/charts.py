@@ -23,12 +23,13 @@ _MOST_STEPS = 120
 _NINES = {0.30103: "50", 1.0: "90", 2.0: "99", 3.0: "99.9", 4.0: "99.99", 5.0: "99.999"}
 
 
-def rounded(values: ArrayLike) -> list[float | None]:
-    """To three figures, which is finer than a chart can show and keeps the page small."""
-    return [
-        None if not math.isfinite(value) else round(value) if value >= 100 else float(f"{value:.3g}")
-        for value in np.asarray(values, dtype=float).tolist()
-    ]
+def rounded(values: ArrayLike | Sequence[float | None]) -> list[Any]:
+    """To three figures, which is finer than a chart can show and keeps the page small. A gap is None."""
+    exact = np.asarray(values, dtype=float)
+    known = np.isfinite(exact)
+    exact = np.where(known, exact, 0)
+    times = 10 ** np.clip(2 - np.floor(np.log10(np.abs(exact) + 1e-12)), 0, 6)
+    return list(np.where(known, (np.round(exact * times) / times).astype(object), np.array(None)).tolist())
 
 
 def over_time(title: str, unit: str, lines: Sequence[tuple[str, Sequence[float]]]) -> Chart | None:
@@ -88,10 +89,10 @@ def plotted(sweep: Sweep) -> tuple[str, list[Estimate | None]]:
     measured = [result.measured for result in sweep.results]
     known = sweep.measured
     if known and all(each.held and each.p99 for each in known):
-        return "p99 ms", [each and each.p99 for each in measured]
+        return "p99 ms", [each.p99 if each else None for each in measured]
     if len({each.point.record_size for each in known}) > 1:
-        return "MB/s", [each and each.mb_per_s for each in measured]
-    return "records/s", [each and each.rate for each in measured]
+        return "MB/s", [each.mb_per_s if each else None for each in measured]
+    return "records/s", [each.rate if each else None for each in measured]
 
 
 def _spread(measured: Sequence[Measured]) -> Sequence[Measured]:
@@ -115,7 +116,7 @@ def _curve(sweep: Sweep) -> Chart | None:
     }
     numeric = [key for key, values in steps.items() if all(v.replace(".", "", 1).isdecimal() for v in values)]
     key = max(numeric, key=lambda key: len(steps[key]), default=None)
-    if key is None or len(steps[key]) < (3 if len(steps) > 1 else 4):
+    if key is None or len(steps[key]) < (3 if len(steps) > 1 else 6):
         return None
     order = sorted(steps[key], key=float)
     unit, values = plotted(sweep)

@@ -6,6 +6,7 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -162,21 +163,20 @@ def _metrics(measured: Measured, steps: int) -> dict[str, Any]:
     series = measured.series
     merged = max(1, math.ceil(series.values.shape[1] / steps))
     values = shrink(series.values, merged)
+    shown = [_shown(name) for _, name in series.keys]
+    lines = charts.rounded(values * np.array([scale for _, _, scale in shown]).reshape(-1, 1))
     disks = Counter(host for host, name in series.keys if name.startswith("disk_busy:"))
-    moved = np.nan_to_num(values).any(axis=1)
-    known = np.isfinite(values).any(axis=1)
+    moved, known = np.nan_to_num(values).any(axis=1).tolist(), np.isfinite(values).any(axis=1).tolist()
     found: dict[str, Chart] = {}
     moving = set()
     for place, (host, name) in enumerate(series.keys):
         if not known[place] or (":" in name and disks[host] < 2):
             continue
-        metric = describe(name)
-        unit, scale = _UNITS.get(metric.unit, (metric.unit, 1)) if metric else ("", 1)
-        title = metric.label if metric else name
+        title, unit, _ = shown[place]
         chart = found.setdefault(
             name, {"title": title, "unit": unit, "step": series.step * merged, "lines": []}
         )
-        chart["lines"].append({"name": host, "y": charts.rounded(values[place] * scale)})
+        chart["lines"].append({"name": host, "y": lines[place]})
         if moved[place]:
             moving.add(name)
     return {
@@ -185,3 +185,11 @@ def _metrics(measured: Measured, steps: int) -> dict[str, Any]:
         "more": [chart for name, chart in found.items() if name in moving and name not in _MAIN],
         "zero": [chart["title"] for name, chart in found.items() if name not in moving],
     }
+
+
+@cache
+def _shown(name: str) -> tuple[str, str, float]:
+    """A metric's title, its unit on a chart, and the factor to that unit."""
+    if metric := describe(name):
+        return metric.label, *_UNITS.get(metric.unit, (metric.unit, 1))
+    return name, "", 1

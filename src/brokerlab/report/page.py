@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from brokerlab.analysis import cautions, findings, words
 from brokerlab.analysis.findings import Finding
-from brokerlab.analysis.results import Analysis
-from brokerlab.analysis.sweeps import Sweep
+from brokerlab.analysis.results import Analysis, Measured
+from brokerlab.analysis.sweeps import Sweep, broke
 from brokerlab.report import details, html, logging_table, rows, setup
 from brokerlab.report.rows import Section
 
@@ -40,7 +40,7 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
 
 
 def _leading(sections: Sequence[Section]) -> list[tuple[Section, Finding]]:
-    """The findings for the top of the page, in the suite's order. If there are too many, each sweep's first."""
+    """The findings for the top of the page, in the suite's order. Of too many, each sweep's first."""
     every = [
         (place, order, section, finding)
         for order, section in enumerate(sections)
@@ -62,23 +62,26 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str, str]]:
             rate += "; the broker alone, with no real client"
         title = "Highest rate offered" if peak.held else "Peak throughput"
         tiles.append((title, words.number(peak.mb_per_s.mean), "MB/s", rate))
-    paced = [
-        e
-        for e in measured
-        if (e.held or e.point.rate == "search") and e.p99 and e.latency and e.latency.origin == "due"
-    ]
-    if paced:
-        top = max(
-            paced, key=lambda e: (e.end_to_end, float(f"{e.rate.mean:.1e}"), -(e.p99.mean if e.p99 else 0))
-        )
-        p99 = words.number(top.latency.percentiles["p99"]) if top.latency else ""
+    if paced := [
+        (each, each.latency.percentiles.get("p99")) for each in measured if each.latency and _paced(each)
+    ]:
+        # The heaviest load that was carried, and among equal loads the lowest latency.
+        top, p99 = max(paced, key=lambda p: (p[0].end_to_end, float(f"{p[0].rate.mean:.1e}"), -(p[1] or 0)))
         title = "End-to-end p99" if top.end_to_end else "p99 to acknowledgement"
-        tiles.append(
-            (title, p99, "ms", f"at {words.number(top.rate.mean)} records/s, in {words.name(top.point)}")
-        )
+        line = f"at {words.number(top.rate.mean)} records/s, in {words.name(top.point)}"
+        tiles.append((title, words.number(p99), "ms", line))
     trials = words.count(sum(len(each.repeats) for each in measured), "trial")
     errors = words.count(sum(each.errors for each in measured), "error")
     tiles.append(
         ("Points measured", f"{len(measured):,}", f"of {len(analysis.results):,}", f"{trials}, {errors}")
     )
     return tiles
+
+
+def _paced(measured: Measured) -> bool:
+    """Is its latency one that users would see, at a rate that the cluster carried?"""
+    if not (measured.p99 and measured.latency and measured.latency.origin == "due"):
+        return False
+    return measured.point.rate == "search" or (
+        measured.held and not (measured.point.ramp and broke(measured))
+    )

@@ -85,7 +85,7 @@ def section(number: int, sweep: Sweep, steps: int) -> Section:
         Row(
             result=result,
             label=", ".join(words.setting(*pair) for pair in result.point.varied.items()) or sweep.name,
-            bar=value and Bar.of(value, top),
+            bar=Bar.of(value, top) if value else None,
             place=places.get(result.point.id, ""),
             cautions=[c for c in measured.cautions if (c.label, c.meaning) not in shared] if measured else [],
             details=details.packed(measured, steps) if measured else "",

@@ -40,6 +40,10 @@ def paragraph(text: str, lead: str = "") -> str:
     )
 
 
+def bullets(title: str, lines: Sequence[str]) -> list[str]:
+    return ["", title, *(paragraph(line, "- ") for line in lines)] if lines else []
+
+
 def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
     results = analysis.results
     parts = []

@@ -38,20 +38,20 @@ function verticalScale(chart, height) {
 }
 
 function horizontalScale(chart, width) {
-  if (chart.x) return { xs: chart.x, ticks: chart.ticks, labels: chart.labels, end: chart.x.at(-1) };
+  if (chart.x) return { xs: chart.x, ticks: chart.ticks, labels: chart.labels, start: chart.x[0], end: chart.x.at(-1) };
   const length = Math.max(...chart.lines.map((line) => line.y.length));
   const xs = Array.from({ length }, (_, place) => (place + 1) * chart.step);
   const end = xs.at(-1);
   const ticks = roundTicks(end, Math.min(end, width / 70)).filter((x) => x <= end);
-  return { xs, end, ticks: ticks.map((x) => [x, `${x} s`]), labels: xs.map((x) => `${x} s`) };
+  return { xs, start: 0, end, ticks: ticks.map((x) => [x, `${x} s`]), labels: xs.map((x) => `${x} s`) };
 }
 
 function draw(canvas, chart) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const left = 44, right = width - 18, top = 10, bottom = height - (chart.axis ? 36 : 22);
   const inset = chart.wide ? 20 : 0;
-  const vertical = verticalScale(chart, height), { xs, ticks, labels, end } = horizontalScale(chart, width);
-  const X = (x) => left + inset + (x / end) * (right - left - 2 * inset);
+  const vertical = verticalScale(chart, height), { xs, ticks, labels, start, end } = horizontalScale(chart, width);
+  const X = (x) => left + inset + ((x - start) / (end - start)) * (right - left - 2 * inset);
   const Y = (y) => bottom - vertical.share(y) * (bottom - top);
   const svg = element("svg", { width, height, role: "img", "aria-label": chart.title });
 

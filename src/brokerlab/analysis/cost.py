@@ -1,0 +1,53 @@
+"""What a terabyte written costs, at the prices that the run recorded."""
+
+import math
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from brokerlab.analysis import figures
+from brokerlab.cloud.prices import Prices
+from brokerlab.errors import InputError
+from brokerlab.results.model import Run
+from brokerlab.suite.model import Point
+
+
+@dataclass(frozen=True)
+class Cost:
+    """For 10^12 bytes from the producers, before compression. None where a price is unknown."""
+
+    currency: str
+    machines_and_disks: float | None
+    cross_zone: float | None
+
+
+def prices_of(run: Run) -> Prices | None:
+    try:
+        return Prices.model_validate(run.prices) if run.prices else None
+    except ValidationError as error:
+        key = ".".join(map(str, error.errors()[0]["loc"]))
+        raise InputError(
+            f"run {run.id}: prices.{key} in run.json is not valid. Correct or remove it."
+        ) from None
+
+
+def zone_crossings(zones: int, replicas: int, groups: int) -> float:
+    """How often each byte changes zone, with clients and replicas spread evenly and reads from leaders."""
+    clients = (1 + groups) * (zones - 1) / zones
+    return clients + replicas - math.ceil(replicas / zones)
+
+
+def per_terabyte(
+    point: Point, mb_per_s: float, compression: float | None, prices: Prices | None
+) -> Cost | None:
+    if prices is None or point.mode == "consume" or not figures.uses_kafka(point) or mb_per_s <= 0:
+        return None
+    hardware = cross_zone = None
+    if prices.machines_per_hour is not None and prices.disks_per_hour is not None:
+        hardware = (prices.machines_per_hour + prices.disks_per_hour) / (mb_per_s * 3600 / 1e6)
+    if prices.zones <= 1:
+        cross_zone = 0.0
+    elif prices.cross_zone_per_gb is not None and compression:
+        crossings = zone_crossings(prices.zones, point.replication_factor, figures.groups_reading(point))
+        cross_zone = crossings * 1000 / compression * prices.cross_zone_per_gb
+    return Cost(prices.currency, hardware, cross_zone)

@@ -1,0 +1,71 @@
+"""`brokerlab recommend`."""
+
+import json
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from brokerlab.analysis import results, sweeps
+from brokerlab.analysis.recommend import recommend
+from brokerlab.errors import InputError
+from brokerlab.paths import typed
+from brokerlab.report import advice
+from brokerlab.report.build import save
+from brokerlab.results.folder import RunFolder
+
+
+def command(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")],
+    goal: Annotated[
+        Literal["throughput", "latency"] | None,
+        typer.Option(help="By default throughput, unless every sweep ran at a set rate."),
+    ] = None,
+    trade_durability: Annotated[
+        bool, typer.Option("--trade-durability", help="Let acks, replicas and syncs change too.")
+    ] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The folder for the files; by default RUN/recommend."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of the table.")] = False,
+) -> None:
+    """Write a profile and client settings from what won, and a suite that confirms them together."""
+    analysis = results.read(RunFolder(typed(run)))
+    if not analysis.measured:
+        raise InputError(f"{typed(run)} has no finished trial to recommend from.")
+    found = recommend(analysis, sweeps.group(analysis.results), goal, trade_durability)
+    folder = typed(output or run / "recommend")
+    written = advice.files(analysis.run, found)
+    # A folder that the user named may hold their own producer.properties.
+    taken = [name for name in advice.FILES if output and (folder / name).exists()]
+    if taken:
+        raise InputError(f"--output: {folder} already has {taken[0]}. Name a new folder, or remove it.")
+    for name in advice.FILES:
+        if name in written:
+            save(folder / name, written[name])
+        else:
+            (folder / name).unlink(missing_ok=True)
+    if as_json:
+        data = {
+            "goal": found.goal,
+            "changes": [asdict(each) for each in found.changes],
+            "left_alone": found.left_alone,
+            "cautions": found.cautions,
+            "files": {name: str(folder / name) for name in written},
+        }
+        print(json.dumps(data, indent=2))
+        return
+    print(f"{advice.text(found)}\n\nWrote {', '.join(written)} in {folder}")
+    if found.changes:
+        variables = {
+            "lab_suite": str(folder / "confirm.yml"),
+            "lab_profile": advice.starting_profile(analysis.run),
+            "lab_scale": 1,
+        }
+        print(
+            "Winners found one at a time may not add up. To test them together, run the main job again with"
+        )
+        print(f"  -e {shlex.quote(json.dumps(variables))}")

@@ -1,0 +1,182 @@
+"""What `brokerlab recommend` writes and prints: a profile, client settings, and a suite to confirm them."""
+
+import io
+import re
+from collections import defaultdict
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+
+from brokerlab.analysis import settings, words
+from brokerlab.analysis.recommend import Advice, Recommendation
+from brokerlab.analysis.settings import UNSET, Settings
+from brokerlab.cluster.formats import properties
+from brokerlab.kafka_keys import table
+from brokerlab.profile import jvm
+from brokerlab.report import terminal
+from brokerlab.results.model import Run
+from brokerlab.suite.model import Point
+
+_CONFIRMING_REPEATS = 5
+_KAFKA_SECTIONS = ("producer", "consumer", "topic", "broker")
+# Any of these that an earlier call wrote and this one does not would be stale advice.
+FILES = (
+    *("profile.yml", "confirm.yml", "topic.properties", "client-jvm.options"),
+    *(
+        f"{client}{library}.properties"
+        for client in ("producer", "consumer")
+        for library in ("", ".librdkafka")
+    ),
+)
+
+
+def files(run: Run, found: Recommendation) -> dict[str, str]:
+    written = {"profile.yml": _profile(run, found), **_clients(found)}
+    if found.changes:
+        written["confirm.yml"] = _suite(run, found)
+    return written
+
+
+def gain(advice: Advice) -> str:
+    what = "throughput" if advice.metric == "rate" else "p99"
+    return f"{what} {words.percent(advice.gain.share, True)} ({words.interval(advice.gain)})"
+
+
+def _comment(advice: Advice) -> str:
+    return terminal.printable(f"{gain(advice)} over {advice.before}. {advice.note}".strip())
+
+
+def _typed(value: str) -> str | int:
+    if re.fullmatch(r"0|-?[1-9]\d{0,17}", value):
+        return int(value)
+    # A suite refuses 1.125, which is over a thousand in much of the world.
+    return f"{value}0" if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", value) else value
+
+
+def _yaml(document: dict[str, Any]) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.explicit_start, yaml.width = True, 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(document, text)
+    return text.getvalue()
+
+
+def _plugin_keys(keys: list[str]) -> dict[str, list[str]]:
+    """Names that Kafka lacks got past the suite's check only because it allowed them."""
+    parts = [key.partition(".") for key in keys]
+    unknown = {
+        name
+        for section, _, name in parts
+        if section in _KAFKA_SECTIONS
+        and name not in table.keys(section)
+        and name not in table.keys("librdkafka")
+    }
+    return {"allow_keys": sorted(unknown)} if unknown else {}
+
+
+def starting_profile(run: Run) -> str:
+    return run.profile or (run.cluster and run.cluster.profile) or "stock"
+
+
+def _profile(run: Run, found: Recommendation) -> str:
+    """The profile that the run started from, the suite's own host settings, and over them the changes."""
+    base = settings.flat(run.suite.base) if run.suite.base else {}
+    values = {key: value for key, value in base.items() if settings.is_cluster_side(key)}
+    comments = dict.fromkeys(values, "As in the suite's base.")
+    for advice in found.changes:
+        if settings.is_cluster_side(advice.key):
+            values[advice.key], comments[advice.key] = advice.after, _comment(advice)
+    parent = values.pop("profile", UNSET)
+    document = CommentedMap(
+        name="recommended",
+        description=f"From the run {run.id}, of the suite {run.suite.name}.",
+        extends=starting_profile(run) if parent == UNSET else parent,
+        **_plugin_keys(list(values)),
+    )
+    if "profile" in comments:
+        document.yaml_add_eol_comment(comments["profile"], "extends", column=0)
+    for key, value in values.items():
+        section, _, name = key.partition(".")
+        document.setdefault(section, CommentedMap())[name] = _typed(value)
+        document[section].yaml_add_eol_comment(comments[key], name, column=0)
+    return _yaml(document)
+
+
+def _clients(found: Recommendation) -> dict[str, str]:
+    written: dict[str, str] = defaultdict(str)
+    for advice in found.changes:
+        section, _, name = advice.key.partition(".")
+        if settings.is_cluster_side(advice.key):
+            continue
+        if section == "client_jvm":
+            file, line = (
+                "client-jvm.options",
+                "".join(f"{flag}\n" for flag in jvm.flags({name: advice.after})),
+            )
+        elif name:
+            library = ".librdkafka" if advice.driver == "librdkafka" and section != "topic" else ""
+            file, line = f"{section}{library}.properties", properties({name: advice.after})
+        else:
+            file, line = "topic.properties", f"# Create the topic with {advice.key} {advice.after}.\n"
+        if advice.after == UNSET:
+            line = f"# Leave {terminal.printable(name or advice.key)} unset.\n"
+        written[file] += f"# {_comment(advice)}\n{line}"
+    return dict(written)
+
+
+def _applies(advice: Advice, point: Point) -> bool:
+    section = settings.section(advice.key)
+    if section == "consumer" and point.mode == "produce":
+        return False
+    return section not in ("producer", "consumer", "client_jvm") or advice.driver == point.driver
+
+
+def _suite(run: Run, found: Recommendation) -> str:
+    plain = settings.flat(Point())
+    sweeps, keys = [], []
+    for (mode, driver), start in found.starts.items():
+        changes = [advice for advice in found.changes if _applies(advice, start.point)]
+        fixed: Settings = {
+            key: f"{value}s" if key.startswith("slo.") else value
+            for key, value in settings.flat(start.point).items()
+            if value != plain.get(key) or key in ("mode", "replication_factor")
+        }
+        for advice in changes:
+            fixed.pop(advice.key, None)
+        fixed["repeats"] = str(max(_CONFIRMING_REPEATS, start.point.repeats))
+        keys += [*fixed, *(advice.key for advice in changes)]
+        sweeps.append(
+            {
+                "name": f"{mode}-{driver}",
+                "fixed": {key: _typed(value) for key, value in fixed.items()},
+                "vary": [
+                    {advice.key: _typed(advice.before) for advice in changes},
+                    {advice.key: _typed(advice.after) for advice in changes},
+                ],
+            }
+        )
+    description = f"The starting point of the run {run.id}, then all the recommended changes together."
+    return _yaml({"name": "confirm", "description": description, **_plugin_keys(keys), "sweeps": sweeps})
+
+
+def text(found: Recommendation) -> str:
+    parts = []
+    if found.changes:
+        rows = [
+            (
+                each.key,
+                words.setting(each.key, each.before),
+                words.setting(each.key, each.after),
+                gain(each),
+                each.sweep,
+            )
+            for each in found.changes
+        ]
+        parts.append(terminal.table(("setting", "from", "to", "measured gain (95% interval)", "sweep"), rows))
+        parts += [terminal.paragraph(f"{each.key}: {each.note}", "- ") for each in found.changes if each.note]
+    else:
+        parts.append(f"No change is recommended: no setting improved {found.goal} by more than the noise.")
+    parts += terminal.bullets("Left alone:", [f"{key}: {why}" for key, why in found.left_alone.items()])
+    parts += terminal.bullets("Read with care:", found.cautions)
+    return "\n".join(parts)

@@ -1,0 +1,127 @@
+import pytest
+
+from brokerlab.analysis import cautions, findings, sweeps
+from brokerlab.analysis.baselines import stragglers
+from brokerlab.analysis.figures import headline
+from brokerlab.analysis.results import analyse
+from brokerlab.errors import InputError
+from brokerlab.results.model import Flow, Latency
+from brokerlab.suite.model import Point
+from tests.support import runs
+
+
+def measure(point, trials, **fields):
+    return analyse(runs.run([point], **fields), trials).measured[0]
+
+
+def labels(point, rate=10_000, **fields):
+    return {each.label for each in measure(point, runs.trials(point, rate, **fields)).cautions}
+
+
+def said(points, trials):
+    found = sweeps.group(analyse(runs.run(points), trials).results)
+    return " ".join(str(each) for sweep in found for each in findings.of_sweep(sweep))
+
+
+def swept(points, rates, **fields):
+    pairs = zip(points, rates, strict=True)
+    return said(points, [trial for point, rate in pairs for trial in runs.trials(point, rate, **fields)])
+
+
+def test_percentiles_are_of_all_repeats_together():
+    point = Point()
+    found = measure(point, [runs.trial(point, n, 1000, p50_ms=p50) for n, p50 in enumerate([1, 1, 1000])])
+    # The top 1% of all the records is the top 3% of the slow repeat: 1.881 sigmas of 0.6 above its median.
+    assert found.latency.percentiles["p99"] == pytest.approx(3091, rel=0.03)
+    assert found.p99.mean == pytest.approx(4.04 * 1002 / 3, rel=0.03)
+
+
+def test_a_tools_own_percentiles_are_the_worst_and_say_so():
+    point = Point(driver="stock")
+    printed = [Latency(origin="send", reported_ms={"p99": p99}) for p99 in (5, 9)]
+    found = measure(point, [runs.trial(point, n, 1000, produce_latency=e) for n, e in enumerate(printed)])
+    assert found.latency.percentiles == {"p99": 9}
+    assert "tool's own" in {each.label for each in found.cautions}
+
+
+def test_a_point_that_stopped_early_has_the_wider_interval():
+    full, early = Point(repeats=3, precision=0.1), Point(repeats=9, precision=0.1)
+    widths = [measure(point, runs.trials(point, 1000)).rate.half_width for point in (full, early)]
+    assert widths == pytest.approx([4.303 * 10 / 3**0.5, 1.25 * 4.303 * 10 / 3**0.5], rel=0.001)
+
+
+def test_early_stopping_watches_latency_at_a_set_rate():
+    assert headline(Point(), runs.measurement(Point(), 500)) == 500
+    assert headline(Point(rate=500), runs.measurement(Point(rate=500), 500, 10)) == pytest.approx(
+        40, rel=0.03
+    )
+
+
+def test_warnings_come_only_when_they_apply():
+    assert labels(Point(rate=10_000)) == {"page cache"}
+    assert labels(Point(), 1_000_000) == {"buffer time"}
+    assert "broker only" in labels(Point(driver="wire"))
+    assert "fell short" in labels(Point(rate=20_000))
+    assert "errors" in labels(Point(), errors=1)
+    assert "one repeat" in labels(Point(), repeats=1)
+    assert "noisy" in labels(Point(), noise=0.2)
+    assert "page cache" not in labels(Point(mode="consume", cache="cold", backlog=10**9))
+    assert "lag grew" in labels(Point(mode="end_to_end"), lag=list(range(0, 100_000, 5000)))
+    assert "lag grew" not in labels(Point(mode="end_to_end"), lag=[40, 900, 20, 500, 700, 30])
+    slowing = Flow(records=1400, bytes=1400, seconds=20, per_second=[100] * 10 + [40] * 10)
+    assert "drifted" in labels(Point(), produced=slowing)
+
+
+def test_a_shared_machine_and_a_scaled_suite_are_said():
+    run = runs.run([], cluster=runs.cluster(kind="local"))
+    run.suite.scale = 0.1
+    scaled, shared = cautions.of_run(run)
+    assert "scaled down to 0.1" in scaled
+    assert "3 brokers and the load generator shared one machine" in shared
+    assert cautions.of_run(runs.run([])) == []
+
+
+def test_only_a_host_well_behind_its_peers_is_pointed_out():
+    rows = runs.baselines(disk=200)
+    rows[0].value, rows[3].value = 170, 120
+    assert [each.baseline.host for each in stragglers(rows)] == ["broker-2"]
+
+
+def test_winners_ties_and_durability_in_words():
+    acks = runs.sweep("acks", "producer.acks", ["0", "1", "all"])
+    assert "acks=0 is fastest" in swept(acks, [3000, 2000, 1000])
+    assert "50% above acks=1" in swept(acks, [3000, 2000, 1000])
+    assert "how safe" in swept(acks, [3000, 2000, 1000])
+    assert "acks=1 and acks=0 lead" in swept(acks, [3000, 3010, 1000])
+    assert "No clear winner" in swept(acks, [3000, 3010, 2990])
+    assert "No winner can be named" in swept(acks, [3000, 2000, 1000], repeats=1)
+
+
+def test_a_plateau_at_the_offered_rate_is_called_that():
+    text = swept(runs.sweep("batch", "producer.batch.size", [10, 20], rate=30_000), [30_000] * 2)
+    assert "only the offered rate" in text
+    assert "fastest" not in text
+
+
+def test_different_work_has_no_winner():
+    assert "fastest" not in swept(runs.sweep("size", "record_size", [100, 1000]), [9000, 3000])
+
+
+def test_a_point_with_errors_cannot_win():
+    points = runs.sweep("batch", "producer.batch.size", [1, 2, 3])
+    trials = runs.trials(points[0], 100) + runs.trials(points[1], 200) + runs.trials(points[2], 900, errors=5)
+    assert "batch.size=2 is fastest" in said(points, trials)
+
+
+def test_a_ramp_says_where_it_broke():
+    steps = runs.sweep("ramp", "rate", [1000, 5000, 10_000], ramp=True, slo={"p99": 0.05})
+    trials = runs.trials(steps[0], 1000) + runs.trials(steps[1], 5000, p50_ms=40)
+    assert "broke at 5,000" in said(steps, trials)
+    assert "1,000 records/s, 10% of the planned load" in said(steps, trials)
+    assert "did not finish" in said(steps, trials[:3])
+    assert "every step" in swept(steps, [1000, 5000, 10_000])
+
+
+def test_trials_of_another_run_are_refused():
+    with pytest.raises(InputError, match="no such point"):
+        analyse(runs.run([Point()]), [runs.trial(Point(id="other/1"), 0, 5)])
