@@ -198,7 +198,7 @@ class _Builder:
             return
         typed = re.sub(r"""#.*|"[^"]*"|'[^']*'""", "", self.text[start : self.spans[-1][1]])
         split = re.search(r"(?<![\w.])\d{1,3},(0\d\d(?!\d))", typed) or (
-            re.search(r",\s", typed) and re.search(r"(?<![\w.])\d{1,3},\d+", typed)
+            re.search(r",\s", typed) and re.search(r"(?<![\w.])\d{1,3},\d{3}(?!\d)", typed)
         )
         if split:
             raise node.error(

@@ -15,7 +15,7 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known name, or lists them if none is close and they are few."""
     names = list(known)
-    if match := nearest(word, names):
+    if match := nearest(word, names, cutoff=0.6 if len(names) > 1 else 0):
         return f"Did you mean {match}?"
     if len(names) <= 40:
         return f"Choose from: {', '.join(names)}."

@@ -81,6 +81,10 @@ class Node:
             raise self.error(f"expected a value, and found {self._found()}.")
         return self.value
 
+    def note(self) -> str:
+        """Prose, such as a description, which may be empty."""
+        return "" if self.value is None else self.text().strip()
+
     def word(self) -> str:
         """A name or number, with pasted dashes and spaces made plain."""
         return plain(self.text())

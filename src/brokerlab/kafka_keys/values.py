@@ -27,6 +27,8 @@ def convert(key: Key, node: Node, names: Names, open_choices: bool = False) -> s
         least, most = _range(key.rule, -limit, limit - 1)
         return str(node.whole(_unit(key.name), int(least), int(most), names))
     if key.type == "double":
+        # Here 1.125 can only be a decimal.
+        node = node.holding(node.word() + "0") if re.fullmatch(r"\d\.\d{3}", node.word()) else node
         unit = units.share if node.word().endswith("%") else _unit(key.name)
         return repr(node.number(unit, *_range(key.rule, -1e308, 1e308), names)).removesuffix(".0")
     if "|" not in key.rule:

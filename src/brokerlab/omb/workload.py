@@ -87,9 +87,7 @@ def _consumers(entries: Entries, topics: int, notes: list[str]) -> dict[str, Any
 def _payload(entries: Entries, size: int, notes: list[str]) -> dict[str, Any]:
     if "useRandomizedPayloads" in entries and entries["useRandomizedPayloads"].boolean():
         if "randomizedPayloadPoolSize" in entries:
-            notes.append(
-                "randomizedPayloadPoolSize: brokerlab sizes the pool so that no batch repeats a payload."
-            )
+            notes.append("randomizedPayloadPoolSize: the pool is sized so no batch repeats a payload.")
         ratio = (
             entries["randomBytesRatio"].number(units.share, most=1) if "randomBytesRatio" in entries else 0
         )

@@ -15,10 +15,10 @@ _TWINS = [{"vm.dirty_ratio", "vm.dirty_bytes"}, {"vm.dirty_background_ratio", "v
 _MOST = {"vm.dirty_ratio": 100, "vm.dirty_background_ratio": 100, "vm.swappiness": 200}
 # Only for catching slips early. The host has the last word on which sysctls exist.
 _COMMON_SYSCTLS = [
-    *_TWINS[0], *_TWINS[1], "nofile", "fs.file-max", "vm.swappiness", "vm.max_map_count", "vm.min_free_kbytes",
-    "vm.dirty_expire_centisecs", "vm.dirty_writeback_centisecs", "vm.vfs_cache_pressure",
-    "net.core.rmem_max", "net.core.wmem_max", "net.core.rmem_default", "net.core.wmem_default",
-    "net.core.optmem_max", "net.core.somaxconn", "net.core.netdev_max_backlog",
+    *_TWINS[0], *_TWINS[1], "nofile", "fs.file-max", "vm.swappiness", "vm.max_map_count",
+    "vm.min_free_kbytes", "vm.dirty_expire_centisecs", "vm.dirty_writeback_centisecs",
+    "vm.vfs_cache_pressure", "net.core.rmem_max", "net.core.wmem_max", "net.core.rmem_default",
+    "net.core.wmem_default", "net.core.optmem_max", "net.core.somaxconn", "net.core.netdev_max_backlog",
     "net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem", "net.ipv4.tcp_mem", "net.ipv4.udp_mem",
 ]  # fmt: skip
 _DISK_KEYS = ("read_ahead_kb", "nr_requests", "scheduler", "mount_options")
@@ -96,8 +96,8 @@ def read_disk(key: str, node: Node, names: Names) -> str:
         return str(node.whole(least=4, names=names))
     if key == "scheduler":
         return node.choice(("none", "mq-deadline", "kyber", "bfq"))
-    options = [part.strip() for item in node.one_or_more() for part in item.word().split(",")]
-    if not all(re.fullmatch(r"[\w.=-]+", option, re.ASCII) for option in options):
+    options = [part.strip().lower() for item in node.one_or_more() for part in item.word().split(",")]
+    if not all(re.fullmatch(r"[\w-]+(=[\w-]+)?", option, re.ASCII) for option in options):
         raise node.error("expected mount options, such as noatime,nodiratime.")
     return ",".join(options)
 

@@ -139,7 +139,7 @@ def _option(name: str, node: Node, names: Names, allowed: Collection[str]) -> st
 def options() -> dict[str, str]:
     """HotSpot's -XX options, each as boolean, whole, decimal or text."""
     rows = Path(__file__).with_name("jvm_options.tsv").read_text(encoding="utf-8").splitlines()[1:]
-    return {name: kind for name, kind in (row.split("\t") for row in rows)}
+    return dict(row.split("\t") for row in rows)
 
 
 def _with_suffix(size: int) -> str:

@@ -38,7 +38,7 @@ def _load(path: Path, children: tuple[Path, ...]) -> Profile:
         read_section(section, node, Context(_ANY_HOST, None, allowed))
     return Profile(
         name=entries["name"].text() if "name" in entries else path.stem,
-        description=entries["description"].text().strip() if "description" in entries else "",
+        description=entries["description"].note() if "description" in entries else "",
         path=path,
         sections=sections,
         allowed=allowed,

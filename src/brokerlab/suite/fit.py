@@ -39,7 +39,7 @@ def _out_of_reach(point: Point, shape: Shape) -> Iterator[str]:
 
 def _too_much(point: Point, shape: Shape) -> Iterator[str]:
     if point.replication_factor > shape.brokers:
-        yield f"It needs {point.replication_factor} brokers for its replicas, and the cluster has {shape.brokers}."
+        yield f"It needs {point.replication_factor} replicas, and the number of brokers is {shape.brokers}."
     in_sync = int(point.topic.get("min.insync.replicas", 1))
     if in_sync > point.replication_factor:
         yield f"It needs {in_sync} replicas in sync, and its topics have {point.replication_factor}."

@@ -38,10 +38,9 @@ def expand(root: Node, shape: Shape, scale: float = 1.0) -> Suite:
     base = keys.flatten(entries.get("base"))
     sweeps = read_sweeps(entries["sweeps"], base, context.names) if "sweeps" in entries else []
     alone = Sweep("base", root, {}, [{}])
-    description = entries.get("description")
     return Suite(
         name=read_name(entries["name"]) if "name" in entries else path.stem,
-        description=description.text().strip() if description and description.value else "",
+        description=entries["description"].note() if "description" in entries else "",
         points=[
             point
             for sweep in sweeps or [alone]

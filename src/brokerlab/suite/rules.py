@@ -85,8 +85,8 @@ def _producer_faults(point: Point) -> Iterator[Fault]:
         if stored > number(key, default):
             yield (
                 "record_size",
-                f"a record of {point.record_size} bytes does not fit in producer.{key}. Raise that to {stored} or "
-                "more, and topic.max.message.bytes too.",
+                f"a record of {point.record_size} bytes does not fit in producer.{key}. "
+                f"Raise that to {stored} or more, and topic.max.message.bytes too.",
             )
     if number("batch.size", 0) > number("buffer.memory", _BUFFER_MEMORY):
         yield "producer.batch.size", "is larger than producer.buffer.memory. Raise that, or lower this."

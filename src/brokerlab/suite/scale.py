@@ -8,7 +8,7 @@ from brokerlab.inputs import units
 from brokerlab.suite.model import Point
 
 _MIB = 1 << 20
-# Below these a trial measures nothing, or a JVM does not run. Threads up to 8 are kept, so their sweeps survive.
+# Below these a trial measures nothing, or a JVM does not run. Up to 8 threads stay, for their sweeps.
 _FLOORS = {"warmup": 0.5, "duration": 1.0, "rate": 10, "records": 100, "threads": 8, "backlog": _MIB}
 _JVMS = ("jvm", "client_jvm")
 _HEAP_FLOOR = 512 * _MIB

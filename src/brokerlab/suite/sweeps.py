@@ -90,8 +90,8 @@ def _read_grids(node: Node, fixed: Layer, names: Names) -> list[Grid]:
         grid = {key: _read_values(values, names) for key, values in flatten(item).items()}
         if grids and grid.keys() != grids[0].keys():
             raise item.error(
-                "each entry of a list under `vary` sets the same keys. For every combination of several keys, "
-                "remove the dashes."
+                "each entry of a list under `vary` sets the same keys. "
+                "For every combination of several keys, remove the dashes."
             )
         if (values_in_all := values_in_all + max(map(len, grid.values()), default=0)) > MAX_POINTS:
             raise node.error(_TOO_MANY)

@@ -53,7 +53,7 @@ def stage_overrides(point: Point, kafka_version: str) -> dict[str, Any]:
 
 
 def steps(key: str, current: str | None, wanted: str) -> list[str]:
-    """The values to set in turn, ending at `wanted`. A broker lets a thread pool only halve or double at once."""
+    """The values to set in turn, ending at `wanted`. A thread pool may only halve or double at once."""
     if not _THREAD_POOLS.fullmatch(key) or not (current and current.isdigit() and wanted.isdigit()):
         return [wanted]
     size, goal = int(current), int(wanted)

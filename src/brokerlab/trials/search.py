@@ -19,6 +19,7 @@ _JITTER_S = 0.1
 
 _NARROW = 1.04  # a bracket this tight is done
 _JUST_UNDER = 0.98
+_STRIDES = (_NARROW, 1.2, 1.7, 3.0, 8.0)
 _PROBES = 9
 _HOLDS = 5
 _LOWEST_RATE = 1.0
@@ -71,26 +72,29 @@ class _Bracket:
     guess: float
     held: float = 0.0
     broke: float = math.inf
-    stride: float = _NARROW**0.25
+    misses: int = 0  # runs since the last that showed the ceiling
 
     def is_narrow(self) -> bool:
         return self.broke <= max(self.held * _NARROW * 1.0001, _LOWEST_RATE)
 
     def learn(self, step: SearchStep) -> None:
         self.held, self.broke = (step.value, self.broke) if step.held else (self.held, step.value)
-        # The first guess is usually close, so strides start short, and grow fast in case it was not.
-        self.stride = min(self.stride**4, 8.0)
+        # A run that fell behind shows the ceiling, so the next goes just under what it carried.
         saturated = not step.held and step.records_per_s < step.value * (1 - _SHORTFALL)
         hint = step.records_per_s * _JUST_UNDER
         if saturated and max(self.held * _NARROW, step.value / 8) < hint:
-            self.guess, self.stride = hint, _NARROW**0.25
-        elif self.broke == math.inf:
-            self.guess = self.held * self.stride
-        elif not self.held:
-            self.guess = max(self.broke / self.stride, _LOWEST_RATE)
+            self.guess, self.misses = hint, 0
+            return
+        # A guess is usually close, so strides start short, and grow in case it was not.
+        stride = _STRIDES[min(self.misses, len(_STRIDES) - 1)]
+        middle = math.sqrt(self.held * self.broke) if self.held else 0.0
+        if saturated and self.held:
+            self.guess = min(middle, self.held * _NARROW)
+        elif self.held:
+            self.guess = min(middle, self.held * stride) if self.misses == 0 or math.isinf(middle) else middle
         else:
-            middle = math.sqrt(self.held * self.broke)
-            self.guess = min(middle, self.held * (_NARROW if saturated else self.stride))
+            self.guess = max(self.broke / _STRIDES[min(self.misses + 2, len(_STRIDES) - 1)], _LOWEST_RATE)
+        self.misses += 1
 
     def caveat(self, rate: float, steps: list[SearchStep]) -> str | None:
         above = min((step.value for step in steps[1:] if not step.held and step.value > rate), default=None)

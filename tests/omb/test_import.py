@@ -1,0 +1,98 @@
+import subprocess
+
+import pytest
+
+from brokerlab.errors import InputError
+from brokerlab.omb import properties
+from brokerlab.omb.suite import convert
+from tests.support.suites import suite_of
+
+WORKLOAD = {
+    "name": '"orders: 2 topics"',
+    "topics": 2,
+    "partitionsPerTopic": 8,
+    "messageSize": 5,
+    "producersPerTopic": 3,
+    "subscriptionsPerTopic": 4,
+    "consumerPerSubscription": 5,
+    "producerRate": 7000,
+    "testDurationMinutes": 2,
+}
+DRIVER = """\
+driverClass: io.openmessaging.benchmark.driver.kafka.KafkaBenchmarkDriver
+replicationFactor: 2
+topicConfig: min.insync.replicas=2
+commonConfig: |
+  bootstrap.servers=kafka.example:9092
+  sasl.jaas.config=Module required password="hunter2";
+  request.timeout.ms=1000
+  retries=4
+producerConfig: |
+  acks=-1
+  request.timeout.ms=2000
+  vendor.knob=1
+"""
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def run(driver=None, **fields):
+        (file := tmp_path / "workloads" / "w.yaml").parent.mkdir(exist_ok=True)
+        file.write_text("".join(f"{key}: {value}\n" for key, value in (WORKLOAD | fields).items()))
+        (tmp_path / "d.yaml").write_text(driver or "")
+        text, _ = convert(file, tmp_path / "d.yaml" if driver else None)
+        return suite_of(text).points[0], text
+
+    return run
+
+
+def test_counts_for_each_topic_become_totals(imported):
+    point, _ = imported(keyDistributor="RANDOM_NANO", useRandomizedPayloads="true", randomBytesRatio=0.3)
+    assert (point.mode, point.topics, point.partitions, point.record_size) == ("end_to_end", 2, 8, 5)
+    assert (point.producers, point.consumers, point.consumer_groups, point.rate) == (6, 10, 4, 7000)
+    assert (point.warmup, point.duration, point.repeats) == (60, 120, 1)
+    assert (point.keys, point.compressibility) == ("random", 0.7)
+
+
+def test_the_other_kinds_of_workload(imported):
+    assert imported(producerRate=0)[0].rate == "search"
+    assert imported(subscriptionsPerTopic=0)[0].mode == "produce"
+    assert imported(consumerBacklogSizeGB=8)[0].backlog == 2 << 30
+
+
+def test_a_payload_file_is_used_or_named_as_missing(imported, tmp_path):
+    assert "payloadFile: p.data was not found" in imported(payloadFile="p.data")[1]
+    (tmp_path / "p.data").write_text("12345")
+    assert imported(payloadFile="p.data")[0].payload_file == str(tmp_path / "p.data")
+    assert "not one record of 6 bytes" in imported(payloadFile="p.data", messageSize=6)[1]
+
+
+def test_a_driver_file(imported):
+    point, text = imported(DRIVER, producerRat=1)
+    assert (point.replication_factor, point.topic) == (2, {"min.insync.replicas": "2"})
+    assert point.producer == {"acks": "all", "request.timeout.ms": "2000", "retries": "4"}
+    assert point.consumer == {"request.timeout.ms": "1000"}
+    assert all(
+        field in text for field in ("bootstrap.servers", "sasl.jaas.config", "vendor.knob", "producerRat:")
+    )
+    assert "hunter2" not in text
+
+
+def test_refusals(imported):
+    with pytest.raises(InputError, match="only KafkaBenchmarkDriver"):
+        imported("driverClass: some.PulsarDriver")
+    with pytest.raises(InputError, match=r"w\.yaml:4: messageSize"):
+        imported(messageSize="big")
+
+
+def test_java_properties():
+    text = "# note\n a = 1\nb:2\nc 3\nd=x\\\n   y\ne\\=f=\\u00e9\\n\na=4\ng"
+    assert properties.parse(text) == {"a": "4", "b": "2", "c": "3", "d": "xy", "e=f": "é\n", "g": ""}
+
+
+def test_the_command_prints_the_suite_and_its_notes_apart(imported, tmp_path):
+    _, text = imported(DRIVER)
+    command = ["brokerlab", "import-omb", "workloads/w.yaml", "--driver", "d.yaml"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == text
+    assert "note: producerConfig vendor.knob" in done.stderr

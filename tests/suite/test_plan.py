@@ -1,0 +1,80 @@
+import json
+import re
+import subprocess
+
+import pytest
+
+from brokerlab import paths
+from brokerlab.inputs.document import shipped_names
+from brokerlab.suite.estimate import estimate
+from brokerlab.suite.keys import READERS, SECTIONS
+from brokerlab.suite.load import load_suite
+from brokerlab.suite.shape import Shape
+from tests.support.suites import suite_of
+
+LAPTOP = Shape(kind="local", cores=2, memory_bytes=8 << 30, disk_bytes=5 << 30)
+
+
+def plan(*arguments, **how):
+    return subprocess.run(["brokerlab", "plan", *arguments], capture_output=True, text=True, **how)
+
+
+@pytest.mark.parametrize("name", shipped_names("suite"))
+def test_every_study_fits_a_large_cluster_and_shrinks_to_a_laptop(name):
+    large = load_suite(name, Shape(brokers=5, kafka_version="3.9.2", metadata_mode="zookeeper"))
+    assert large.name == name
+    assert not [point.skipped for point in large.points if point.skipped]
+    small = estimate(load_suite(name, LAPTOP, 0.01), LAPTOP)
+    assert small.points
+    assert small.seconds < 15 * 60
+    assert small.disk_bytes < 2e9
+
+
+def test_logging_has_ten_rows_of_nine_sizes():
+    points = load_suite("logging").points
+    rows = {(p.driver, p.partitions, p.replication_factor, p.producer.get("acks")) for p in points}
+    assert (len(rows), len({point.record_size for point in points}), len(points)) == (10, 9, 90)
+    assert all(point.records == 1000 * point.threads for point in points)
+
+
+def test_an_estimate_at_a_set_rate_is_arithmetic():
+    text = "base: {rate: 1000, record_size: 1000, warmup: 5s, duration: 95s, repeats: 2, consumers: 1}"
+    work = estimate(suite_of(text), Shape())
+    assert (work.points, work.trials, work.disk_bytes) == (1, 2, 10**8)
+    assert (work.produced_bytes, work.consumed_bytes, work.replicated_bytes) == (
+        2 * 10**8,
+        2 * 10**8,
+        4 * 10**8,
+    )
+    assert 200 < work.seconds < 220
+
+
+def test_plan_prints_resolved_points_and_the_assumed_cluster():
+    printed = json.loads(plan("quick", "--json").stdout)
+    assert len(printed["points"]) >= 8
+    first = printed["points"][0]
+    assert (first["record_size"], first["duration"], first["producer"]["batch.size"]) == (1024, 2, "16384")
+    assert "brokers" in printed["cluster"]["assumed"]
+    assert "Assumed cluster: 3 brokers" in plan("quick").stdout
+
+
+def test_plan_reads_an_inventory(tmp_path):
+    (tmp_path / "hosts.ini").write_text("[kafka_broker]\none\n[load]\none\n[all:vars]\nlab_scale=0.5\n")
+    (tmp_path / "my suite.yml").write_text("sweeps: [vary: {replication_factor: 1..2}]")
+    printed = plan("my suite.yml", "-i", "hosts.ini", cwd=tmp_path).stdout
+    assert "Points: 1 (and 1 skipped)" in printed
+    assert "2 x 10 s" in printed
+
+
+def test_a_bad_suite_exits_2_with_one_line():
+    done = plan("quik")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert "Did you mean quick?" in done.stderr
+
+
+def test_the_manual_has_every_key_and_study_and_its_examples_plan():
+    manual = paths.shipped("docs", "suites.md").read_text(encoding="utf-8")
+    assert not [name for name in (*READERS, *SECTIONS, *shipped_names("suite")) if f"`{name}`" not in manual]
+    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    assert examples
+    assert all(suite_of(example).points for example in examples)
