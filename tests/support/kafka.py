@@ -97,7 +97,7 @@ class LocalKafka:
         return Fleet([self.launch(f"load-{number + 1}", **how) for number in range(agents)])
 
     def start(self, node):
-        self.processes[node] = self._java(node, f"-Xmx{self._heap}", "kafka.Kafka", self._config_file(node))
+        self.processes[node] = self._java(node, f"-Xmx{self._heap}", "kafka.Kafka", self.config_file(node))
 
     def stop(self, node):
         """In good order, which hands its partitions to other leaders."""
@@ -132,7 +132,7 @@ class LocalKafka:
                 time.sleep(0.2)
         raise AssertionError(f"Kafka did not start.\n{self._logs()}")
 
-    def _config_file(self, node):
+    def config_file(self, node):
         return self.folder / f"server-{node}.properties"
 
     def _format(self, node):
@@ -157,8 +157,8 @@ class LocalKafka:
             "log.initial.task.delay.ms": 0,
             "log.cleaner.dedupe.buffer.size": 2**21,
         } | self._settings
-        self._config_file(node).write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        tool = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self._config_file(node)]
+        self.config_file(node).write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        tool = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self.config_file(node)]
         return self._java(node, "-XX:TieredStopAtLevel=1", *tool)
 
     def _java(self, node, *args):

@@ -48,6 +48,14 @@ def measure(link: Link) -> Offset:
     return narrowest(bounds)
 
 
+def through(anchor: Offset, to_reference: list[Offset]) -> list[Offset]:
+    """Offsets to the lab's clock, from all agents' offsets to another clock and the first's to the lab's.
+
+    The errors are those that can part one agent from another; the anchor's moves them all alike.
+    """
+    return [Offset(anchor.us + each.us - to_reference[0].us, each.error_us) for each in to_reference]
+
+
 def error_between(before: list[Offset], after: list[Offset]) -> float:
     """How far apart any two agents' corrected clocks can have been, given offsets from around a trial."""
     if len(before) < 2:

@@ -46,9 +46,10 @@ class Fleet:
         self.launches = list(launches)
         self.links: list[Link] = []
         self.admin = Admin(lambda: self.links[0])
-        # java, kafka_clients and hdrhistogram, as the first agent runs them.
+        # java, kafka_clients and (if it has the jars) kafka_tools, as the first agent has them.
         self.versions: dict[str, str] = {}
         self.jvm_flags: list[str] = []
+        self.round_trip_us = 0  # to the furthest agent, when the clocks were last compared
 
     def __enter__(self) -> Self:
         self.restart([])
@@ -71,7 +72,8 @@ class Fleet:
         try:
             for launch in self.launches:
                 self.links.append(Link(launch.host, launch.command(jvm_flags), launch.log))
-            self.versions = self.each("hello", [_greeting(launch) for launch in self.launches])[0]
+            versions = self.each("hello", [_greeting(launch) for launch in self.launches])[0]
+            self.versions = {name: version for name, version in versions.items() if version}
         except BaseException:
             self.close()
             raise
@@ -92,9 +94,12 @@ class Fleet:
     def offsets(self) -> list[clock.Offset]:
         """From each agent's clock to the lab's, measured now."""
         if self.one_clock:
-            return [clock.measure(self.links[0])] * len(self.links)
-        with ThreadPoolExecutor(len(self.links)) as pool:
-            return list(pool.map(clock.measure, self.links))
+            offsets = [clock.measure(self.links[0])] * len(self.links)
+        else:
+            with ThreadPoolExecutor(len(self.links)) as pool:
+                offsets = list(pool.map(clock.measure, self.links))
+        self.round_trip_us = round(2 * max(offset.error_us for offset in offsets))
+        return offsets
 
 
 def _greeting(launch: Launch) -> dict[str, str | None]:

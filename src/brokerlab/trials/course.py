@@ -8,6 +8,7 @@ from brokerlab.agents.fleet import Fleet
 from brokerlab.results.model import Measurement
 from brokerlab.suite.model import Point
 from brokerlab.trials import shares
+from brokerlab.trials.clocks import Clocks
 from brokerlab.trials.job import Job
 from brokerlab.trials.measurement import Outcome, measurement
 from brokerlab.trials.payloads import Payloads
@@ -17,6 +18,7 @@ from brokerlab.trials.watch import TrialFailed, Watch
 
 # How long consumers may go on after a timed window, to time the records that were due in it.
 _CATCH_UP_US = 10 * SECOND
+_SHAPING = ("batch.size", "compression.type", "linger.ms", "max.request.size")
 # Slower than this, a trial sized by count is taken to be stuck.
 _SLOWEST_BYTES_PER_S, _SLOWEST_RECORDS_PER_S = 200_000, 500
 
@@ -42,8 +44,8 @@ class Course:
         """`produce` and `end_to_end`."""
         point = self.point
         backlog = sum(self.fill(topics))
-        offsets = self.fleet.offsets()
-        with self._job(point, topics.name, topics.names, offsets) as job:
+        clocks = Clocks(self.fleet, point, topics)
+        with self._job(point, topics.name, topics.names, clocks.offsets) as job:
 
             def ends() -> list[int]:
                 return topics.ends(backlog + job.written, acknowledges(point))
@@ -67,8 +69,7 @@ class Course:
                 until = NEVER if point.records is not None else clock.now_us() + _CATCH_UP_US
                 job.read_up_to(final, "drain", until, self._allowance(sum(final)))
             results = job.finish()
-        error = 0.0 if self.fleet.one_clock else clock.error_between(offsets, self.fleet.offsets())
-        outcome = Outcome(spell, results, backlog, sum(final) - backlog, job.join_seconds, error)
+        outcome = Outcome(spell, results, backlog, sum(final) - backlog, job.join_seconds, clocks.error_us())
         return measurement(point, self._hosts(), outcome)
 
     def read(self, topics: Topics) -> Measurement:
@@ -120,21 +121,23 @@ class Course:
             records = point.records
         if not records:
             return []
-        # The point's codec, batch size and keys stand, since they shape what is read later.
+        # The point's codec, batch size and keys stand, since they shape what is read later. With no keys,
+        # `wire` fills faster, and gives every partition the same share.
+        kept = {key: value for key, value in point.producer.items() if key in _SHAPING}
         filling = point.model_copy(
             update={
                 "mode": "produce",
-                "driver": "java",
+                "driver": "wire" if point.keys == "none" else "java",
                 "rate": "max",
                 "producers": len(self.fleet.links),
                 "threads": 1,
-                "producer": point.producer if point.driver != "librdkafka" else {},
+                "producer": kept,
             }
         )
         with self._job(filling, topics.name, topics.names, self.fleet.offsets()) as job:
             limit = allowance(records, self.payloads.mean_size, None)
             job.run(Pass(start=job.next_start(), records=records), "fill", limit)
-            ends = topics.ends(job.written, acknowledges(filling))
+            ends = topics.ends(job.written)
         if sum(ends) < records:
             raise TrialFailed(f"Only {sum(ends):,} of the backlog's {records:,} records could be written.")
         return ends
@@ -143,6 +146,7 @@ class Course:
         specs = shares.specs(point, name, topics, len(self.fleet.links))
         for spec in specs:
             spec["payloads"] = self.payloads.recipe if spec["producers"] else None
+            spec["value_size"] = self.payloads.mean_size
         return Job(self.fleet, specs, offsets, self.watch)
 
     def _warm_up(self, job: Job, read: bool) -> None:

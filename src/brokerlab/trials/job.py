@@ -61,7 +61,7 @@ class Job:
         self._slots = len(specs[0]["topics"]) * specs[0]["partitions"]
         # Time for the word to reach every agent, and for each to wake its threads.
         threads = max(len(spec["producers"]) * spec["threads"] for spec in specs)
-        self._notice_us = 40_000 + int(4 * max(offset.error_us for offset in offsets)) + 200 * threads
+        self._notice_us = 40_000 + 2 * fleet.round_trip_us + 200 * threads
         self.join_seconds = 0.0
         self.written = self.read = self.failed = 0
 

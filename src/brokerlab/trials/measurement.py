@@ -80,6 +80,13 @@ def _add_writing(seen: Measurement, point: Point, outcome: Outcome) -> None:
     seen.produce_latency = readings.latency(written, paced=seen.offered_rate is not None)
     seen.compression_ratio = readings.compression_ratio(outcome.results)
     discount(seen, seen.produced, point, outcome.in_log)
+    if point.driver.startswith("log4j"):
+        seen.produce_latency = None
+    if point.driver == "log4j2-async":
+        # Each second's count would be of lines queued, and not of lines written.
+        seen.produced.per_second = []
+    if point.driver == "wire" and point.producer.get("enable.idempotence") == "true":
+        seen.notes.append("The wire driver is never idempotent, whatever enable.idempotence says.")
     if seen.unsent:
         seen.notes.append(
             f"{seen.unsent:,} records that were due were never sent. They count in the produce latency "

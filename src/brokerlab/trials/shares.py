@@ -33,7 +33,7 @@ def group_ids(point: Point, name: str) -> list[str]:
 
 
 def topics_of(producer: int, of: int, topics: Sequence[str]) -> list[str]:
-    """As few topics as still load all topics alike and all producers alike, since fewer make fuller batches."""
+    """The fewest that still load all topics alike, and all producers: fewer topics make fuller batches."""
     step = gcd(of, len(topics))
     return list(topics[producer % step :: step])
 

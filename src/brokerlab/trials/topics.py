@@ -24,6 +24,7 @@ class Topics:
         self._admin, self._point, self._watch = admin, point, watch
         self.name = f"{prefix.removesuffix('-')}-{secrets.token_hex(4)}"
         self.names = [f"{self.name}-{number}" for number in range(point.topics)]
+        self._extra: list[str] = []
         self._timeout = 30 + point.topics * point.partitions * point.replication_factor / 20
 
     def __enter__(self) -> Self:
@@ -41,13 +42,13 @@ class Topics:
         if failure:
             self.discard()
         else:
-            self._admin.delete_topics(self.names, self._timeout)
+            self._admin.delete_topics(self.names + self._extra, self._timeout)
             self._delete_groups()
 
     def discard(self) -> None:
         """Delete them if that is quick: the cluster may be what failed, and its error is the one to tell."""
         with contextlib.suppress(LabError):
-            self._admin.delete_topics(self.names, timeout=3)
+            self._admin.delete_topics(self.names + self._extra, timeout=3)
             self._delete_groups()
 
     def _delete_groups(self) -> None:
@@ -55,6 +56,12 @@ class Topics:
             # A group that is left has no offsets once its topics are gone, and Kafka expires it.
             with contextlib.suppress(LabError):
                 self._admin.delete_groups(groups, timeout=2)
+
+    def add(self, suffix: str, settings: dict[str, str]) -> str:
+        """One more topic, of one partition, that goes with the others."""
+        self._extra.append(name := f"{self.name}-{suffix}")
+        self._admin.create_topics([name], 1, self._point.replication_factor, settings)
+        return name
 
     def settings(self) -> dict[str, str]:
         found = self._admin.topic_configs(self.names[0])

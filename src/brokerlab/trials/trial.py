@@ -5,8 +5,11 @@ from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed
 from brokerlab.profile import jvm
 from brokerlab.results.model import Measurement
 from brokerlab.suite.model import Point
-from brokerlab.trials import payloads
+from brokerlab.trials import limits, payloads
 from brokerlab.trials.course import Course
+from brokerlab.trials.programs.course import ProgramCourse
+from brokerlab.trials.programs.librdkafka import Librdkafka
+from brokerlab.trials.programs.stock import Stock
 from brokerlab.trials.topics import Topics
 from brokerlab.trials.watch import Hooks, Tick, TrialFailed, Watch
 
@@ -18,8 +21,11 @@ def run_trial(fleet: Fleet, point: Point, topic_prefix: str, hooks: Hooks | None
 
     After TrialFailed the fleet can run the next trial. After AgentLost it needs a restart.
     """
+    for key, why in limits.faults(point):
+        raise TrialFailed(f"{key}: {why}")
     course = Course(fleet, point, payloads.for_point(point), Watch(hooks or Hooks()))
-    _use_flags(fleet, jvm.flags(point.client_jvm))
+    if point.driver not in ("stock", "librdkafka"):
+        _use_flags(fleet, jvm.flags(point.client_jvm))
     topics = Topics(fleet.admin, point, topic_prefix, course.watch)
     try:
         seen = _run(course, topics)
@@ -41,7 +47,13 @@ def _run(course: Course, topics: Topics) -> Measurement:
         return course.log()
     with topics:
         in_force = topics.settings()
-        seen = course.read(topics) if point.mode == "consume" else course.write(topics)
+        if point.driver == "stock":
+            tool = Stock(point, course.payloads, course.fleet.versions.get("kafka_tools"))
+            seen = ProgramCourse(course, tool, topics).run()
+        elif point.driver == "librdkafka":
+            seen = ProgramCourse(course, Librdkafka(point), topics).run()
+        else:
+            seen = course.read(topics) if point.mode == "consume" else course.write(topics)
     seen.settings["topic"] = in_force
     return seen
 

@@ -1,10 +1,19 @@
 package brokerlab.agent;
 
 import brokerlab.agent.admin.AdminCommands;
+import brokerlab.agent.admin.HealthCommands;
+import brokerlab.agent.admin.StatusCommands;
+import brokerlab.agent.client.BrokerClock;
 import brokerlab.agent.client.ClientReader;
 import brokerlab.agent.client.ClientWriter;
 import brokerlab.agent.load.Driver;
 import brokerlab.agent.load.LoadCommands;
+import brokerlab.agent.logging.Log4j1;
+import brokerlab.agent.logging.Log4j2;
+import brokerlab.agent.logging.LogWriter;
+import brokerlab.agent.program.ProgramCommands;
+import brokerlab.agent.wire.WireReader;
+import brokerlab.agent.wire.WireWriter;
 import java.io.BufferedReader;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -18,7 +27,14 @@ import java.util.Properties;
 /** The agent: takes commands as JSON lines on stdin, answers on stdout, and exits when stdin closes. */
 public final class Main {
     private static final Map<String, Driver> DRIVERS = Map.of(
-        "java", new Driver(ClientWriter::new, ClientReader::new));
+        "java", new Driver(ClientWriter::new, ClientReader::new),
+        "wire", new Driver(WireWriter::new, WireReader::new),
+        "log4j", new Driver((context, share) -> new LogWriter(context, share, Log4j1::new), null),
+        "log4j2-sync", new Driver((context, share) -> new LogWriter(context, share, Log4j2::synchronous), null),
+        "log4j2-async", new Driver((context, share) -> new LogWriter(context, share, Log4j2::asynchronous), null));
+
+    private record Versions(String java, String kafkaClients, String kafkaTools) {
+    }
 
     private Main() {
     }
@@ -33,11 +49,15 @@ public final class Main {
         Site site = new Site();
         commands.add("hello", Site.Settings.class, settings -> {
             site.configure(settings);
-            return Map.of("java", Runtime.version().toString(), "kafka_clients", kafkaVersion());
+            return new Versions(Runtime.version().toString(), kafkaVersion(), site.toolsVersion());
         });
         commands.add("clock", () -> new Clock(0).now());
         new AdminCommands(site).addTo(commands);
+        new HealthCommands(site).addTo(commands);
+        new StatusCommands(site).addTo(commands);
         new LoadCommands(site, DRIVERS).addTo(commands);
+        new ProgramCommands(site).addTo(commands);
+        new BrokerClock(site).addTo(commands);
 
         Runtime.getRuntime().addShutdownHook(new Thread(site::leave));
         try (BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))) {

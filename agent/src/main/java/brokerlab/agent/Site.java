@@ -5,15 +5,22 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
 
 /** Where this agent runs: how it reaches the cluster, and where it may write. */
 public final class Site {
+    private static final Pattern TOOLS_JAR = Pattern.compile("kafka-tools-(\\d.*)\\.jar");
+
     private volatile Settings settings;
     private final Map<String, String> connection = new HashMap<>();
-    private Path scratch;
+    private volatile Path scratch;
+    private Admin admin;
 
     record Settings(String bootstrap, String propertiesFile, String workDir, String kafkaLibs) {
     }
@@ -39,9 +46,19 @@ public final class Site {
         return all;
     }
 
-    /** The folder of the cluster's own jars, or null. */
-    public String kafkaLibs() {
-        return settings.kafkaLibs();
+    public synchronized Admin admin() {
+        if (admin == null) {
+            // New topics are asked about before every broker knows them, and the usual pause would add up.
+            admin = Admin.create(clientSettings(Map.of("retry.backoff.ms", "10", "retry.backoff.max.ms", "200")));
+        }
+        return admin;
+    }
+
+    /** The version of Kafka's tools among the cluster's own jars, or null. */
+    String toolsVersion() {
+        String[] jars = settings.kafkaLibs() == null ? null : new File(settings.kafkaLibs()).list();
+        return Arrays.stream(jars == null ? new String[0] : jars).map(TOOLS_JAR::matcher).filter(Matcher::matches)
+            .map(jar -> jar.group(1)).findAny().orElse(null);
     }
 
     /** A folder that only this user can read, and that goes when the agent does. */
@@ -52,7 +69,8 @@ public final class Site {
         return scratch;
     }
 
-    synchronized void leave() {
+    /** Takes no lock, as whoever holds it may be stuck on the network. */
+    void leave() {
         ProcessHandle.current().descendants().toList().forEach(ProcessHandle::destroyForcibly);
         if (scratch != null) {
             remove(scratch.toFile());

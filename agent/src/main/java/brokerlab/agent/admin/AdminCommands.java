@@ -30,7 +30,6 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 /** Kafka's admin calls. Their Python side is brokerlab.agents.admin. */
 public final class AdminCommands {
     private final Site site;
-    private Admin client;
 
     /** The arguments of all the calls; each uses those that it needs. */
     private record Args(int timeoutMs, List<String> topics, List<String> groups, int partitions,
@@ -81,13 +80,8 @@ public final class AdminCommands {
             args -> call.run(args, new Patience(name.replace('_', ' '), args.timeoutMs()))));
     }
 
-    private synchronized Admin admin() {
-        if (client == null) {
-            // New topics are asked about before every broker knows them, and the usual pause would add up.
-            client = Admin.create(site.clientSettings(Map.of(
-                "retry.backoff.ms", "10", "retry.backoff.max.ms", "200", "client.id", "brokerlab-admin")));
-        }
-        return client;
+    private Admin admin() {
+        return site.admin();
     }
 
     private Object describeCluster(Args args, Patience patience) throws Exception {

@@ -113,7 +113,7 @@ public final class ClientReader extends Reader implements ConsumerRebalanceListe
                 bytes += record.serializedValueSize();
                 Header due = stamped ? record.headers().lastHeader(ClientWriter.DUE) : null;
                 if (due != null) {
-                    meter.time(now, ByteBuffer.wrap(due.value()).getLong(), 1);
+                    meter.time(now, ByteBuffer.wrap(due.value()).getLong());
                 }
             }
             meter.count(now, some.size(), bytes);

@@ -60,7 +60,7 @@ public final class ClientWriter implements Writer {
     }
 
     @Override
-    public void write(Schedule schedule, int lane) throws InterruptedException {
+    public void write(Schedule schedule, int thread, int lane) throws InterruptedException {
         Spec spec = context.spec();
         byte[][] payloads = context.payloads();
         Keys keys = new Keys(spec.keys(), spec.keyCount(), lane);
@@ -121,7 +121,7 @@ public final class ClientWriter implements Writer {
             if (fault == null) {
                 long now = clock.now();
                 meter.count(now, 1, size);
-                meter.time(now, due, 1);
+                meter.time(now, due);
             } else {
                 context.errors().add(fault, 1);
             }

@@ -82,9 +82,10 @@ final class Job {
             for (int thread = 0; thread < spec.threads(); thread++) {
                 // Producers take turns before threads do, so that a count splits evenly over the producers.
                 int lane = thread * (spec.lanes() / spec.threads()) + spec.producers().get(at).index();
-                Schedule schedule = new Schedule(pass, context.clock(), spec.rate(), lane, spec.lanes(), writer.turn());
+                Schedule schedule = new Schedule(pass, context.clock(), spec.rate(), lane, spec.lanes());
                 schedules.add(schedule);
-                lanes.add(task(() -> writer.write(schedule, lane)));
+                int own = thread;
+                lanes.add(task(() -> writer.write(schedule, own, lane)));
             }
         }
         runAll(lanes);

@@ -4,6 +4,7 @@ import brokerlab.agent.Clock;
 import brokerlab.agent.Commands;
 import brokerlab.agent.Site;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The commands that run a job, one job at a time. Their Python side is brokerlab.trials.job. */
 public final class LoadCommands {
@@ -30,9 +31,11 @@ public final class LoadCommands {
 
     private synchronized void create(Spec spec) {
         abandon();
+        // Every trial starts on a clean heap, and the last one's direct buffers are given back.
+        System.gc();
         byte[][] pool = spec.producers().isEmpty() ? null : payloads.pool(spec.payloads());
         job = new Job(new Context(site, spec, new Clock(spec.clockOffset()), new Timeline(), pool, new Errors(),
-            new Positions(spec)));
+            new Positions(spec), new ConcurrentHashMap<>()));
     }
 
     private synchronized void abandon() {

@@ -15,6 +15,7 @@ import org.HdrHistogram.Histogram;
 public final class Meter {
     private static final long LONGEST = 3600 * Clock.SECOND;
     private static final int DIGITS = 3;
+    private static final double PRECISION = 1e-3;
 
     private final Timeline timeline;
     private final AtomicLong total = new AtomicLong();
@@ -58,7 +59,27 @@ public final class Meter {
         }
     }
 
-    public void time(long now, long due, long count) {
+    public void time(long now, long due) {
+        add(now, due, 1);
+    }
+
+    /** Times records that arrived together, and were due {@code spacing} apart from {@code firstDue} on. */
+    public void time(long now, long firstDue, double spacing, long count) {
+        long done = 0;
+        while (done < count) {
+            long due = firstDue + (long) (done * spacing);
+            // Neighbours whose latencies the histogram cannot tell apart go in together.
+            double alike = spacing == 0 ? count : Math.max(1, (now - due) * PRECISION / spacing);
+            long together = (long) Math.min(count - done, alike);
+            if (timeline.pass().measures(due) != timeline.pass().measures(due + (long) ((together - 1) * spacing))) {
+                together = 1;
+            }
+            add(now, due, together);
+            done += together;
+        }
+    }
+
+    private void add(long now, long due, long count) {
         if (timeline.pass().measures(due)) {
             if (latency == null) {
                 latency = new Histogram(DIGITS);

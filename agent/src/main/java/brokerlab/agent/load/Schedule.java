@@ -5,70 +5,77 @@ import brokerlab.agent.Clock;
 /**
  * When one sending thread's records are due. Over all agents, record k is due at start + k / rate, and the
  * lanes take turns: so rates and counts split exactly, and the lanes do not send in bursts together.
+ * With no set rate, a record is due when it is taken.
  */
 public final class Schedule {
     /** How long after the end a lane that fell behind may go on sending what was due before it. */
     static final long GRACE = Clock.SECOND;
-    private static final int UNSENT_STEPS = 2000;
 
     private final Pass pass;
     private final Clock clock;
     private final double interval;
-    private final int turn;
-    private final long stride;
-    private final long limit;
-    private long index;
+    private final int lane;
+    private final int lanes;
+    private final long quota;
+    private long taken;
     private long due;
-    private int count;
     private long gaveUp;
 
-    /** Each turn takes {@code turn} records, which are all due with the first. */
-    public Schedule(Pass pass, Clock clock, double rate, int lane, int lanes, int turn) {
+    public Schedule(Pass pass, Clock clock, double rate, int lane, int lanes) {
         this.pass = pass;
         this.clock = clock;
-        this.turn = turn;
+        this.lane = lane;
+        this.lanes = lanes;
         interval = rate > 0 ? Clock.SECOND / rate : 0;
-        stride = (long) lanes * turn;
-        index = (long) lane * turn;
-        limit = rate > 0 ? Math.min(pass.records(), dueBefore(pass.stop())) : pass.records();
+        quota = rate > 0 ? Math.min(ownOf(pass.records()), dueBefore(pass.stop())) : ownOf(pass.records());
     }
 
-    /** Waits for the next turn, and says whether there is one. */
+    /** Waits until a record is due and takes it, or says that the pass is over. */
     public boolean next() throws InterruptedException {
-        if (index >= limit) {
+        if (taken == quota) {
             return false;
         }
-        if (interval > 0) {
-            due = dueAt(index);
-            long now = clock.sleepUntil(due);
-            if (now >= pass.stop() + GRACE) {
-                gaveUp = now;
-                return false;
-            }
-        } else {
-            due = clock.sleepUntil(pass.start());
-            if (due >= pass.stop()) {
-                return false;
-            }
+        long now = clock.sleepUntil(nextDue());
+        if (isOver(now)) {
+            return false;
         }
-        count = (int) Math.min(turn, limit - index);
-        index += stride;
+        due = take(1, now);
         return true;
     }
 
-    /** When the next turn comes, for a sender that has other things to do until then. */
-    public long nextDue() {
-        return index >= limit ? 0 : dueAt(index);
-    }
-
-    /** When this turn's records were due. With no set rate, that is when the turn was taken. */
+    /** When the record from {@link #next} was due. */
     public long due() {
         return due;
     }
 
-    /** The records in this turn: fewer than usual only in the last of a pass. */
-    public int count() {
-        return count;
+    public boolean isOver(long now) {
+        if (interval > 0 && gaveUp == 0 && taken < quota && now >= pass.stop() + GRACE) {
+            gaveUp = now;
+        }
+        return taken == quota || gaveUp != 0 || interval == 0 && now >= pass.stop();
+    }
+
+    /** How many records are due by now and not yet taken. */
+    public long waiting(long now) {
+        if (now < pass.start()) {
+            return 0;
+        }
+        return (interval > 0 ? Math.min(quota, dueBefore(now + 1)) : quota) - taken;
+    }
+
+    public long left() {
+        return quota - taken;
+    }
+
+    public long nextDue() {
+        return dueAt(taken);
+    }
+
+    /** Takes some waiting records, and returns when the first was due. The others follow at {@link Spec#spacing}. */
+    public long take(long count, long now) {
+        long first = interval > 0 ? nextDue() : now;
+        taken += count;
+        return first;
     }
 
     /**
@@ -79,30 +86,22 @@ public final class Schedule {
         if (gaveUp == 0 || pass.windowStart() >= pass.stop()) {
             return 0;
         }
-        long first = index + turnsBefore(dueBefore(pass.windowStart()), index) * stride;
-        long turns = turnsBefore(limit, first);
-        long step = Math.max(1, turns / UNSENT_STEPS);
-        long unsent = 0;
-        for (long done = 0; done < turns; done += step) {
-            long taken = Math.min(step, turns - done);
-            long last = first + (done + taken - 1) * stride;
-            long records = (taken - 1) * turn + Math.min(turn, limit - last);
-            meter.time(gaveUp, dueAt(last), records);
-            unsent += records;
-        }
-        return unsent;
+        long first = Math.max(taken, dueBefore(pass.windowStart()));
+        meter.time(gaveUp, dueAt(first), interval * lanes, quota - first);
+        return quota - first;
     }
 
-    private long turnsBefore(long end, long from) {
-        return Math.max(0, (end - from + stride - 1) / stride);
+    private long dueAt(long own) {
+        return pass.start() + (long) ((lane + own * lanes) * interval);
     }
 
-    private long dueAt(long record) {
-        return pass.start() + (long) (record * interval);
-    }
-
-    /** How many records, over all lanes, are due before {@code time}. */
+    /** How many of this lane's records are due before {@code time}. */
     private long dueBefore(long time) {
-        return (long) Math.min(Math.ceil((time - pass.start()) / interval - 1e-6), Clock.NEVER);
+        return ownOf((long) Math.min(Math.ceil((time - pass.start()) / interval - 1e-6), Clock.NEVER));
+    }
+
+    /** How many of the first {@code records} are this lane's. */
+    private long ownOf(long records) {
+        return Math.max(0, (records - lane + lanes - 1) / lanes);
     }
 }

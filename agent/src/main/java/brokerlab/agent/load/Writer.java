@@ -8,8 +8,8 @@ public interface Writer {
     /** Connects, so that start-up is over before the first pass. */
     void prepare() throws Exception;
 
-    /** Sends what the schedule says. Each of the producer's threads calls it, with its own lane. */
-    void write(Schedule schedule, int lane) throws Exception;
+    /** Sends what the schedule says. Each of the producer's threads calls it, with its own number and lane. */
+    void write(Schedule schedule, int thread, int lane) throws Exception;
 
     /** Returns when everything sent has been acknowledged or has failed. */
     void flush() throws Exception;
@@ -21,11 +21,6 @@ public interface Writer {
 
     /** The settings in force. */
     Map<String, String> settings();
-
-    /** Records that are sent together. */
-    default int turn() {
-        return 1;
-    }
 
     /** Bytes before compression over bytes after, or null. */
     default Double compressionRatio() {
