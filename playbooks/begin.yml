@@ -13,8 +13,20 @@
         tasks_from: check
       when: _lab_measures | default(true)
 
+    - name: Check the suite against the machines' deadline and the spending limit
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.cloud
+        tasks_from: admit
+      when: _lab.kind in ['aws', 'azure', 'gcp'] and _lab_measures | default(true)
+
     - name: Make the run's folder
       ansible.builtin.import_role:
         name: brokerlab.kafka.lab
         tasks_from: begin
       when: not ansible_check_mode
+
+    - name: Record the prices
+      ansible.builtin.include_role:
+        name: brokerlab.kafka.cloud
+        tasks_from: record
+      when: _lab.kind in ['aws', 'azure', 'gcp'] and not ansible_check_mode

@@ -12,4 +12,9 @@ from brokerlab.trials.tidy import tidy
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        return {"staged": tidy(Lab.model_validate(args["lab"]), converged=args.get("converged", False))}
+        left = tidy(Lab.model_validate(args["lab"]), converged=args.get("converged", False))
+        return {
+            "changed": bool(left.topic_prefix or left.live),
+            "live": bool(left.live),
+            "staged": left.staged,
+        }

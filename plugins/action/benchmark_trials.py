@@ -9,8 +9,8 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabA
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.described import described
 
 from brokerlab.lab.model import Lab
-from brokerlab.trials.loop import run_stage
 from brokerlab.trials.guard import Limits
+from brokerlab.trials.loop import run_stage
 
 
 class ActionModule(LabAction):

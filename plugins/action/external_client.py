@@ -36,7 +36,9 @@ class ActionModule(LabAction):
         files = {f"{key}.pem": text for key, text in client.pem_files.items()}
         locations = {key: f"{folder}/{key}.pem" for key in client.pem_files}
         files["client.properties"] = properties(locations | client.properties)
-        done = self._module("external_client", {"folder": folder, "state": "present", "files": files}, task_vars)
+        done = self._module(
+            "external_client", {"folder": folder, "state": "present", "files": files}, task_vars
+        )
 
         libs = None
         if "stock" in task_vars["hostvars"]["localhost"].get("_lab_suite", {}).get("drivers", []):

@@ -32,4 +32,6 @@ class ActionModule(LabAction):
             raise InputError("No inventory was found. Name one with -i, such as -i inventories/local.")
         names = [*choices.VARIABLES, "cloud_provider", "external_bootstrap"]
         all_local = all(inventory.is_local(task_vars["hostvars"][host]) for host in lab_hosts(task_vars))
-        return choices.choose(agreed(names, self._templar, task_vars), sources[0], lab_groups(task_vars), all_local)
+        return choices.choose(
+            agreed(names, self._templar, task_vars), sources[0], lab_groups(task_vars), all_local
+        )

@@ -5,6 +5,12 @@
   register: _benchmark_tidy
   run_once: true # noqa: run-once[task]
 
+- name: Read the restored settings back
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.cluster
+    tasks_from: describe
+  when: _benchmark_tidy.live
+
 - name: Leave the last stage
   when: _benchmark_tidy.staged
   block:

@@ -1,5 +1,5 @@
 ---
-external_bootstrap: ""
+external_bootstrap: null
 external_security_protocol: PLAINTEXT
 external_sasl_mechanism: PLAIN
 external_username: ""

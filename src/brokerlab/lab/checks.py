@@ -16,7 +16,9 @@ from brokerlab.trials.progress import duration
 def check_inputs(lab: Lab, shape: Shape, has_load_hosts: bool) -> tuple[Suite, str]:
     """The suite as it expands for `shape`, and a line that says how much work it is."""
     if not has_load_hosts and lab.kind not in CLOUDS:
-        raise InputError("The inventory's group `load` is missing or empty. Add a host to make the load from.")
+        raise InputError(
+            "The inventory's group `load` is missing or empty. Add a host to make the load from."
+        )
     load_profile(lab.profile)
     check_results_dir(lab)
     earlier = RunFolder(lab.resume).read() if lab.resume else None
@@ -29,7 +31,10 @@ def check_inputs(lab: Lab, shape: Shape, has_load_hosts: bool) -> tuple[Suite, s
     if lab.kind != "external":
         check_runnable(suite)
     work = estimate(suite, shape)
-    return suite, f"Suite {suite.name}: {work.points} points, {work.trials} trials, about {duration(work.seconds)}."
+    return (
+        suite,
+        f"Suite {suite.name}: {work.points} points, {work.trials} trials, about {duration(work.seconds)}.",
+    )
 
 
 def check_runnable(suite: Suite) -> None:

@@ -11,7 +11,9 @@ from brokerlab.errors import InputError
 from brokerlab.lab.model import CLOUDS, Lab
 
 VARIABLES = ("lab_name", "lab_suite", "lab_scale", "lab_profile", "lab_results_dir", "lab_keep", "lab_resume")
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
 
 
 def choose(
@@ -48,7 +50,9 @@ def _locate(source: Path) -> tuple[Path, str]:
     else:
         folder = source.parent
         name = folder.name if source.stem in ("hosts", "inventory") else source.stem
-    workspace = next((above.parent for above in (folder, folder.parent) if above.name == "inventories"), folder)
+    workspace = next(
+        (above.parent for above in (folder, folder.parent) if above.name == "inventories"), folder
+    )
     installed = "ansible_collections" in paths.shipped().parts and workspace.resolve() == paths.shipped()
     if installed or not os.access(workspace, os.W_OK):
         workspace = Path.cwd()

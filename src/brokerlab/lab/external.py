@@ -35,16 +35,23 @@ class Client:
 
 def client(given: Mapping[str, Any]) -> Client:
     """Check the `external_` variables, which `given` holds without that prefix. No error quotes a secret."""
-    listed = given["bootstrap"] if isinstance(given["bootstrap"], list) else str(given["bootstrap"]).split(",")
+    listed = (
+        given["bootstrap"] if isinstance(given["bootstrap"], list) else str(given["bootstrap"]).split(",")
+    )
     addresses = [str(address).strip() for address in listed]
     if not all(re.fullmatch(r"(\[[0-9a-fA-F:]+\]|[\w.-]+):\d{1,5}", address) for address in addresses):
-        raise InputError("external_bootstrap must be host:port, or several joined by commas. Set it in the inventory.")
+        raise InputError(
+            "external_bootstrap must be host:port, or several joined by commas. Set it in the inventory."
+        )
     protocol = _one_of(given, "security_protocol", _PROTOCOLS)
     properties, pem_files = {"security.protocol": protocol}, {}
     if protocol.startswith("SASL"):
         properties |= _sasl(given)
     elif given["username"]:
-        raise InputError(f"external_username is set, but {protocol} has no login. Use external_security_protocol: SASL_SSL.")
+        raise InputError(
+            f"external_username is set, but {protocol} has no login. "
+            "Set external_security_protocol to SASL_SSL."
+        )
     if given["ca_file"]:
         properties["ssl.truststore.type"] = "PEM"
         pem_files["ssl.truststore.location"] = _certificates(given, "ca_file")
@@ -52,7 +59,9 @@ def client(given: Mapping[str, Any]) -> Client:
         properties["ssl.keystore.type"] = "PEM"
         pem_files["ssl.keystore.location"] = _private_key(given) + _certificates(given, "certificate_file")
     if pem_files and not protocol.endswith("SSL"):
-        raise InputError(f"TLS files are given, but external_security_protocol is {protocol}. Use SSL or SASL_SSL.")
+        raise InputError(
+            f"TLS files are given, but external_security_protocol is {protocol}. Use SSL or SASL_SSL."
+        )
     properties |= {str(key): str(value) for key, value in given["properties"].items()}
     return Client(",".join(addresses), protocol, properties, pem_files)
 
@@ -91,7 +100,9 @@ def _sasl(given: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _jaas_string(text: str) -> str:
-    return '"' + text.translate({ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n", ord("\r"): "\\r"}) + '"'
+    return (
+        '"' + text.translate({ord("\\"): "\\\\", ord('"'): '\\"', ord("\n"): "\\n", ord("\r"): "\\r"}) + '"'
+    )
 
 
 def _read(given: Mapping[str, Any], name: str) -> bytes:
@@ -115,7 +126,9 @@ def _private_key(given: Mapping[str, Any]) -> str:
     try:
         key = serialization.load_pem_private_key(_read(given, "key_file"), password=None)
     except (ValueError, TypeError):
-        raise InputError(f"external_key_file: {given['key_file']} must be a PEM key with no passphrase.") from None
+        raise InputError(
+            f"external_key_file: {given['key_file']} must be a PEM key with no passphrase."
+        ) from None
     # Kafka reads PKCS #8 alone.
     return key.private_bytes(
         serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()

@@ -68,7 +68,9 @@ def read(path: str | Path, extra_vars: Sequence[str] = ()) -> Inventory:
     hostvars = listing["_meta"]["hostvars"]
     groups = {group: _members(listing, group) for group in GROUPS}
     hosts = [host for members in groups.values() for host in members]
-    variables = role_defaults() | hostvars.get("brokerlab-all", {}) | hostvars.get(hosts[0] if hosts else "", {})
+    variables = (
+        role_defaults() | hostvars.get("brokerlab-all", {}) | hostvars.get(hosts[0] if hosts else "", {})
+    )
     all_local = all(is_local(hostvars.get(host, {})) for host in hosts)
     return Inventory(source, variables, groups, all_local)
 

@@ -27,7 +27,9 @@ class Process(BaseModel):
     def is_alive(self) -> bool:
         try:
             process = psutil.Process(self.pid)
-            return abs(_age_at_start(process) - self.started) < 1.5 and process.status() != psutil.STATUS_ZOMBIE
+            return (
+                abs(_age_at_start(process) - self.started) < 1.5 and process.status() != psutil.STATUS_ZOMBIE
+            )
         except psutil.Error:
             return False
 
@@ -62,7 +64,9 @@ def claim(lab: Lab, playbook: Process, may_fork: bool, say: Callable[[str], None
 
 def hand_to_watcher(lab: Lab, playbook: Process, watcher: Process) -> None:
     """Keep the lab taken until the watcher has ended too."""
-    write_atomically(lab.state_dir / "owner.json", Owner(playbook=playbook, watcher=watcher).model_dump_json())
+    write_atomically(
+        lab.state_dir / "owner.json", Owner(playbook=playbook, watcher=watcher).model_dump_json()
+    )
 
 
 def _take(state_dir: Path, playbook: Process, say: Callable[[str], None]) -> Process | None:
@@ -71,7 +75,9 @@ def _take(state_dir: Path, playbook: Process, say: Callable[[str], None]) -> Pro
     try:
         state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise LabError(f"Cannot create {state_dir}: {error.strerror}. Work in a folder of your own.") from None
+        raise LabError(
+            f"Cannot create {state_dir}: {error.strerror}. Work in a folder of your own."
+        ) from None
     while True:
         with FileLock(state_dir / "owner.lock"):
             owner = Owner.model_validate_json(file.read_bytes()) if file.exists() else None

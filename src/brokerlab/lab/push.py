@@ -25,5 +25,7 @@ def push(reach: Reach, folder: Path, work_dir: str) -> tuple[str, bool]:
     command = reach.command(["sh", "-c", _UNPACK, "sh", target])
     done = subprocess.run(command, input=archive.getvalue(), capture_output=True)
     if done.returncode:
-        raise LabError(f"Could not copy the agent to {target}: {done.stderr.decode(errors='replace').strip()}")
+        raise LabError(
+            f"Could not copy the agent to {target}: {done.stderr.decode(errors='replace').strip()}"
+        )
     return target, True

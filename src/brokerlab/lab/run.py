@@ -68,7 +68,9 @@ def record_failure(folder: RunFolder, failures: Mapping[str, str]) -> None:
     with folder.editing() as run:
         if run.reason is None:
             alike = len(set(failures.values())) == 1
-            lines = list(failures.values())[:1] if alike else [f"{host}: {why}" for host, why in failures.items()]
+            lines = (
+                list(failures.values())[:1] if alike else [f"{host}: {why}" for host, why in failures.items()]
+            )
             run.reason = "\n".join(lines) or "A host could not be reached. The playbook's output says which."
         run.status = "failed"
 
@@ -95,11 +97,15 @@ def close_run(folder: RunFolder, interrupted: bool = False) -> Ending:
             run.reason = "The playbook was interrupted, or lost its hosts."
         elif run.status == "running" and failed:
             run.status = "failed"
-            run.reason = f"{len(failed)} of {len(statuses)} trials failed. The first, {': '.join(map(str, failed[0]))}"
+            run.reason = (
+                f"{len(failed)} of {len(statuses)} trials failed. The first, {': '.join(map(str, failed[0]))}"
+            )
         elif run.status == "running":
             run.status = "complete"
     lines = [build(folder).rstrip(), ""]
     if run.status != "complete" and run.stages:
-        lines.append(f"Finished trials kept: {len(statuses)}. To go on, run again with lab_resume={folder.path}")
+        lines.append(
+            f"Finished trials kept: {len(statuses)}. To go on, run again with lab_resume={folder.path}"
+        )
     lines.append(f"Report: {folder.path / 'report.html'}")
     return Ending("\n".join(lines), None if run.status == "complete" else run.reason)

@@ -77,7 +77,9 @@ class _Voice:
         with contextlib.suppress(OSError, psutil.Error):
             stderr = Path(f"/proc/{playbook.pid}/fd/2")
             if name := stderr if stderr.exists() else psutil.Process(playbook.pid).terminal():
-                self._descriptors.append(os.open(name, os.O_WRONLY | os.O_APPEND | os.O_NOCTTY | os.O_NONBLOCK))
+                self._descriptors.append(
+                    os.open(name, os.O_WRONLY | os.O_APPEND | os.O_NOCTTY | os.O_NONBLOCK)
+                )
 
     def say(self, text: str) -> None:
         for descriptor in self._descriptors:

@@ -28,7 +28,7 @@ class Latency(BaseModel):
     origin: Literal["due", "send"]
     # One for each agent: HdrHistogram's compressed V2 encoding, in base64, of microseconds.
     histograms: list[str] = []
-    # For a tool that prints only its own percentiles, such as {"p50": 1.0, "max": 9.0}. They cannot be merged.
+    # For a tool that prints its own percentiles, such as {"p50": 1.0, "max": 9.0}. They cannot be merged.
     reported_ms: dict[str, float] = {}
     # How far the load hosts' clocks may be apart after correction; 0 when one clock timed both ends.
     clock_error_us: float = 0.0

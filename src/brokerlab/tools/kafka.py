@@ -55,8 +55,11 @@ def _is_intact(home: Path) -> bool:
 def _pom(version: str) -> str:
     # Kafka 4 logs through Log4j 2, and 3.9 through reload4j.
     binding = (
-        ["org.apache.logging.log4j:log4j-slf4j-impl:2.26.0", "org.apache.logging.log4j:log4j-core:2.26.0",
-         "org.apache.logging.log4j:log4j-api:2.26.0"]
+        [
+            "org.apache.logging.log4j:log4j-slf4j-impl:2.26.0",
+            "org.apache.logging.log4j:log4j-core:2.26.0",
+            "org.apache.logging.log4j:log4j-api:2.26.0",
+        ]
         if int(version.partition(".")[0]) >= 4
         else ["org.slf4j:slf4j-reload4j:1.7.36", "ch.qos.reload4j:reload4j:1.2.25"]
     )

@@ -70,7 +70,9 @@ class Guard:
         """End the run if a broker is down: every later figure would be of another cluster."""
         _check_processes(self._probes.now())
         if (live := len(self._admin.describe_cluster().nodes)) < self._cluster.brokers:
-            raise LabError(f"Only {live} of the {self._cluster.brokers} brokers are up. See the brokers' logs.")
+            raise LabError(
+                f"Only {live} of the {self._cluster.brokers} brokers are up. See the brokers' logs."
+            )
 
     def room(self) -> int | None:
         """The bytes that evenly spread replicas may take over the whole cluster, if that is known."""
@@ -84,7 +86,9 @@ class Guard:
         while left := self._probes.leftovers(self._prefix):
             _check_processes(self._probes.latest())
             if time.monotonic() > deadline:
-                return [f"{left} partitions of the trial before were still being deleted when this one began."]
+                return [
+                    f"{left} partitions of the trial before were still being deleted when this one began."
+                ]
             time.sleep(0.05)
         samples = self._probes.now()
         if any((sample.dirty_bytes or 0) > _SETTLED_DIRTY_BYTES for sample in samples.values()):
@@ -111,4 +115,6 @@ class Guard:
 
 def _check_processes(samples: Mapping[str, Sample]) -> None:
     if dead := [host for host, sample in samples.items() if sample.broker_alive is False]:
-        raise LabError(f"The broker on {', '.join(dead)} has died. Its log is under logs/ in the run's folder.")
+        raise LabError(
+            f"The broker on {', '.join(dead)} has died. Its log is under logs/ in the run's folder."
+        )

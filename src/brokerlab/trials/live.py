@@ -65,7 +65,8 @@ class LiveSettings:
                 return now.value
             if time.monotonic() > deadline:
                 raise LabError(
-                    f"Broker {node} accepted {key}={value}, but reads back {now.value if now else 'nothing'}. "
+                    f"Broker {node} accepted {key}={value}, "
+                    f"but reads back {now.value if now else 'nothing'}. "
                     "Its log may say why."
                 )
             time.sleep(0.05)

@@ -45,7 +45,9 @@ def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Calla
         folder.write(run)
         guard = Guard(way_in.cluster, fleet.admin, probes, limits, prefix)
         live = LiveSettings(fleet.admin, lab.state_dir, cluster_id)
-        runner = Runner(way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick)
+        runner = Runner(
+            way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick
+        )
         runner.prime(pending[0][0])
         for point, repeat in pending:
             if ledger.is_precise(point):
@@ -63,7 +65,13 @@ def _skipped(ledger: Ledger, point: Point, repeat: int, stage: int) -> Trial | N
     if reason := ledger.reason_to_skip(point, repeat):
         now = datetime.now(UTC)
         return Trial(
-            point=point.id, repeat=repeat, stage=stage, started=now, ended=now, status="skipped", reason=reason
+            point=point.id,
+            repeat=repeat,
+            stage=stage,
+            started=now,
+            ended=now,
+            status="skipped",
+            reason=reason,
         )
     return None
 

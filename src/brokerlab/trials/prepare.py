@@ -19,12 +19,13 @@ from brokerlab.trials.ledger import Ledger
 from brokerlab.trials.schedule import schedule
 
 
-def prepare(lab: Lab, say: Callable[[str], None]) -> list[dict[str, Any]]:
+def prepare(lab: Lab, cluster: Cluster, say: Callable[[str], None]) -> list[dict[str, Any]]:
     """Write the suite and its schedule into run.json. Returns the stages that the playbook is to visit."""
     assert lab.run_dir
     folder = RunFolder(lab.run_dir)
     way_in = access.load(lab)
-    cluster = way_in.cluster
+    if cluster.kind == "external":
+        cluster = way_in.cluster  # with what Kafka said of itself
     with folder.editing() as run:
         if run.stages and run.cluster:
             resume.check_cluster(folder.path, run.cluster, cluster)
@@ -56,7 +57,9 @@ def _to_visit(run: Run, ledger: Ledger) -> list[dict[str, Any]]:
     in_force: dict[str, Any] = {}
     for index, stage in enumerate(run.stages):
         if ledger.pending(index):
-            stages.append({"index": index, "overrides": stage.overrides, "converge": stage.overrides != in_force})
+            stages.append(
+                {"index": index, "overrides": stage.overrides, "converge": stage.overrides != in_force}
+            )
             in_force = stage.overrides
     return stages
 

@@ -14,7 +14,11 @@ class Progress:
     """Says where the run is every few seconds, and what each trial gave."""
 
     def __init__(
-        self, points: Sequence[Point], pending_seconds: Sequence[float], total: int, say: Callable[[str], None]
+        self,
+        points: Sequence[Point],
+        pending_seconds: Sequence[float],
+        total: int,
+        say: Callable[[str], None],
     ) -> None:
         """`pending_seconds` is the estimate for each trial still to run, in order, of `total` in the run."""
         self._numbers = {point.id: number for number, point in enumerate(points, start=1)}
@@ -43,7 +47,7 @@ class Progress:
     def end(self, trial: Trial | None) -> None:
         """Close the current trial. None is one that was not needed."""
         estimate = self._estimates.pop()
-        self._left -= estimate
+        self._left = max(0.0, self._left - estimate)
         if trial is None:
             return
         if trial.status == "ok":
@@ -53,7 +57,8 @@ class Progress:
 
     def _time_left(self, into_trial: float) -> str:
         pace = self._spent / self._expected if self._expected else 1.0
-        return f"{duration(max(0.0, self._left * pace - into_trial))} left"
+        current = self._estimates[-1] * pace if self._estimates else 0.0
+        return f"{duration(self._left * pace - min(into_trial, current))} left"
 
 
 def duration(seconds: float) -> str:

@@ -9,7 +9,15 @@ from brokerlab.errors import InputError
 from brokerlab.suite.model import Suite
 
 # A cluster deployed anew gets other ports, ids and folders, and measures the same.
-_PER_DEPLOYMENT = ("listeners", "voters", "bootstrap.servers", "zookeeper.connect", ".dir", ".dirs", ".location")
+_PER_DEPLOYMENT = (
+    "listeners",
+    "voters",
+    "bootstrap.servers",
+    "zookeeper.connect",
+    ".dir",
+    ".dirs",
+    ".location",
+)
 
 
 def check_suite(run: Path, before: Suite, now: Suite) -> None:
@@ -19,7 +27,9 @@ def check_suite(run: Path, before: Suite, now: Suite) -> None:
 
 def check_cluster(run: Path, before: Cluster, now: Cluster) -> None:
     """Refuse a cluster that differs from the run's in anything that could move a figure."""
-    _refuse(run, "cluster", "inventory and lab_profile", dict(_cluster_facts(before)), dict(_cluster_facts(now)))
+    _refuse(
+        run, "cluster", "inventory and lab_profile", dict(_cluster_facts(before)), dict(_cluster_facts(now))
+    )
 
 
 def _refuse(run: Path, what: str, inputs: str, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:

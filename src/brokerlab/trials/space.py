@@ -22,7 +22,7 @@ class Disk:
     total_bytes: int
 
     def usable(self, reserve: int) -> int:
-        """The bytes that trials may still take. A small disk keeps a tenth of itself, not the whole reserve."""
+        """The bytes that trials may still take. A small disk keeps only a tenth of itself in reserve."""
         return self.free_bytes - min(reserve, self.total_bytes // 10)
 
 
@@ -33,14 +33,15 @@ def nearly_full(now: Sequence[Disk], before: Sequence[Disk], seconds: float, res
         filled = max(0, earlier.get((disk.host, disk.path), disk.free_bytes) - disk.free_bytes)
         if disk.usable(reserve) <= filled / max(seconds, 1.0) * _BRAKING_SECONDS:
             return (
-                f"The disk under {disk.path} on {disk.host} is nearly full: {disk.free_bytes / GIB:.2f} GiB of "
-                f"{disk.total_bytes / GIB:.1f} GiB is free. Free some space, or use shorter trials or a set rate."
+                f"The disk under {disk.path} on {disk.host} is nearly full: "
+                f"{disk.free_bytes / GIB:.2f} GiB of {disk.total_bytes / GIB:.1f} GiB is free. "
+                "Free some space, or use shorter trials or a set rate."
             )
     return None
 
 
 def with_retention(point: Point, room: int, brokers: int) -> Point:
-    """`point`, with a `retention.bytes` if it could write more than half of `room`, the cluster's free bytes."""
+    """`point`, with a `retention.bytes` if it could fill half of `room`, the cluster's free bytes."""
     # Retention would delete a backlog before it is read, and a suite's own choice stands.
     if point.backlog or point.mode == "consume" or "retention.bytes" in point.topic:
         return point

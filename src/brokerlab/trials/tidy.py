@@ -7,10 +7,10 @@ from brokerlab.trials import leftovers
 from brokerlab.trials.live import LiveSettings
 
 
-def tidy(lab: Lab, converged: bool = False) -> bool:
-    """Start an agent to undo what is left, if anything is. Returns whether the hosts may be in a stage."""
+def tidy(lab: Lab, converged: bool = False) -> leftovers.Leftovers:
+    """Undo what an agent can, and return all that was left. `converged`: the hosts are out of their stage."""
     if not (lab.state_dir / "leftovers.json").exists():
-        return False
+        return leftovers.Leftovers()
     way_in = access.load(lab)
     cluster_id = way_in.cluster.cluster_id
     left = leftovers.read(lab.state_dir, cluster_id)
@@ -18,9 +18,9 @@ def tidy(lab: Lab, converged: bool = False) -> bool:
         with Fleet(way_in.launches(lab.state_dir / "tidy-logs")[:1]) as fleet:
             undo(fleet, lab, cluster_id)
     if converged:
-        with leftovers.editing(lab.state_dir, cluster_id) as left:
-            left.staged = False
-    return left.staged
+        with leftovers.editing(lab.state_dir, cluster_id) as now:
+            now.staged = False
+    return left
 
 
 def undo(fleet: Fleet, lab: Lab, cluster_id: str) -> None:

@@ -1,0 +1,124 @@
+"""The main job from an install, outside the checkout."""
+
+import csv
+import os
+import pwd
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.job import LIGHT, Job, assert_nothing_runs, write_suite
+from tests.support.needs import need, need_root
+
+pytestmark = pytest.mark.kafka
+
+REPO = Path(__file__).parents[2]
+
+
+def call(*argv, **options):
+    done = subprocess.run(argv, capture_output=True, text=True, stdin=subprocess.DEVNULL, **options)
+    assert done.returncode == 0, done.stdout[-20000:] + done.stderr[-5000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    call(sys.executable, "-m", "build", "--wheel", "--outdir", folder, REPO)
+    return next(folder.glob("*.whl"))
+
+
+def install(venv, source, borrow):
+    """With `borrow`, the dependencies are this environment's, which saves minutes."""
+    call(sys.executable, "-m", "venv", "--without-pip", venv)
+    python = venv / "bin" / "python"
+    call(sys.executable, "-m", "pip", "--python", python, "install", *["--no-deps"] * borrow, source)
+    [site] = venv.glob("lib/*/site-packages")
+    if borrow:
+        (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+        for name in ("playbook", "inventory"):
+            script = venv / "bin" / f"ansible-{name}"
+            script.write_text(f"#!{python}\nfrom ansible.cli.{name} import main\nmain()\n")
+            script.chmod(0o755)
+    return site
+
+
+def files(site):
+    ours = [*(site / "brokerlab").rglob("*"), *(site / "ansible_collections" / "brokerlab").rglob("*")]
+    return {path: path.stat().st_mtime_ns for path in ours if path.is_file() and path.suffix != ".pyc"}
+
+
+@pytest.mark.parametrize(
+    ("source", "borrow"),
+    [
+        ("wheel", True),
+        pytest.param("wheel", False, marks=pytest.mark.slow),
+        pytest.param("git", False, marks=pytest.mark.slow),
+    ],
+)
+def test_init_and_the_main_job_give_a_report(request, workspace, tmp_path, source, borrow):
+    venv = tmp_path / "venv"
+    site = install(
+        venv, f"git+{REPO.as_uri()}" if source == "git" else request.getfixturevalue("wheel"), borrow
+    )
+    installed = files(site)
+    call(venv / "bin" / "brokerlab", "init", "lab", cwd=workspace)
+    write_suite(workspace, name="mine", mode="end_to_end", replication_factor=3)
+    hosts = workspace / "lab/inventories/local/hosts.yml"
+    choices = "  vars:\n    lab_suite: mine.yml\n    kafka_settings: {num.io.threads: 5}\n"
+    hosts.write_text(hosts.read_text().replace("  vars:\n", choices, 1))
+    (workspace / "lab/group_vars/all.yml").write_text("lab_results_dir: out\n")
+
+    program = venv / "bin" / "ansible-playbook"
+    job = Job(workspace, "full_benchmark", "lab/inventories/local", program=program, **LIGHT).finish()
+
+    assert job.run.path.parent == workspace / "out"
+    run = job.run.read()
+    assert (run.status, run.suite.name, run.cluster.brokers) == ("complete", "mine", 3)
+    for broker in run.cluster.group("kafka_broker"):
+        assert broker.settings["broker"]["num.io.threads"] == "5"
+        assert broker.settings["jvm"]["collector"] == "G1"
+    assert {(each.tool, each.test) for each in run.baselines if each.value} == {
+        ("dd", "write"),
+        ("dd", "read"),
+    }
+    [row] = csv.DictReader((job.run.path / "summary.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert float(row["records_per_s"]) > 0
+    assert "mine" in (job.run.path / "report.html").read_text()
+    assert files(site) == installed
+    assert_nothing_runs(workspace)
+
+
+@pytest.mark.slow
+def test_make_benchmark_for_a_newcomer():
+    """A fresh clone in a folder with a space, an ordinary user, no Java on the PATH and an empty cache."""
+    need_root()
+    need(Path("/usr/bin/python3").exists(), "needs the system's Python")
+    user = pwd.getpwnam("nobody")
+    with tempfile.TemporaryDirectory(prefix="new comer ") as name:
+        home = Path(name)
+        (home / "bin").mkdir()
+        for program in Path("/usr/bin").iterdir():
+            if not program.name.startswith(("java", "mvn", "keytool")):
+                (home / "bin" / program.name).symlink_to(program)
+        call("git", "clone", "--quiet", REPO, home / "broker lab")
+        for path in (home, *home.rglob("*")):
+            os.lchown(path, user.pw_uid, user.pw_gid)
+        network = {key: value for key, value in os.environ.items() if "CERT" in key or "proxy" in key.lower()}
+        environment = network | {"HOME": name, "PATH": str(home / "bin"), "LANG": "C.UTF-8"}
+        assert not shutil.which("java", path=environment["PATH"])
+
+        as_user = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+        output = call("make", "benchmark", cwd=home / "broker lab", env=environment, **as_user)
+
+        [summary] = home.glob("broker lab/results/*/summary.csv")
+        assert f"Report: {summary.with_name('report.html')}" in output
+        rows = list(csv.DictReader(summary.read_text(encoding="utf-8-sig").splitlines()))
+        assert len(rows) >= 9
+        assert all(float(row["records_per_s"]) > 0 for row in rows)
+        assert_nothing_runs(home / "broker lab")
