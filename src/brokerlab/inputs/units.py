@@ -54,7 +54,7 @@ def size(text: str) -> Fraction:
         )
     if unit not in _SIZES:
         raise ValueError(f"{text!r} is not a size. The units are B, KB, MB, GB, TB, KiB, MiB, GiB and TiB.")
-    return value * _SIZES[unit]
+    return value * Fraction(_SIZES[unit])
 
 
 def jvm_size(text: str) -> Fraction:

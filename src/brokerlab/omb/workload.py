@@ -74,7 +74,7 @@ def _consumers(entries: Entries, topics: int, notes: list[str]) -> dict[str, Any
         # The original counts a record once for each subscription that has yet to read it.
         settings["backlog"] = backlog // groups
         notes.append(
-            "consumerBacklogSizeGB: the backlog is written before the trial, and drained within its duration. "
+            "consumerBacklogSizeGB: the backlog is written before the trial, and drained within it. "
             "The original builds it at producerRate, and runs for testDurationMinutes after the drain."
         )
         if "backlogDrainRatio" in entries and entries["backlogDrainRatio"].number(units.share) != 1:

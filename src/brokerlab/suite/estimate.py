@@ -74,11 +74,10 @@ def _work(point: Point, shape: Shape) -> tuple[float, float]:
     fastest = ASSUMED_BYTES_PER_S * _brokers_used(point, shape) / point.replication_factor
     fastest = min(fastest, ASSUMED_RECORDS_PER_S * shape.load_hosts * point.record_size)
     seconds = _BETWEEN_TRIALS_S + (_GROUP_JOIN_S if point.consumers else 0) + point.backlog / fastest
-    if point.mode == "consume":
-        return seconds + point.warmup + min(
-            point.duration or float("inf"), point.backlog / fastest
-        ), point.backlog
     speed = fastest if isinstance(point.rate, str) else point.rate * point.record_size
+    if point.mode == "consume":
+        reading = min(point.duration or float("inf"), point.backlog / min(speed, fastest))
+        return seconds + point.warmup + reading, point.backlog
     loaded = point.warmup + (point.duration or (point.records or 0) * point.record_size / min(speed, fastest))
     # A rate that was set is taken at its word, however far above the assumed ceiling.
     written = (

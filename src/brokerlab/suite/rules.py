@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from brokerlab.profile.sections import conflict
 from brokerlab.suite.model import Point
+from brokerlab.trials import limits
 
 # The dotted key to blame, and a sentence.
 Fault = tuple[str, str]
@@ -19,7 +20,7 @@ def faults(point: Point) -> Iterator[Fault]:
     """Everything that stops the point from being run."""
     yield from _mode_faults(point)
     yield from _search_faults(point)
-    yield from _driver_faults(point)
+    yield from limits.faults(point)
     if point.driver in ("java", "stock"):
         yield from _producer_faults(point)
     for section in ("jvm", "client_jvm", "kernel"):
@@ -35,11 +36,8 @@ def _mode_faults(point: Point) -> Iterator[Fault]:
     elif not point.consumers:
         yield "consumers", f"mode {point.mode} needs at least 1 consumer."
     if point.mode == "consume":
-        if point.rate != "max":
-            yield (
-                "rate",
-                "mode consume reads a backlog as fast as it can. Set rate to max, or mode to end_to_end.",
-            )
+        if point.rate == "search":
+            yield "rate", "a search needs producers. Set mode to end_to_end, or rate to max."
         if point.backlog < point.record_size * (point.records or 1):
             yield "backlog", "holds fewer records than the trial is to read. Raise it, or remove it."
     if point.cache == "cold" and not point.backlog:
@@ -59,15 +57,6 @@ def _search_faults(point: Point) -> Iterator[Fault]:
             yield "backlog", "a search or a ramp starts each load from empty topics. Remove it."
     if point.ramp and point.precision:
         yield "precision", "every repeat of a ramp runs all its steps. Set precision to unset for this sweep."
-
-
-def _driver_faults(point: Point) -> Iterator[Fault]:
-    driver = point.driver
-    if driver.startswith("log4j"):
-        if point.mode != "produce":
-            yield "mode", f"driver {driver} only writes a file. Set mode to produce."
-        if point.producers != 1:
-            yield "producers", f"driver {driver} is one process with one logger. Set threads in its place."
 
 
 def _producer_faults(point: Point) -> Iterator[Fault]:

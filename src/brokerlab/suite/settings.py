@@ -9,8 +9,9 @@ from brokerlab.errors import InputError
 from brokerlab.inputs import document
 from brokerlab.inputs.node import Node
 from brokerlab.profile import sections
+from brokerlab.profile.jvm import UNSET
 from brokerlab.profile.load import load_profile
-from brokerlab.profile.sections import UNSET, Context
+from brokerlab.profile.sections import Context
 from brokerlab.suite.keys import CLIENT_SECTIONS, READERS, Layer, read_bound
 from brokerlab.suite.model import Scalar
 from brokerlab.trials import payloads

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from brokerlab.kafka_keys import is_dynamic
-from brokerlab.profile.sections import UNSET
+from brokerlab.profile.jvm import UNSET
 from brokerlab.results.model import Stage
 from brokerlab.suite.model import Point, Suite
 
