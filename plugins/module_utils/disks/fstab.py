@@ -36,11 +36,11 @@ def _is_ours(line: str) -> bool:
 
 
 def entries(text: str) -> list[Entry]:
-    found = []
-    for source, point, filesystem, options, *_ in map(_fields, filter(_is_ours, text.split("\n"))):
-        chosen = ",".join(option for option in options.split(",") if option not in SUFFIX.split(","))
-        found.append(Entry(source.removeprefix("UUID="), unescape(point), filesystem, chosen or "defaults"))
-    return found
+    lines = map(_fields, filter(_is_ours, text.split("\n")))
+    return [
+        Entry(source.removeprefix("UUID="), unescape(point), filesystem, options.removesuffix(SUFFIX))
+        for source, point, filesystem, options, *_ in lines
+    ]
 
 
 def other_points(text: str) -> set[str]:

@@ -1,0 +1,10 @@
+---
+- name: Remove the VM
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Remove the VM
+      ansible.builtin.command:
+        argv: ["{{ ansible_playbook_python }}", -m, tests.support.vm, down, "{{ molecule_ephemeral_directory }}/vm"]
+        chdir: "{{ playbook_dir }}/../.."
+      changed_when: true
