@@ -6,6 +6,7 @@ from brokerlab.cluster.model import Cluster, Hardware, Host
 from brokerlab.errors import InputError
 from brokerlab.results.model import Flow, Measurement, Run, Stage, Trial
 from brokerlab.suite.model import Point, Suite
+from brokerlab.trials.in_force import unmet
 from brokerlab.trials.ledger import Ledger
 from brokerlab.trials.progress import Progress
 from brokerlab.trials.resume import check_cluster
@@ -95,3 +96,12 @@ def test_a_run_resumes_on_a_new_deployment_but_not_on_another_set_up(tmp_path, c
     check_cluster(tmp_path, cluster(), cluster(port=1234))
     with pytest.raises(InputError, match=f"the cluster has changed .*{named}"):
         check_cluster(tmp_path, cluster(), cluster(**change))
+
+
+def test_a_stage_whose_value_did_not_take_is_not_measured():
+    assert unmet({"broker": {"num.io.threads": "8"}}, cluster()) is None
+    assert unmet({"broker": {"num.io.threads": "unset"}}, cluster()) is None
+    assert (
+        unmet({"broker": {"num.io.threads": "4"}}, cluster())
+        == "num.io.threads is 8 on b1, which did not take 4."
+    )

@@ -71,7 +71,7 @@ def describe_host(name: str, inspection: Inspection, reading: Reading, tuning: M
         adjustments += [
             f"ZooKeeper's {key} is {reading.zookeeper[key]}, not {value}."
             for key, value in zookeeper.asked.zookeeper.items()
-            if not _same(reading.zookeeper.get(key, value), value)
+            if not same(reading.zookeeper.get(key, value), value)
         ]
     variables = inspection.variables
     return Host(
@@ -126,11 +126,11 @@ def _broker_adjustments(
 ) -> Iterator[str]:
     for key, wanted in asked.items():
         value, source = found.get(key, (None, ""))
-        if value is not None and not _same(value, wanted) and not _SECRET.search(key):
+        if value is not None and not same(value, wanted) and not _SECRET.search(key):
             yield f"{key} is {value}, not {wanted}: the broker's {source} value is in force."
 
 
-def _same(one: str, other: str) -> bool:
+def same(one: str, other: str) -> bool:
     """Kafka reports a value as it parsed it."""
     try:
         return float(one) == float(other)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from brokerlab.agents.admin import Admin, Setting
+from brokerlab.cluster.describe import same
 from brokerlab.errors import LabError
 from brokerlab.trials import leftovers
 from brokerlab.trials.schedule import steps
@@ -61,7 +62,7 @@ class LiveSettings:
             now = self._admin.broker_configs(node).get(key)
             if now is None and value is None:
                 return None
-            if now and now.by_source.get(_OWN) == value and (value is None or _same(now.value, value)):
+            if now and now.by_source.get(_OWN) == value and (value is None or same(str(now.value), value)):
                 return now.value
             if time.monotonic() > deadline:
                 raise LabError(
@@ -70,11 +71,3 @@ class LiveSettings:
                     "Its log may say why."
                 )
             time.sleep(0.05)
-
-
-def _same(read: str | None, written: str) -> bool:
-    """Kafka reads a value back as it parsed it: 1 as 1.0, TRUE as true, lists without spaces."""
-    try:
-        return float(str(read)) == float(written)
-    except ValueError:
-        return str(read).replace(" ", "").lower() == written.replace(" ", "").lower()

@@ -14,7 +14,7 @@ from brokerlab.results.model import Run, Trial
 from brokerlab.suite.estimate import estimate
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
-from brokerlab.trials import leftovers
+from brokerlab.trials import in_force, leftovers
 from brokerlab.trials.guard import Guard, Limits
 from brokerlab.trials.ledger import Ledger
 from brokerlab.trials.live import LiveSettings
@@ -39,6 +39,8 @@ def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Calla
     with leftovers.editing(lab.state_dir, cluster_id) as left:
         left.topic_prefix = prefix
     progress = _progress(run, ledger, shape, stage, say)
+    unmet = in_force.unmet(run.stages[stage].overrides, cluster)
+    adjustments = in_force.new_adjustments(run.cluster or cluster, cluster)
     with Fleet(way_in.launches(folder.logs)) as fleet, Probes(way_in.targets()) as probes:
         run.stages[stage].settings = {host.name: host.settings for host in cluster.hosts}
         run.versions |= fleet.versions
@@ -48,32 +50,28 @@ def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Calla
         runner = Runner(
             way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick
         )
-        runner.prime(pending[0][0])
+        if not unmet:
+            runner.prime(pending[0][0])
         for point, repeat in pending:
             if ledger.is_precise(point):
                 progress.end(None)
                 continue
             progress.begin(point, repeat)
-            trial = _skipped(ledger, point, repeat, stage) or runner.run(point, repeat, stage)
+            why = unmet or ledger.reason_to_skip(point, repeat)
+            trial = _skipped(point, repeat, stage, why) if why else runner.run(point, repeat, stage)
+            if trial.measurement:
+                trial.measurement.notes += adjustments
             folder.append(trial)
             ledger.add(trial)
             progress.end(trial)
         undo(fleet, lab, cluster_id)
 
 
-def _skipped(ledger: Ledger, point: Point, repeat: int, stage: int) -> Trial | None:
-    if reason := ledger.reason_to_skip(point, repeat):
-        now = datetime.now(UTC)
-        return Trial(
-            point=point.id,
-            repeat=repeat,
-            stage=stage,
-            started=now,
-            ended=now,
-            status="skipped",
-            reason=reason,
-        )
-    return None
+def _skipped(point: Point, repeat: int, stage: int, why: str) -> Trial:
+    now = datetime.now(UTC)
+    return Trial(
+        point=point.id, repeat=repeat, stage=stage, started=now, ended=now, status="skipped", reason=why
+    )
 
 
 def _progress(run: Run, ledger: Ledger, shape: Shape, stage: int, say: Callable[[str], None]) -> Progress:

@@ -1,0 +1,45 @@
+"""The share of a sweep's time, from its first trial to its last, that is spent under load.
+
+Runs the main job on inventories/local with trials of 10 s. Options are passed on to ansible-playbook.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from brokerlab import paths
+from brokerlab.lab.inventory import ansible_program
+from brokerlab.results.folder import RunFolder
+
+TRIAL_SECONDS = 10
+SUITE = """\
+name: duty-cycle
+base: {warmup: 2s, duration: 8s, repeats: 2, producer: {acks: 1}}
+sweeps:
+  - name: batch-size
+    vary:
+      producer.batch.size: [16KiB, 64KiB, 256KiB]
+"""
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "suite.yml").write_text(SUITE)
+        job = [
+            str(paths.shipped("playbooks", "full_benchmark.yml")),
+            "-i",
+            str(paths.shipped("inventories", "local")),
+        ]
+        command = [ansible_program("ansible-playbook"), *job, "-e", "lab_suite=suite.yml", *sys.argv[1:]]
+        subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, check=True)
+        trials = list(RunFolder(next(Path(scratch, "results").iterdir())).trials())
+    elapsed = (trials[-1].ended - trials[0].started).total_seconds()
+    loaded = sum(trial.measurement.load_seconds for trial in trials if trial.measurement)
+    print(f"{len(trials)} trials in {elapsed:.1f} s")
+    print(f"warm-up and window: {len(trials) * TRIAL_SECONDS / elapsed:.1%}")
+    print(f"with the drain of the client's buffer: {loaded / elapsed:.1%}")
+
+
+if __name__ == "__main__":
+    main()

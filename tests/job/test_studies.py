@@ -1,0 +1,74 @@
+"""Every shipped study, shrunk as far as it goes, runs to a report."""
+
+import csv
+
+import pytest
+
+from tests.support.containers import Spec, need_containers, start
+from tests.support.job import LIGHT, Job, kill_all, local_inventory
+
+pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+
+SHRUNK = {"lab_scale": 0.001}
+HOUR = 3600
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    workspace = tmp_path_factory.mktemp("studies")
+    inventory = local_inventory(workspace, brokers=3, **SHRUNK)
+    try:
+        Job(workspace, "deploy", inventory).finish()
+        yield lambda study: Job(workspace, "benchmark", inventory, lab_suite=study).finish(seconds=HOUR)
+        Job(workspace, "destroy", inventory).finish()
+    finally:
+        kill_all(workspace)
+
+
+def rows(job):
+    return list(csv.DictReader((job.run.path / "summary.csv").read_text(encoding="utf-8-sig").splitlines()))
+
+
+def assert_all_ran(job):
+    points = job.run.read().suite.points
+    assert {trial.point for trial in job.run.trials()} == {point.id for point in points if not point.skipped}
+    assert len(rows(job)) == len(points)
+    assert any(row["records_per_s"] for row in rows(job))
+
+
+@pytest.mark.parametrize("study", ["single-node", "ramp", "consumer", "scaling", "cross-cloud", "broker"])
+def test_study(lab, study):
+    assert_all_ran(lab(study))
+
+
+def test_producer_labels_the_points_that_their_throttle_held_back(lab):
+    job = lab("producer")
+    assert_all_ran(job)
+    points = job.run.read().suite.points
+    throttled = [row for point, row in zip(points, rows(job), strict=True) if point.rate == 30]
+    assert {row["limited_by"] for row in throttled} == {"offered_rate"}
+
+
+def test_logging_has_ten_rows_of_nine_sizes(lab):
+    job = lab("logging")
+    assert_all_ran(job)
+    assert len([row for row in rows(job) if row["records_per_s"]]) == 10 * 9
+
+
+@pytest.mark.hosts
+def test_host(workspace):
+    need_containers()
+    specs = [Spec(f"broker{n}", ["kafka_broker"], disks=1) for n in (1, 2, 3)] + [
+        Spec("load1", ["load", "zookeeper"])
+    ]
+    variables = LIGHT | SHRUNK | {"kafka_version": "3.9.2", "kafka_metadata_mode": "zookeeper"}
+    # A container cannot change vm.* sysctls, so those points must come out as skipped, not as measured.
+    variables |= {"tuning_accept_read_only": True, "baseline_tools": ["dd"], "baseline_size": "16MiB"}
+    with start(specs) as hosts:
+        job = Job(workspace, "full_benchmark", hosts.inventory, lab_suite="host", **variables).finish(
+            seconds=HOUR
+        )
+    assert_all_ran(job)
+    measured = {row["sweep"] for row in rows(job) if row["records_per_s"]}
+    assert {"g1-pause-target", "read-ahead", "queue-depth", "profile", "zookeeper-sync"} <= measured
+    assert all("did not take" in trial.reason for trial in job.run.trials() if trial.status != "ok")
