@@ -14,7 +14,7 @@
   diff: false
   when: _cloud_released.has_resources
   register: _cloud_destroyed
-  until: _cloud_destroyed.outputs is defined
+  until: _cloud_destroyed.outputs is defined or _cloud_destroyed.attempts == 2
   retries: 1
   delay: 5
   failed_when: false # The next task asks the state, and says what is left.

@@ -22,7 +22,7 @@ def choose(settings: Settings, lab_name: str, kept: Request | None, now: datetim
     """A new lab's deadline, or a kept one's. Only `cloud_extend` moves that, and only later."""
     on_azure = "azure" in (settings.provider, settings.load_provider)
     lifetime = timedelta(hours=settings.lifetime_hours)
-    if lifetime < timedelta(seconds=OVERHEAD_SECONDS) + _NOTICE * 2:
+    if lifetime < timedelta(hours=1):
         raise InputError(
             f"cloud_lifetime_hours is {settings.lifetime_hours:g}, too short to set up. Give 1 or more."
         )

@@ -71,7 +71,9 @@ def _disks(broker: Machine) -> str:
     if not broker.disks:
         return f"logs on its {broker.boot_disk.size_gb} GB {broker.boot_disk.type} boot disk"
     disk = broker.disks[0]
-    speeds = [f", {value} {unit}" for value, unit in ((disk.iops, "IOPS"), (disk.throughput, "MB/s")) if value]
+    speeds = [
+        f", {value} {unit}" for value, unit in ((disk.iops, "IOPS"), (disk.throughput, "MB/s")) if value
+    ]
     return f"{len(broker.disks)} x {disk.size_gb} GB {disk.type}{''.join(speeds)}"
 
 

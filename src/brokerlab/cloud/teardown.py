@@ -120,13 +120,15 @@ def _recover(root: Root, say: Callable[[str], None]) -> None:
             root.run("force-unlock", "-force", held[1])
     if request := state.last_request(root):
         for title, site in request.sites.items():
-            if site.cloud == "aws":
-                _terminate_strays(root, title, request.name)
+            try:
+                if site.cloud == "aws":
+                    _terminate_strays(root, title, request.name)
+            except LabError as error:
+                say(f"Unrecorded instances could not be looked for, and the destroy goes on. {error}")
         say(
             "Terraform was killed in this lab, so its state may be incomplete. After the destroy, "
             f"look in the cloud's console for anything named or tagged {request.name}."
         )
-    root.killed_marker.unlink()
 
 
 def _terminate_strays(root: Root, site: str, name: str) -> None:
