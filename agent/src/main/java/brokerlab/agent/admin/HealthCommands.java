@@ -9,23 +9,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.DescribeLogDirsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.RetriableException;
 
 /** What must be known of a live cluster before it is changed. The Python side is brokerlab.production.kafka. */
 public final class HealthCommands {
     private static final String MIN_ISR = "min.insync.replicas";
 
     private final Site site;
-    private Admin client;
 
     private record Ask(int timeoutMs, boolean kraft) {
     }
@@ -61,19 +64,12 @@ public final class HealthCommands {
         commands.addAction("elect_leaders", Election.class, this::elect);
     }
 
-    private synchronized Admin admin() {
-        if (client == null) {
-            client = Admin.create(site.clientSettings(Map.of("client.id", "brokerlab-health")));
-        }
-        return client;
-    }
-
     private Health health(Ask ask) throws Exception {
         Patience patience = new Patience("describe the cluster's health", ask.timeoutMs());
-        var cluster = admin().describeCluster();
+        var cluster = site.admin().describeCluster();
         Set<String> moving = new TreeSet<>();
-        List<Broker> brokers = brokers(patience.get(cluster.nodes()), moving, patience);
-        patience.get(admin().listPartitionReassignments().reassignments()).keySet()
+        List<Broker> brokers = brokers(patience.get(cluster.nodes()), moving, ask.timeoutMs() / 2, patience);
+        patience.get(site.admin().listPartitionReassignments().reassignments()).keySet()
             .forEach(partition -> moving.add(partition.toString()));
         String id = patience.get(cluster.clusterId());
         if (!ask.kraft()) {
@@ -81,19 +77,25 @@ public final class HealthCommands {
             return new Health(id, controller, brokers, partitions(patience), moving, List.of(), false);
         }
         // Under KRaft, describeCluster names a random broker as the controller.
-        QuorumInfo quorum = patience.get(admin().describeMetadataQuorum().quorumInfo());
-        var eligible = patience.get(admin().describeFeatures().featureMetadata()).finalizedFeatures()
+        QuorumInfo quorum = patience.get(site.admin().describeMetadataQuorum().quorumInfo());
+        var eligible = patience.get(site.admin().describeFeatures().featureMetadata()).finalizedFeatures()
             .get("eligible.leader.replicas.version");
         return new Health(id, quorum.leaderId(), brokers, partitions(patience), moving, voters(quorum),
             eligible != null && eligible.maxVersionLevel() > 0);
     }
 
-    /** Each broker answers for itself, since the metadata lists a dead one until its session ends. */
-    private List<Broker> brokers(Collection<Node> nodes, Set<String> moving, Patience patience) throws Exception {
-        var configs = admin().describeConfigs(nodes.stream().map(HealthCommands::resource).toList()).values();
-        var dirs = admin().describeLogDirs(ids(nodes)).descriptions();
+    /** Those that answer for themselves. The metadata lists a dead or frozen one until its session ends. */
+    private List<Broker> brokers(Collection<Node> nodes, Set<String> moving, int timeoutMs, Patience patience)
+            throws Exception {
+        var configs = site.admin().describeConfigs(nodes.stream().map(HealthCommands::resource).toList(),
+            new DescribeConfigsOptions().timeoutMs(timeoutMs)).values();
+        var dirs = site.admin().describeLogDirs(ids(nodes), new DescribeLogDirsOptions().timeoutMs(timeoutMs))
+            .descriptions();
         List<Broker> brokers = new ArrayList<>();
         for (Node node : nodes) {
+            if (!answers(configs.get(resource(node)), patience) || !answers(dirs.get(node.id()), patience)) {
+                continue;
+            }
             List<String> failed = new ArrayList<>();
             patience.get(dirs.get(node.id())).forEach((path, dir) -> {
                 if (dir.error() != null) {
@@ -111,13 +113,25 @@ public final class HealthCommands {
         return brokers;
     }
 
+    private static boolean answers(Future<?> reply, Patience patience) throws Exception {
+        try {
+            patience.get(reply);
+            return true;
+        } catch (ExecutionException fault) {
+            if (fault.getCause() instanceof RetriableException) {
+                return false;
+            }
+            throw fault;
+        }
+    }
+
     private List<Partition> partitions(Patience patience) throws Exception {
-        Set<String> topics = patience.get(admin().listTopics(new ListTopicsOptions().listInternal(true)).names());
-        var configs = admin().describeConfigs(
+        Set<String> topics = patience.get(site.admin().listTopics(new ListTopicsOptions().listInternal(true)).names());
+        var configs = site.admin().describeConfigs(
             topics.stream().map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic)).toList());
         Map<String, Integer> minIsr = new HashMap<>();
         patience.get(configs.all()).forEach((topic, config) -> minIsr.put(topic.name(), ownMinIsr(config)));
-        return patience.get(admin().describeTopics(topics).allTopicNames()).values().stream()
+        return patience.get(site.admin().describeTopics(topics).allTopicNames()).values().stream()
             .flatMap(topic -> topic.partitions().stream().map(each -> new Partition(topic.name(), each.partition(),
                 id(each.leader()), ids(each.replicas()), ids(each.isr()), minIsr.get(topic.name()))))
             .toList();
@@ -143,7 +157,7 @@ public final class HealthCommands {
             .map(name -> new TopicPartition(name.topic(), name.partition()))
             .collect(Collectors.toSet());
         new Patience("elect leaders", election.timeoutMs())
-            .get(admin().electLeaders(ElectionType.PREFERRED, partitions).partitions());
+            .get(site.admin().electLeaders(ElectionType.PREFERRED, partitions).partitions());
     }
 
     private static ConfigResource resource(Node broker) {

@@ -1,0 +1,32 @@
+"""Runs a whole rollout or rollback, or in check mode shows its plan."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible_collections.brokerlab.kafka.plugins.plugin_utils.production import ProductionAction
+
+from brokerlab.lab.model import Lab
+from brokerlab.rollout import run
+from brokerlab.rollout.model import Options
+
+
+class ActionModule(ProductionAction):
+    def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        lab = Lab.model_validate(args["lab"])
+        hosts, client, limits = self.access(task_vars)
+        options = self.variables(Options, "rollout", task_vars)
+        log_dir = lab.state_dir / "production"
+        job = run.Job(
+            hosts, client, limits, options, log_dir, lab.results_dir, self.say, self._task.check_mode
+        )
+        outcome = run.roll_back(job) if args["back"] else run.roll_out(job, lab.profile)
+        if not outcome.failed:
+            self.say(outcome.message)
+        return {
+            "changed": outcome.changed,
+            "failed": outcome.failed,
+            "msg": outcome.message,
+            "state": outcome.record.state if outcome.record else None,
+            **({"diff": outcome.diffs} if self._task.diff else {}),
+        }

@@ -1,0 +1,213 @@
+"""A live cluster, opened for one operation: its hosts, lock, journal, nodes and admin agent."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from brokerlab.agents.link import CommandFailed
+from brokerlab.errors import InputError, LabError
+from brokerlab.production import discovery, properties
+from brokerlab.production.discovery import Process
+from brokerlab.production.hosts import Hosts, Module
+from brokerlab.production.inventory import Client, Host, nodes_of
+from brokerlab.production.journal import Journal
+from brokerlab.production.kafka import Kafka, start_agent
+from brokerlab.production.model import Node, Partition, Status, View
+
+# As long as a voter goes without a fetch before it calls an election, by default.
+_BEHIND_MS = 2000
+
+
+class Cluster:
+    """Use `opened`. A node that is down is known only by its name and unit, unless `recall` knows more."""
+
+    def __init__(self, hosts: Hosts, client: Client, log_dir: Path) -> None:
+        self.hosts = hosts
+        self.journal = Journal(hosts)
+        self.nodes = nodes_of(list(hosts.inventory.values()))
+        self.processes: dict[str, Process] = {}  # of the nodes that ran when the cluster was opened
+        self._client = client
+        self._log_dir = log_dir
+        self._kafka: Kafka | None = None
+        self._cluster_ids: dict[str, str] = {}  # of the nodes not yet compared with the admin client's
+
+    @property
+    def kraft(self) -> bool:
+        return any(process.settings.get("process.roles") for process in self.processes.values())
+
+    @property
+    def kafka(self) -> Kafka:
+        """Started on first use, since a rollback may have to start a broker before there is one to ask."""
+        if self._kafka is None:
+            brokers = [node for node in self.nodes if node.is_broker]
+            if not any(node.name in self.processes for node in brokers):
+                self.discover()
+            running = [(node, self.processes[node.name]) for node in brokers if node.name in self.processes]
+            if not running:
+                raise CommandFailed("no broker is running under the units that the inventory names.")
+            self._kafka = start_agent(self._client, running, self.hosts, self._log_dir)
+        if self._cluster_ids:
+            reached = self._kafka.admin.describe_cluster().cluster_id
+            discovery.check_one_cluster(self.nodes, self._cluster_ids, reached)
+            self._cluster_ids = {}
+        return self._kafka
+
+    def close(self) -> None:
+        if self._kafka:
+            self._kafka.link.close()
+
+    def recall(self, nodes: Sequence[Node]) -> None:
+        """Take what an operation's journal says of the nodes that are down now."""
+        known = {node.name: node for node in nodes}
+        if missing := known.keys() - {node.name for node in self.nodes}:
+            raise InputError(
+                f"The journal has nodes that this inventory lacks: {', '.join(sorted(missing))}. "
+                "Use the inventory with which the operation began."
+            )
+        self.nodes = [
+            node if node.name in self.processes else known.get(node.name, node) for node in self.nodes
+        ]
+
+    def process(self, node: Node) -> Process | None:
+        found = self.hosts.call(node.host, "inspect", unit=node.unit)
+        return Process.model_validate(found) if found else None
+
+    def status(self, node: Node) -> Status:
+        return Status(**self.hosts.call(node.host, "status", unit=node.unit))
+
+    def view(self) -> View:
+        """Raises LabError if any part of it cannot be found out."""
+        health = self.kafka.health(self.kraft)
+        # After Kafka's answer, which takes longer: a death in the meantime shows here.
+        answers = self._ask_nodes("status")
+        statuses = {
+            name: None if isinstance(each, LabError) else Status(**each) for name, each in answers.items()
+        }
+        names = {node.id: node.name for node in self.nodes if node.id is not None}
+        leaders = {names[health["controller"]]} if health["controller"] in names else set()
+        voters = {
+            names.get(voter["id"], f"node {voter['id']}"): voter["behind_ms"] is not None
+            and voter["behind_ms"] < _BEHIND_MS
+            for voter in health["voters"]
+        }
+        if not self.kraft:
+            modes = self._zookeeper_modes()
+            voters = {name: mode is not None for name, mode in modes.items() if mode != "observer"}
+            leaders |= {name for name, mode in modes.items() if mode == "leader"}
+        # A topic with no value of its own follows whichever broker leads it.
+        least = max((broker["min_isr"] for broker in health["brokers"]), default=1)
+        return View(
+            cluster_id=health["cluster_id"],
+            statuses=statuses,
+            brokers=frozenset(broker["id"] for broker in health["brokers"]),
+            partitions=sorted((_partition(each, least) for each in health["partitions"]), key=_by_name),
+            voters=voters,
+            leaders=frozenset(leaders),
+            has_controller=health["controller"] is not None,
+            moving=tuple(health["moving"]),
+            failed_dirs={
+                each["id"]: each["failed_dirs"] for each in health["brokers"] if each["failed_dirs"]
+            },
+            eligible_leaders=health["eligible_leaders"],
+        )
+
+    def restart(self, node: Node, stop_seconds: int) -> None:
+        """Have systemd restart it, and do not wait. `restarts.Restarts` does it safely."""
+        self.hosts.call(node.host, "restart", unit=node.unit, stop_seconds=stop_seconds)
+
+    def end_restart(self, node: Node) -> None:
+        self.hosts.call(node.host, "end_restart", unit=node.unit)
+
+    def last_words(self, node: Node) -> str:
+        return str(self.hosts.call(node.host, "last_words", unit=node.unit))
+
+    def elect(self, partitions: Sequence[Partition]) -> None:
+        self.kafka.elect(partitions)
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def discover(self) -> None:
+        answers = self._ask_nodes("inspect")
+        if refusals := [str(each) for each in answers.values() if isinstance(each, CommandFailed)]:
+            advice = "Check production_kafka_unit, production_controller_unit and production_zookeeper_unit."
+            raise InputError("\n".join([*refusals, advice]))
+        self.processes = {
+            name: Process.model_validate(each) for name, each in answers.items() if isinstance(each, dict)
+        }
+        self.nodes = [self._identify(node) if node.name in self.processes else node for node in self.nodes]
+
+    def _identify(self, node: Node) -> Node:
+        process, meta = self.processes[node.name], {}
+        if not process.zookeeper:
+            meta = properties.parse(
+                self.hosts.call(node.host, "read", paths=[process.meta_file])[process.meta_file] or ""
+            )
+        if "cluster.id" in meta:
+            self._cluster_ids[node.name] = meta["cluster.id"]
+        return discovery.identify(node, process, meta)
+
+    def _ask_nodes(self, command: str) -> dict[str, Any]:
+        return self.hosts.gather(
+            command, {node.name: (node.host, {"unit": node.unit}) for node in self.nodes}
+        )
+
+    def _zookeeper_modes(self) -> dict[str, str | None]:
+        members = [node for node in self.nodes if "zookeeper" in node.roles]
+        asks = {}
+        for node in members:
+            if (
+                node.name not in self.processes
+                and node.host not in self.hosts.lost
+                and (now := self.process(node))
+            ):
+                self.processes[node.name] = now
+            if process := self.processes.get(node.name):
+                if (voters := discovery.zookeeper_voters(process)) > len(members):
+                    raise InputError(
+                        f"{node.host}: {process.config_path} lists {voters} voters, and the group "
+                        f"zookeeper has {len(members)}. List them all, or none."
+                    )
+                address, port = discovery.zookeeper_address(process)
+                asks[node.name] = (node.host, {"address": address, "port": port})
+        answers = self.hosts.gather("zookeeper_mode", asks)
+        if refusal := next((each for each in answers.values() if isinstance(each, CommandFailed)), None):
+            raise refusal
+        modes = {name: mode for name, mode in answers.items() if isinstance(mode, str)}
+        return {node.name: modes.get(node.name) for node in members}
+
+
+@contextmanager
+def opened(
+    inventory: Sequence[Host],
+    client: Client,
+    log_dir: Path,
+    lock_for: str | None,
+    extensions: Sequence[Module] = (),
+) -> Iterator[Cluster]:
+    """`lock_for` names the operation. Without it nothing can be changed on a host, and no lock is taken."""
+    with ExitStack() as stack:
+        hosts = stack.enter_context(Hosts(inventory, log_dir, extensions))
+        if lock_for:
+            hosts.lock(lock_for)
+        cluster = Cluster(hosts, client, log_dir)
+        stack.callback(cluster.close)
+        cluster.discover()
+        yield cluster
+
+
+def _partition(found: dict[str, Any], default_min_isr: int) -> Partition:
+    own = found["own_min_isr"]
+    replicas, isr = tuple(found["replicas"]), tuple(found["isr"])
+    return Partition(
+        found["topic"], found["partition"], found["leader"], replicas, isr, own or default_min_isr, bool(own)
+    )
+
+
+def _by_name(partition: Partition) -> tuple[str, int]:
+    return partition.topic, partition.partition

@@ -1,0 +1,1 @@
+"""Taking a profile to a live cluster, and back."""

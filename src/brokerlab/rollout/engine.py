@@ -1,0 +1,170 @@
+"""The loop that takes a rollout forward, wave by wave, or back."""
+
+from collections.abc import Callable
+
+from brokerlab.errors import LabError
+from brokerlab.production import safety
+from brokerlab.production.inventory import Limits
+from brokerlab.production.model import Node
+from brokerlab.production.restarts import Restarts, Unsafe
+from brokerlab.rollout import gate, order
+from brokerlab.rollout.model import Harm, Options, Progress, Record, Wave
+from brokerlab.rollout.site import Site
+from brokerlab.rollout.soak import Soak
+from brokerlab.rollout.steps import Steps
+
+
+class Engine:
+    """Works on `record`, and saves it before each step. A LabError leaves it to be taken up again."""
+
+    def __init__(
+        self, site: Site, record: Record, options: Options, limits: Limits, say: Callable[[str], None]
+    ) -> None:
+        self._site = site
+        self._record = record
+        self._options = options
+        self._limits = limits
+        self._say = say
+        self._nodes = {node.name: node for node in site.cluster.nodes}
+        self._restarts = Restarts(site.cluster, limits, say)
+        self._steps = Steps(site, record, self._restarts, say)
+        self._soak = Soak(site, options, self._restarts, say)
+
+    def forward(self) -> None:
+        """Ends with the record done, paused or undone."""
+        record = self._record
+        if record.state != "going_back":
+            try:
+                self._go_on()
+                return
+            except Harm as harm:
+                record.state, record.failure = "going_back", str(harm).strip()
+                self._site.save(record)
+                self._say(f"Rolling back. {record.failure}")
+        self.back()
+
+    def back(self) -> None:
+        record = self._record
+        self._check_unedited()
+        record.state = "going_back"
+        self._site.save(record)
+        if record.cluster_wide_begun:
+            self._steps.set_cluster_wide(back=True)
+            record.cluster_wide_begun = False
+        while left := [self._nodes[name] for name, each in record.progress.items() if each.stage != "undone"]:
+            self._steps.undo(self._next_to_undo(left))
+        record.state = "undone"
+        self._site.save(record)
+
+    def _go_on(self) -> None:
+        record = self._record
+        record.state = "going"
+        if not record.progress and not record.cluster_wide_begun:
+            self._measure_past()
+        for wave in [wave for wave in record.waves if not wave.closed]:
+            self._fill(wave)
+            self._gate(wave)
+            wave.closed = True
+            if wave is record.waves[-1]:
+                break
+            record.state = "paused" if self._options.pause else "going"
+            self._site.save(record)
+            if record.state == "paused":
+                return
+        record.state = "done"
+        self._site.save(record)
+
+    def _measure_past(self) -> None:
+        record, bounds = self._record, self._soak.bounds
+        record.before = self._soak.baseline()
+        brokers = [name for name in record.pending if name in record.before] or list(record.before)
+        candidates = [self._options.canary] if self._options.canary else brokers
+        if not any(gate.has_traffic(record.before, name, bounds) for name in candidates):
+            most = max(
+                (record.before[name].requests for name in candidates if name in record.before), default=0
+            )
+            self._unjudged(
+                f"There is too little traffic to judge by: {most:.0f} produce requests on the canary "
+                f"in {self._options.soak_seconds:g} s, where it takes {bounds.min_requests}."
+            )
+
+    def _fill(self, wave: Wave) -> None:
+        record = self._record
+        for name in wave.nodes:
+            if name in record.progress and record.progress[name].stage != "changed":
+                self._steps.change(self._nodes[name])
+        while len(wave.nodes) < wave.size:
+            self._begin_next(wave)
+        if wave.kind == "cluster":
+            self._restarts.wait_until_well()
+            record.cluster_wide_begun = True
+            self._site.save(record)
+            self._steps.set_cluster_wide(back=False)
+
+    def _begin_next(self, wave: Wave) -> None:
+        record, nodes = self._record, self._site.cluster.nodes
+        view = self._restarts.wait_until_well()
+        taken = [self._nodes[name] for each in record.waves for name in each.nodes]
+        waiting = [self._nodes[name] for name in record.pending if self._nodes[name] not in taken]
+        waiting = [node for node in waiting if node.is_broker == (wave.kind == "brokers")]
+        if not taken:
+            busy = [node for node in waiting if gate.has_traffic(record.before, node.name, self._soak.bounds)]
+            waiting = [node for node in waiting if node.name == self._options.canary] or busy or waiting
+        node = order.next_node(waiting, taken, view, record.before)
+        # Planned afresh: a rollout can last days, and what it puts back must be what it found.
+        plan = self._site.plan(node, view)
+        objections = [f"{node.name}: {refusal}" for refusal in plan.refusals]
+        if plan.restarts:
+            objections += safety.restart_risks(node, nodes, view, self._limits.waivers)
+        if objections:
+            raise Unsafe("\n".join(objections))
+        if plan.own_changes:
+            self._site.stash(node, plan)
+            process = self._site.cluster.status(node).process
+            record.progress[node.name] = Progress(plan=plan, first_process=process)
+        wave.nodes.append(node.name)
+        self._site.save(record)
+        if plan.own_changes:
+            self._steps.change(node)
+
+    def _gate(self, wave: Wave) -> None:
+        record, options = self._record, self._options
+        self._say(f"Wave {wave.name}: soaking for {options.warmup_seconds:g} + {options.soak_seconds:g} s")
+        changed = [self._nodes[name] for name in record.progress]
+        newest = wave.nodes if wave.kind == "brokers" else list(record.before)
+        wave.verdict = self._soak.judge(record, changed, newest)
+        reasons = " ".join(wave.verdict.reasons)
+        if wave.verdict.outcome == "failed":
+            raise Harm(f"The gate failed after wave {wave.name}. {reasons}")
+        self._say(f"Wave {wave.name}: {wave.verdict.outcome}. {reasons}".strip())
+        if wave.verdict.outcome == "unjudged":
+            self._site.save(record)
+            self._unjudged(f"The gate cannot judge wave {wave.name}. {reasons}")
+
+    def _unjudged(self, why: str) -> None:
+        if not self._options.accept_unjudged:
+            raise LabError(
+                f"{why} Run it under load, raise rollout_soak_seconds, or go on without that evidence with "
+                "rollout_accept_unjudged=true."
+            )
+
+    def _next_to_undo(self, left: list[Node]) -> Node:
+        midway = [node for node in left if self._record.progress[node.name].stage != "changed"]
+        down = [node for node in left if self._site.cluster.status(node).process is None]
+        if midway or down:
+            return (midway or down)[-1]
+        view = self._restarts.wait_for(lambda _: [])
+        return order.next_to_undo(left, view, [node for node in left if safety.not_back(node, view)])
+
+    def _check_unedited(self) -> None:
+        edited = [
+            f"{name}: {path}"
+            for name, progress in self._record.progress.items()
+            if progress.stage != "undone"
+            for path in self._site.edited(self._nodes[name], progress.plan)
+        ]
+        if edited and not self._options.discard_edits:
+            raise LabError(
+                f"These files were edited after the rollout changed them: {safety.listed(edited)}. Rolling "
+                "back would lose those edits. Undo them, or accept that with rollout_discard_edits=true."
+            )

@@ -1,0 +1,153 @@
+"""A rollout's options, its plan, and the record of it in the journal."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from brokerlab.errors import LabError
+from brokerlab.production.model import Node
+
+# `file`: the value is in force already, and only a file has to say so.
+How = Literal["live", "restart", "file", "cluster-wide"]
+Row = tuple[str, str, str, str]  # a kernel setting's kind, place and name, and its value
+
+
+class Harm(LabError):
+    """The profile has done harm, or cannot be applied. The rollout is taken back."""
+
+
+class Options(BaseModel):
+    """The role's variables, without their prefix."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    canary: str
+    waves: list[float]
+    pause: bool
+    warmup_seconds: float = Field(ge=0)
+    soak_seconds: float = Field(ge=5)
+    tolerance: float = Field(ge=1)
+    latency_floor_ms: float = Field(ge=0)
+    min_requests: int = Field(ge=1)
+    accept_unjudged: bool
+    accept_read_only: bool
+    discard_edits: bool
+    id: str
+
+    @field_validator("waves")
+    @classmethod
+    def _rising(cls, waves: list[float]) -> list[float]:
+        if waves != sorted(set(waves)) or not all(0 < share <= 100 for share in waves):
+            raise ValueError("give rising percentages up to 100, such as [10, 50, 100]")
+        return waves
+
+
+class Change(BaseModel):
+    section: str
+    key: str
+    before: str | None  # the value in force
+    source: str  # where that comes from
+    after: str
+    how: How
+    overridden: bool = False  # `before` is this broker's own dynamic value
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.section == "broker" and self.how == "live"
+
+
+class Swap(BaseModel):
+    """A file's two contents, by their SHA-256. They stay on its host, since they may hold secrets."""
+
+    path: str
+    before: str | None  # None if there is no such file
+    after: str
+    read_at_start: bool = True
+
+
+class KernelPlan(BaseModel):
+    """The sysctls and disk settings of one host, and what to put back."""
+
+    kernel: dict[str, str]
+    disk: dict[str, str]
+    paths: list[str]
+    before: list[Row]
+    boot_files: dict[str, str]  # as they were; empty for one that was absent
+
+
+class NodePlan(BaseModel):
+    node: str
+    changes: list[Change] = []
+    swaps: list[Swap] = []
+    kernel: KernelPlan | None = None
+    notes: list[str] = []
+    refusals: list[str] = []
+    contents: dict[str, str] = Field({}, exclude=True, repr=False)  # by SHA-256
+
+    @property
+    def own_changes(self) -> list[Change]:
+        return [change for change in self.changes if change.how != "cluster-wide"]
+
+    @property
+    def restarts(self) -> bool:
+        return any(change.how == "restart" for change in self.changes)
+
+    @property
+    def open_files(self) -> Change | None:
+        return next((each for each in self.changes if (each.section, each.key) == ("kernel", "nofile")), None)
+
+
+class Reading(BaseModel):
+    """One broker over one window."""
+
+    seconds: float
+    requests: float  # Produce requests
+    isr_shrinks: float
+    signals: dict[str, list[float]]  # by name, a value for each part of the window that has one
+
+
+class Verdict(BaseModel):
+    outcome: Literal["passed", "failed", "unjudged"]
+    reasons: list[str] = []
+
+
+class Wave(BaseModel):
+    name: str
+    kind: Literal["brokers", "quorum", "cluster"]
+    size: int = 0
+    nodes: list[str] = []  # chosen one by one, as the cluster then stands
+    verdict: Verdict | None = None
+    closed: bool = False
+
+
+class Progress(BaseModel):
+    """How far one node has come. Each stage is saved before any of its work begins."""
+
+    plan: NodePlan
+    stage: Literal["changing", "restarting", "changed", "undoing", "restarting_back", "undone"] = "changing"
+    first_process: str | None  # the JVM that ran before anything was changed
+    stale_process: str | None = None  # the one that ran when its files were last written
+    restarts: int = 0
+
+
+class Record(BaseModel):
+    """All that is needed to go on or back. It holds no secret."""
+
+    id: str
+    profile: str
+    digest: str
+    state: Literal["going", "paused", "done", "going_back", "undone"] = "going"
+    failure: str | None = None  # why it went back by itself
+    nodes: list[Node]
+    pending: list[str]  # the nodes with something to change
+    cluster_wide: list[Change] = []
+    cluster_wide_begun: bool = False
+    waves: list[Wave]
+    progress: dict[str, Progress] = {}  # in the order of their changes
+    before: dict[str, Reading] = {}
+    after: dict[str, Reading] = {}
+    notes: list[str] = []
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state not in ("done", "undone")

@@ -1,0 +1,44 @@
+"""The waves of a rollout, and which node goes next."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from brokerlab.production.model import Node, View
+from brokerlab.rollout.model import Reading, Wave
+
+
+def waves(pending: Sequence[Node], percentages: Sequence[float], cluster_wide: bool) -> list[Wave]:
+    """One broker, then the others in growing shares, then the nodes that are not brokers."""
+    brokers = sum(node.is_broker for node in pending)
+    found = [Wave(name="canary", kind="brokers", size=1)] if brokers else []
+    for share in [*percentages, 100]:
+        size = math.ceil(round(brokers * share / 100, 9)) - sum(wave.size for wave in found)
+        if size > 0:
+            found.append(Wave(name=f"{share:g}%", kind="brokers", size=size))
+    if len(pending) > brokers:
+        found.append(Wave(name="quorum", kind="quorum", size=len(pending) - brokers))
+    if cluster_wide:
+        found.append(Wave(name="cluster-wide", kind="cluster"))
+    return found
+
+
+def next_node(
+    waiting: Sequence[Node], changed: Sequence[Node], view: View, traffic: Mapping[str, Reading]
+) -> Node:
+    """Leaders go last, so that each quorum elects once. Before that, one rack is finished before the next.
+
+    While only one rack has the profile, it reaches no more than one replica of any partition. Of equals the
+    busiest goes first, since it gives the gate the most to judge by.
+    """
+    racks = {node.rack for node in changed}
+
+    def rank(node: Node) -> tuple[bool, bool, float, str]:
+        requests = traffic[node.name].requests if node.name in traffic else 0
+        return node.name in view.leaders, node.rack not in racks, -requests, node.name
+
+    return min(waiting, key=rank)
+
+
+def next_to_undo(changed: Sequence[Node], view: View, unwell: Sequence[Node]) -> Node:
+    """The latest first, and leaders last. But until one that is unwell is back, no other may restart."""
+    return min(reversed(changed), key=lambda node: (node not in unwell, node.name in view.leaders))

@@ -1,0 +1,216 @@
+"""What has to change on one node for a profile to hold, and what forbids it."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from brokerlab import kafka_keys
+from brokerlab.agents.admin import Setting
+from brokerlab.production import properties
+from brokerlab.production.discovery import Process
+from brokerlab.production.model import Node
+from brokerlab.profile import jvm as profile_jvm
+from brokerlab.rollout import dynamic, jvm
+from brokerlab.rollout.model import Change, How, NodePlan, Swap
+
+MIN_ISR = "min.insync.replicas"
+Sections = Mapping[str, Mapping[str, str]]
+
+_MOST_HEAP = 0.75  # of the memory; the rest is for the JVM itself and the page cache
+_SOURCES = {
+    dynamic.OWN: "dynamic",
+    "DYNAMIC_DEFAULT_BROKER_CONFIG": "dynamic, cluster-wide",
+    "STATIC_BROKER_CONFIG": "file",
+    "DEFAULT_CONFIG": "default",
+}
+# Of each group, the first that is set hides the others.
+_SYNONYMS = (
+    ("log.retention.ms", "log.retention.minutes", "log.retention.hours"),
+    ("log.roll.ms", "log.roll.hours"),
+    ("log.roll.jitter.ms", "log.roll.jitter.hours"),
+)
+# Under KRaft the controllers act on these, so a node that is only a controller takes them too.
+_CONTROLLERS_KEYS = re.compile(
+    r"(controller\.quorum|metadata\.(log|max)|leader\.imbalance|unclean\.leader\.election)\..*"
+    r"|auto\.leader\.rebalance\.enable|broker\.session\.timeout\.ms|delete\.topic\.enable"
+    r"|num\.partitions|default\.replication\.factor"
+)
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A running node, as far as a plan depends on it."""
+
+    node: Node
+    process: Process
+    kafka_version: str
+    memory_bytes: int
+    open_files_limit: int
+    open_files: int = 0
+    settings: Mapping[str, Setting] = field(default_factory=dict)  # as a broker reports them
+    drop_ins: Mapping[str, str | None] = field(default_factory=dict)  # by path
+    eligible_leaders: bool = False
+
+
+def drop_in_path(node: Node, name: str) -> str:
+    return f"/etc/systemd/system/{node.unit}.d/zz-brokerlab-{name}.conf"
+
+
+def plan_node(facts: Facts, wanted: Sections) -> NodePlan:
+    """All but the sysctls and disks, which the host works out itself."""
+    plan = NodePlan(node=facts.node.name)
+    if facts.node.is_broker:
+        _plan_properties(plan, facts, "broker", wanted["broker"])
+        _plan_jvm(plan, facts, wanted["jvm"])
+        _plan_open_files(plan, facts, wanted["kernel"].get("nofile"))
+    elif "zookeeper" in facts.node.roles:
+        _plan_properties(plan, facts, "zookeeper", wanted["zookeeper"])
+    else:
+        own = {key: value for key, value in wanted["broker"].items() if _CONTROLLERS_KEYS.fullmatch(key)}
+        _plan_properties(plan, facts, "broker", own)
+    if plan.restarts:
+        _check_restart(plan, facts)
+    return plan
+
+
+def _plan_properties(plan: NodePlan, facts: Facts, section: str, wanted: Mapping[str, str]) -> None:
+    process, edits = facts.process, {}
+    for key, value in wanted.items():
+        in_file, setting = process.file_settings.get(key), facts.settings.get(key)
+        if setting is None or setting.sensitive:
+            # Only a broker says what is in force, and only of Kafka's own keys.
+            before, source = process.settings.get(key), "file" if key in process.settings else "default"
+        else:
+            before, source = setting.value, _SOURCES.get(setting.source, setting.source)
+        holds = dynamic.same(before, value)
+        filed = dynamic.same(in_file, value) or (in_file is None and holds and source == "default")
+        _check_not_hidden(plan, facts, key, value, wanted)
+        hows: list[How] = [] if holds else [_how(key, facts, setting)]
+        if not filed:
+            edits[key] = value
+            if hows in ([], ["cluster-wide"]):
+                hows.append("file")
+        for how in hows:
+            shown = f"{source}; the file has {in_file or 'nothing'}" if "dynamic" in source else source
+            plan.changes.append(
+                Change(
+                    section=section,
+                    key=key,
+                    before=before,
+                    source=shown,
+                    after=value,
+                    how=how,
+                    overridden=source == "dynamic",
+                )
+            )
+        if "cluster-wide" in hows:
+            plan.notes.append(
+                f"With eligible leader replicas on, {MIN_ISR} cannot be set for one broker, nor removed. "
+                "It is set for the whole cluster after the last wave, with no canary. "
+                f"A rollback sets it to {before}."
+            )
+    if edits:
+        _swap(plan, process.config_path, process.config_text, properties.edit(process.config_text, edits))
+
+
+def _how(key: str, facts: Facts, setting: Setting | None) -> How:
+    if setting is None or setting.read_only:
+        return "restart"
+    if key == MIN_ISR:
+        return "cluster-wide" if facts.eligible_leaders else "live"
+    live = kafka_keys.is_dynamic(key, facts.kafka_version) or setting.source.startswith("DYNAMIC")
+    return "live" if live else "restart"
+
+
+def _check_not_hidden(plan: NodePlan, facts: Facts, key: str, value: str, wanted: Mapping[str, str]) -> None:
+    if key in facts.process.overrides and not dynamic.same(facts.process.overrides[key], value):
+        plan.refusals.append(
+            f"{key} is set by --override on the command line, which hides the file. Move it."
+        )
+    group = next((group for group in _SYNONYMS if key in group), (key,))
+    for stronger in group[: group.index(key)]:
+        setting = facts.settings.get(stronger)
+        if stronger not in wanted and setting and setting.value is not None:
+            plan.refusals.append(
+                f"{stronger} is set, and hides {key}. Name {stronger} in the profile instead."
+            )
+
+
+def _plan_jvm(plan: NodePlan, facts: Facts, section: Mapping[str, str]) -> None:
+    process = facts.process
+    if "gc_log" in section:
+        plan.notes.append("jvm.gc_log is for the lab. The brokers' own GC logging stays as it is.")
+    added = jvm.missing(process.jvm_flags, profile_jvm.flags(section))
+    if not added:
+        return
+    now = jvm.in_force(process.jvm_flags)
+    for key, value in jvm.in_force(added).items():
+        source = "flags" if key in now else "default"
+        plan.changes.append(
+            Change(section="jvm", key=key, before=now.get(key), source=source, after=value, how="restart")
+        )
+    heap = jvm.size(jvm.in_force(added).get("MaxHeapSize", "")) or 0
+    if heap > _MOST_HEAP * facts.memory_bytes:
+        plan.refusals.append(
+            f"jvm.heap is {heap >> 20} MiB, over {_MOST_HEAP:.0%} of the {facts.memory_bytes >> 20} MiB that "
+            "the broker may use. Lower it."
+        )
+    running = process.java_variables.get("_JAVA_OPTIONS")
+    path = drop_in_path(facts.node, "jvm")
+    ours = facts.drop_ins.get(path)
+    if not process.inherits_environment or (running not in (None, process.unit_java_options) and not ours):
+        plan.refusals.append(
+            f"The start script of {facts.node.unit} clears the environment, or it or an EnvironmentFile sets "
+            "_JAVA_OPTIONS, so JVM flags cannot reach the broker. Change that, or leave out the jvm section."
+        )
+    text = jvm.drop_in(jvm.options(process.unit_java_options or "", added))
+    _swap(plan, path, ours, text.encode(errors="surrogateescape").decode("latin-1"))
+
+
+def _plan_open_files(plan: NodePlan, facts: Facts, limit: str | None) -> None:
+    if limit is None or int(limit) == facts.open_files_limit:
+        return
+    if int(limit) < 1.25 * facts.open_files:
+        plan.refusals.append(f"kernel.nofile is {limit}, and {facts.open_files} files are open. Raise it.")
+    before = str(facts.open_files_limit)
+    plan.changes.append(
+        Change(section="kernel", key="nofile", before=before, source="process", after=limit, how="live")
+    )
+    path = drop_in_path(facts.node, "nofile")
+    text = f"# Written by a brokerlab rollout.\n[Service]\nLimitNOFILE={limit}\n"
+    _swap(plan, path, facts.drop_ins.get(path), text, read_at_start=False)
+
+
+def _check_restart(plan: NodePlan, facts: Facts) -> None:
+    process = facts.process
+    if process.bound_units:
+        plan.refusals.append(
+            f"{', '.join(process.bound_units)} would stop along with {facts.node.unit}. "
+            "Remove the BindsTo= there."
+        )
+    planned = {change.key for change in plan.changes}
+    skipped = planned | process.overrides.keys() | {key for group in _SYNONYMS for key in group}
+    waiting = [
+        key
+        for key, value in process.file_settings.items()
+        if (setting := facts.settings.get(key))
+        and not (key in skipped or setting.sensitive or "${" in value or setting.source.startswith("DYNAMIC"))
+        and not dynamic.same(setting.value, value)
+    ]
+    if waiting:
+        plan.notes.append(f"The restart also brings in earlier edits to the file: {', '.join(waiting)}.")
+    if process.unit_edited:
+        plan.notes.append(f"The restart also brings in earlier edits to {facts.node.unit}.")
+
+
+def _swap(plan: NodePlan, path: str, before: str | None, after: str, read_at_start: bool = True) -> None:
+    if before != after:
+        old = None if before is None else _stash(plan, before)
+        plan.swaps.append(Swap(path=path, before=old, after=_stash(plan, after), read_at_start=read_at_start))
+
+
+def _stash(plan: NodePlan, text: str) -> str:
+    digest = hashlib.sha256(text.encode("latin-1")).hexdigest()
+    plan.contents[digest] = text
+    return digest

@@ -1,0 +1,149 @@
+"""The playbooks `rollout` and `rollback`: open the cluster, see where the journal stands, and go on."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from brokerlab.errors import InputError, LabError
+from brokerlab.files import write_atomically
+from brokerlab.production import safety
+from brokerlab.production.cluster import Cluster, opened
+from brokerlab.production.inventory import Client, Host, Limits
+from brokerlab.production.restarts import Restarts
+from brokerlab.rollout import live, wanted, words
+from brokerlab.rollout.engine import Engine
+from brokerlab.rollout.model import Options, Record
+from brokerlab.rollout.start import Survey
+
+_GO_ON = "Run the playbook `rollout` again with the same profile to go on, or `rollback` to go back."
+
+
+@dataclass(frozen=True)
+class Job:
+    hosts: list[Host]
+    client: Client
+    limits: Limits
+    options: Options
+    log_dir: Path
+    results_dir: Path
+    say: Callable[[str], None]
+    check: bool = False  # only show the plan
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changed: bool
+    message: str
+    failed: bool = False
+    diffs: list[dict[str, str]] = field(default_factory=list)
+    record: Record | None = None
+
+
+def roll_out(job: Job, profile_name: str) -> Outcome:
+    profile = wanted.load(profile_name)
+    digest = wanted.digest(profile)
+    with _open(job, "rollout") as cluster:
+        site = live.LiveSite(cluster, profile, job.options, job.say)
+        headings = cluster.journal.headings(live.KIND)
+        unfinished = [heading for heading in headings if heading.unfinished]
+        last = _read(cluster, (unfinished or headings)[-1].id) if headings else None
+        if last and last.unfinished:
+            cluster.recall(last.nodes)
+            job.say(words.state(last))
+            if last.digest != digest:
+                raise LabError(f"{words.state(last)} {profile.path} is not that profile. {_GO_ON}")
+            if not job.check:
+                return _drive(job, site, last, Engine.forward)
+        survey = _survey(job, site)
+        drifted = last.id if last and last.state == "done" and last.digest == digest else None
+        job.say(words.plan(survey, profile.name, job.options, drifted))
+        diffs = words.diffs(survey.plans.values())
+        if objections := survey.objections(job.limits):
+            return Outcome(False, "\n".join(["Refused. Nothing was changed.", *objections]), True, diffs)
+        if survey.is_empty:
+            return Outcome(False, "Nothing to change.")
+        record = survey.record(profile.name, digest, job.options)
+        if job.check:
+            return Outcome(
+                True, "Drift was found." if drifted else "The plan can be rolled out.", diffs=diffs
+            )
+        return _drive(job, site, record, Engine.forward)
+
+
+def roll_back(job: Job) -> Outcome:
+    with _open(job, "rollback") as cluster:
+        record = _to_take_back(cluster, job.options.id)
+        if record is None or record.state == "undone":
+            return Outcome(False, f"Nothing to take back. {words.state(record) if record else ''}".strip())
+        cluster.recall(record.nodes)
+        job.say(words.plan_back(record))
+        if job.check:
+            plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
+            return Outcome(True, words.state(record), diffs=words.diffs(plans, back=True))
+        return _drive(job, live.LiveSite(cluster, None, job.options, job.say), record, Engine.back)
+
+
+def _open(job: Job, purpose: str) -> AbstractContextManager[Cluster]:
+    return opened(job.hosts, job.client, job.log_dir, None if job.check else purpose, live.extensions())
+
+
+def _read(cluster: Cluster, operation: str) -> Record:
+    return Record.model_validate(cluster.journal.read(operation))
+
+
+def _to_take_back(cluster: Cluster, chosen: str) -> Record | None:
+    headings = cluster.journal.headings(live.KIND)
+    ids = [heading.id for heading in headings]
+    if not chosen:
+        unfinished = [heading.id for heading in headings if heading.unfinished]
+        return _read(cluster, (unfinished or ids)[-1]) if ids else None
+    if chosen not in ids:
+        raise InputError(
+            f"rollout_id is {chosen}. The journal has: {safety.listed(reversed(ids)) or 'none'}."
+        )
+    for later in reversed(ids[ids.index(chosen) + 1 :]):
+        if _read(cluster, later).state != "undone":
+            raise InputError(f"Rollout {later} came after {chosen}, and builds on it. Take that back first.")
+    return _read(cluster, chosen)
+
+
+def _survey(job: Job, site: live.LiveSite) -> Survey:
+    cluster = site.cluster
+    view = Restarts(cluster, job.limits, job.say).wait_for(lambda _: [])
+    serving = [
+        node for node in cluster.nodes if node.name in cluster.processes and safety.is_serving(node, view)
+    ]
+    with ThreadPoolExecutor(16) as pool:
+        plans = list(pool.map(lambda node: site.plan(node, view), serving))
+    for reason in cluster.hosts.lost.values():
+        job.say(reason)
+    return Survey(cluster.nodes, view, {plan.node: plan for plan in plans})
+
+
+def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine], None]) -> Outcome:
+    stopped = None
+    try:
+        go(Engine(site, record, job.options, job.limits, job.say))
+    except LabError as error:
+        if not site.cluster.journal.has(record.id):
+            return Outcome(False, f"Refused. Nothing was changed.\n{error}", failed=True)
+        stopped = error
+    file = job.results_dir / f"rollout-{record.id}" / "report.txt"
+    report = words.report(record)
+    job.say(report)
+    try:
+        write_atomically(file, f"{report}\n")
+        write_atomically(file.with_name("journal.json"), record.model_dump_json(indent=1))
+        job.say(f"This report is in {file}")
+    except OSError as error:
+        job.say(f"The report could not be saved in {file}: {error.strerror}.")
+    lines = [words.state(record), record.failure]
+    if stopped:
+        advice = _GO_ON if record.state == "going" else "Once that is put right, run the playbook `rollback`."
+        lines += [f"Stopped: {stopped}", advice]
+    elif record.state == "paused":
+        lines.append(_GO_ON)
+    failed = stopped is not None or (go is Engine.forward and record.state == "undone")
+    return Outcome(True, "\n".join(filter(None, lines)), failed, record=record)

@@ -1,0 +1,359 @@
+"""A cluster in memory, with Kafka's rules and a clock of its own. It fails the test on any unsafe restart."""
+
+import contextlib
+import functools
+import hashlib
+import random
+from dataclasses import dataclass, field
+
+from brokerlab.agents.admin import Setting
+from brokerlab.agents.link import CommandFailed
+from brokerlab.production import properties
+from brokerlab.production.discovery import Process
+from brokerlab.production.inventory import Limits, parse
+from brokerlab.production.model import Node, Partition, Status, View
+from brokerlab.rollout import dynamic, gate
+from brokerlab.rollout.engine import Engine
+from brokerlab.rollout.model import Change, KernelPlan, Options, Record
+from brokerlab.rollout.plan import Facts, drop_in_path, plan_node
+from brokerlab.rollout.start import Survey
+from tests.rollout.real import defaults
+
+CONFIG = "/etc/bus/node.cfg"
+KEYS = {
+    "num.io.threads": "8",
+    "log.retention.ms": None,
+    "min.insync.replicas": "1",
+    "queued.max.requests": "500",
+    "broker.session.timeout.ms": "9000",
+}
+LIVE = ("num.io.threads", "log.retention.ms", "min.insync.replicas")
+# With these values of queued.max.requests, a broker dies on starting, is slow, or slows its leaders.
+FATAL, SLOW, SLOW_FOLLOWER = "1", "2", "3"
+
+_parse = functools.cache(properties.parse)
+
+
+class Killed(BaseException):
+    pass
+
+
+def sections(**given):
+    return {name: {} for name in ("kernel", "disk", "jvm", "broker", "zookeeper")} | given
+
+
+@dataclass
+class Machine:
+    node: Node
+    files: dict
+    dynamic: dict = field(default_factory=dict)
+    swappiness: str = "60"
+    nofile: int = 1000
+    stash: dict = field(default_factory=dict)
+    loaded: dict = field(default_factory=dict)  # the files as the process read them
+    life: int = 0
+    # up, then stopping, starting, recovering, syncing, up; or down
+    phase: str = "up"
+    until: float = 0
+    restarts: int = 0
+
+    @property
+    def static(self):
+        return _parse(self.loaded[CONFIG])
+
+
+class Simulated:
+    """Both the site and its cluster. `kill_at` counts the moments before and after each change or wait."""
+
+    def __init__(self, seed, brokers=None, layout=None, wanted=None, eligible_leaders=False):
+        self.random = rng = random.Random(seed)
+        self.cluster = self
+        self.wanted = wanted
+        self.eligible_leaders = eligible_leaders
+        self.clock, self.calls, self.kill_at = 0.0, 0, None
+        self.journal = None
+        self.log = []  # each restart: (node, the leaders then)
+        self.requests_per_s, self.busy = 50.0, 1.0
+        self.blind = False
+        self.moving = ()
+        self.cluster_wide = {"min.insync.replicas": "1"} if eligible_leaders else {}
+        count = brokers or rng.randint(3, 100)
+        self.layout = layout or rng.choice(["combined", "dedicated", "zookeeper"])
+        voters = min(rng.choice([3, 5]), count - (count + 1) % 2)
+        racks = rng.choice([1, 3, 4])
+        self.nodes = [
+            Node(name=f"b{n}", host=f"b{n}", unit="bus.service", roles=["broker"], id=n, rack=f"r{n % racks}")
+            for n in range(count)
+        ]
+        if self.layout == "combined":
+            self.voters = rng.sample(self.nodes, voters)
+        else:
+            role, first = ("zookeeper", None) if self.layout == "zookeeper" else ("controller", 1000)
+            self.voters = [
+                Node(name=f"q{n}", host=f"q{n}", unit="q.service", roles=[role], id=first and first + n)
+                for n in range(voters)
+            ]
+            self.nodes = [*self.nodes, *self.voters]
+        self.leader = rng.choice(self.voters).name
+        self.machines = {node.name: self._machine(node) for node in self.nodes}
+        self.placement = []
+        for leader in range(count):
+            others = [each for each in range(count) if each != leader]
+            replicas = (leader, *rng.sample(others, rng.randint(1, min(3, count - 1))))
+            self.placement.append((replicas, rng.randint(1, len(replicas) - 1)))
+        self.leaders = [replicas[0] for replicas, _ in self.placement]
+
+    def _machine(self, node):
+        text = f"# {node.name}\nsecret=hunter2\n" + self.random.choice(["", "num.io.threads = 6\r\n"])
+        own = {"num.io.threads": "10"} if node.is_broker and self.random.random() < 0.3 else {}
+        return Machine(node, {CONFIG: text}, own, loaded={CONFIG: text})
+
+    # The test's side
+
+    def snapshot(self):
+        return {
+            name: (dict(m.files), dict(m.dynamic), m.swappiness, m.nofile, m.phase, self._in_force(m))
+            for name, m in self.machines.items()
+        } | {"cluster": dict(self.cluster_wide)}
+
+    def survey(self):
+        view = self.view()
+        up = [node for node in self.nodes if self.machines[node.name].phase == "up"]
+        return Survey(self.nodes, view, {node.name: self.plan(node, view) for node in up})
+
+    def run(self, back=False, **variables):
+        """As a new playbook would: from the journal if there is an unfinished one."""
+        variables = defaults() | {"rollout_soak_seconds": 10, "rollout_warmup_seconds": 0} | variables
+        options, limits = parse(Options, "rollout", variables), parse(Limits, "production", variables)
+        record = self.saved()
+        if not back and not (record and record.unfinished):
+            record = self.survey().record("tuned", "digest", options)
+        if record:
+            engine = Engine(self, record, options, limits, lambda _: None)
+            engine.back() if back else engine.forward()
+        return record
+
+    def saved(self):
+        return Record.model_validate_json(self.journal) if self.journal else None
+
+    @contextlib.contextmanager
+    def _call(self):
+        self._tick()
+        yield
+        self._tick()
+
+    def _tick(self):
+        self.calls += 1
+        if self.calls == self.kill_at:
+            raise Killed
+
+    # The cluster's side
+
+    def now(self):
+        return self.clock
+
+    def sleep(self, seconds):
+        self._tick()
+        self.pass_time(seconds)
+
+    def pass_time(self, seconds):
+        self.clock += seconds
+        for machine in self.machines.values():
+            while machine.phase not in ("up", "down") and machine.until <= self.clock:
+                self._advance(machine)
+
+    def _advance(self, machine):
+        if machine.phase == "stopping":
+            machine.life += 1
+            machine.loaded = dict(machine.files)
+            limit = machine.files.get(drop_in_path(machine.node, "nofile"), "=1000")
+            machine.nofile = int(limit.rpartition("=")[2])
+        fatal = machine.static.get("queued.max.requests") == FATAL
+        recovers = "recovering" if self.random.random() < 0.3 else "syncing"
+        following = {
+            "stopping": "starting",
+            "starting": "down" if fatal else recovers,
+            "recovering": "syncing",
+        }
+        machine.phase = following.get(machine.phase, "up")
+        machine.until += self.random.uniform(0.2, 1.2)
+
+    def status(self, node):
+        machine = self.machines[node.name]
+        process = None if machine.phase == "down" else f"{node.name}:{machine.life}"
+        return Status(
+            process, machine.phase == "stopping", process is not None, machine.phase == "recovering"
+        )
+
+    def _ids(self, *phases):
+        return {m.node.id for m in self.machines.values() if m.node.is_broker and m.phase in phases}
+
+    def view(self):
+        if self.blind:
+            raise CommandFailed("Kafka did not answer", "TimeoutException")
+        in_sync, partitions = self._ids("up"), []
+        for index, (replicas, least) in enumerate(self.placement):
+            isr = tuple(each for each in replicas if each in in_sync)
+            if self.leaders[index] not in isr:
+                self.leaders[index] = next(iter(isr), None)
+            partitions.append(Partition("t", index, self.leaders[index], replicas, isr, least, True))
+        return View(
+            cluster_id="simulated",
+            statuses={node.name: self.status(node) for node in self.nodes},
+            brokers=frozenset(self._ids("up", "syncing")),
+            partitions=partitions,
+            voters={node.name: self.machines[node.name].phase == "up" for node in self.voters},
+            leaders=frozenset([self.leader]),
+            moving=self.moving,
+            eligible_leaders=self.eligible_leaders,
+        )
+
+    def restart(self, node, stop_seconds):
+        with self._call():
+            machine = self.machines[node.name]
+            if machine.phase != "down":
+                assert [
+                    m.node.name for m in self.machines.values() if m.phase != "up" and m is not machine
+                ] == []
+                assert machine.phase in ("up", "syncing"), f"{node.name} was restarted while {machine.phase}"
+                assert not self.moving
+                assert not self.blind
+            self.log.append((node.name, self.leader))
+            machine.phase, machine.until = "stopping", self.clock + self.random.uniform(0.2, 1.2)
+            machine.restarts += 1
+            self.leaders = [None if each == node.id else each for each in self.leaders]
+            if node.name == self.leader:
+                self.leader = self.random.choice([each for each in self.voters if each != node]).name
+
+    def elect(self, partitions):
+        with self._call():
+            for each in partitions:
+                if each.replicas[0] in self._ids("up"):
+                    self.leaders[each.partition] = each.replicas[0]
+
+    def end_restart(self, node):
+        self._tick()
+
+    def last_words(self, node):
+        return "FATAL"
+
+    # The site's side
+
+    def _in_force(self, machine):
+        values = {key: setting.value for key, setting in self._settings(machine).items()}
+        return values | {"jvm": machine.loaded.get(drop_in_path(machine.node, "jvm"))}
+
+    def _settings(self, machine):
+        layers = {
+            dynamic.OWN: machine.dynamic,
+            "DYNAMIC_DEFAULT_BROKER_CONFIG": self.cluster_wide,
+            "STATIC_BROKER_CONFIG": machine.static,
+            "DEFAULT_CONFIG": KEYS,
+        }
+        sources = {key: next(name for name, layer in layers.items() if key in layer) for key in KEYS}
+        return {
+            key: Setting(value=layers[source][key], source=source, read_only=key not in LIVE, sensitive=False)
+            for key, source in sources.items()
+        }
+
+    def settings(self, node):
+        if self.machines[node.name].phase not in ("up", "syncing"):
+            raise CommandFailed("no answer", "TimeoutException")
+        return self._settings(self.machines[node.name])
+
+    def alter(self, node, key, value):
+        with self._call():
+            if self.eligible_leaders and key == "min.insync.replicas" and (node or value is None):
+                raise CommandFailed("not with ELR", "InvalidConfigurationException")
+            if node is None:
+                self.cluster_wide[key] = value
+                return
+            machine, now = self.machines[node.name], self.settings(node)[key].value
+            new = value or machine.static.get(key, KEYS[key])
+            if key == "num.io.threads" and not int(now) // 2 <= int(new) <= int(now) * 2:
+                raise CommandFailed(f"from {now} to {new} threads", "InvalidRequestException")
+            machine.dynamic = {k: v for k, v in (machine.dynamic | {key: value}).items() if v is not None}
+
+    def plan(self, node, view):
+        machine = self.machines[node.name]
+
+        def java_options(files):
+            return files.get(drop_in_path(node, "jvm"), "").partition("_JAVA_OPTIONS=")[2].rstrip('"\n')
+
+        running = java_options(machine.loaded)
+        process = Process(
+            config_path=CONFIG,
+            config_text=machine.files[CONFIG],
+            options=["-Xmx1g"],
+            java_variables={"_JAVA_OPTIONS": running} if running else {},
+            unit_java_options=java_options(machine.files) or None,
+        )
+        settings = self.settings(node) if node.is_broker else {}
+        facts = Facts(
+            node,
+            process,
+            "4.4.0",
+            64 << 30,
+            machine.nofile,
+            9,
+            settings,
+            machine.files,
+            view.eligible_leaders,
+        )
+        plan = plan_node(facts, self.wanted)
+        goal, now = self.wanted["kernel"].get("vm.swappiness", machine.swappiness), machine.swappiness
+        if node.is_broker and goal != now:
+            plan.changes.append(
+                Change(section="kernel", key="swappiness", before=now, source="", after=goal, how="live")
+            )
+            plan.kernel = KernelPlan(
+                kernel={"s": goal}, disk={}, paths=[], before=[("", "", "", now)], boot_files={}
+            )
+        return plan
+
+    def save(self, record):
+        with self._call():
+            # Writing out a large cluster's record at every step would take most of the tests' time.
+            if len(self.nodes) < 20 or not record.unfinished:
+                self.journal = record.model_dump_json()
+                assert "hunter2" not in self.journal
+
+    def stash(self, node, plan):
+        with self._call():
+            self.machines[node.name].stash |= plan.contents
+
+    def edited(self, node, plan):
+        files = self.machines[node.name].files
+        now = {path: hashlib.sha256(text.encode("latin-1")).hexdigest() for path, text in files.items()}
+        return [swap.path for swap in plan.swaps if now.get(swap.path) not in (swap.before, swap.after)]
+
+    def put_files(self, node, plan, back):
+        machine = self.machines[node.name]
+        for swap in plan.swaps:
+            with self._call():
+                machine.files.pop(swap.path, None)
+                if digest := swap.before if back else swap.after:
+                    machine.files[swap.path] = machine.stash[digest]
+
+    def put_kernel(self, node, plan, back):
+        with self._call():
+            self.machines[node.name].swappiness = plan.before[0][3] if back else plan.kernel["s"]
+
+    def limit_open_files(self, node, limit):
+        with self._call():
+            self.machines[node.name].nofile = limit
+
+    @contextlib.contextmanager
+    def meter(self):
+        yield lambda seconds: {node.name: self._read(node, seconds) for node in self.nodes if node.is_broker}
+
+    def _read(self, node, seconds):
+        queues = {name: machine.static.get("queued.max.requests") for name, machine in self.machines.items()}
+        own = self.busy * (40 if queues.pop(node.name) == SLOW else 1)
+        total = own + self.busy * 3 + (200 if SLOW_FOLLOWER in queues.values() else 0)
+        levels = {
+            "produce_requests_per_s": self.requests_per_s,
+            "produce_local_ms": own,
+            "produce_total_ms": total,
+        }
+        return gate.reading({name: [level] * 5 for name, level in levels.items()}, seconds)

@@ -1,0 +1,13 @@
+"""A Kafka cluster on the test hosts that owes nothing to the lab: its own paths, user, units and scripts.
+
+    with foreign.start("kraft") as cluster, cluster.load() as load, cluster.outages() as outages:
+        ...
+    assert load.result == ...
+
+`kraft` is three combined nodes with SASL over TLS. `zookeeper` is three plaintext brokers, whose units each
+require a ZooKeeper on the same host. Neither opens a JMX port.
+"""
+
+from tests.support.foreign.cluster import Foreign, start
+
+__all__ = ["Foreign", "start"]
