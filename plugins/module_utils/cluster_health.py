@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import socket
 import time
 from collections.abc import Callable
@@ -94,6 +95,15 @@ class Health:
                     return f"ZooKeeper {node} is not in the ensemble"
             except OSError as error:
                 return f"ZooKeeper {node} does not answer ({error})"
+        return None
+
+    def old_session_problem(self) -> str | None:
+        """A broker that starts while ZooKeeper still holds a killed one's registration exits at once."""
+        for address, port in self.zookeepers.values():
+            with contextlib.suppress(OSError):
+                ephemerals = ask_zookeeper(address, port, "dump").split()
+                if any(path.endswith(f"/brokers/ids/{self.node_id}") for path in ephemerals):
+                    return "ZooKeeper still holds this broker's last session"
         return None
 
     def leads(self, service: str) -> bool:

@@ -142,11 +142,16 @@ class Record:
             raise HostError(
                 f"{self.path} is damaged, so the lab cannot tell what is its own: {error}"
             ) from None
+        if (origin := self.data.get("path", str(self.path))) != str(self.path):
+            raise HostError(
+                f"{self.path} is a copy of {origin}, and describes the cluster there. Destroy that "
+                "cluster from its own workspace, and delete the copied lab's folder."
+            )
 
     def update(self, **values: Any) -> None:
         if any(self.data.get(key) != value for key, value in values.items()):
             self.data["created"] = self._with_missing(self.path.parent)
-            self.data.update(values)
+            self.data.update(values, path=str(self.path))
             self.path.parent.mkdir(parents=True, exist_ok=True)
             write(self.path, json.dumps(self.data, indent=1, sort_keys=True))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from .cluster_health import Health, wait_until
-from .cluster_host import CLEAN_ENVIRONMENT, HostError, read, run, write
+from .cluster_host import CLEAN_ENVIRONMENT, HostError, Record, read, run, write
 
 MAIN_CLASSES = {"kafka": "kafka.Kafka", "zookeeper": "org.apache.zookeeper.server.quorum.QuorumPeerMain"}
 UNIT_DIR = Path("/etc/systemd/system")
@@ -62,6 +62,9 @@ class Service:
     def timeout(self, name: str) -> float:
         return float(json.loads((self.folder / "timeouts.json").read_text())[name])
 
+    def health(self) -> Health:
+        return Health(Record(str(self.folder.parent)).data["peers"])
+
     def pid(self) -> int | None:
         return next(iter(self._pids(MAIN_CLASSES[self.name])), None)
 
@@ -71,6 +74,8 @@ class Service:
 
     def start(self) -> None:
         launch = self.launch
+        if self.name == "kafka":
+            wait_until(self.health().old_session_problem, self.timeout("health"), "ZooKeeper")
         write(self.folder / "started", self._fingerprint())
         if launch["systemd"]:
             run(["systemctl", "daemon-reload"])
@@ -92,9 +97,9 @@ class Service:
                 start_new_session=True,
             )
 
-    def wait_until_ready(self, health: Health) -> None:
+    def wait_until_ready(self) -> None:
         """Wait for as long as log recovery may take, but not for a process that has died."""
-        pid = self.pid()
+        pid, health = self.pid(), self.health()
 
         def problem() -> str | None:
             if pid is None or _has_exited(pid):

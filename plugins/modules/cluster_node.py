@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.cluster_health import Health, StillWaiting, wait_until
+from ..module_utils.cluster_health import StillWaiting, wait_until
 from ..module_utils.cluster_host import HostError, Record, differences, read, run, serve, write_all
 from ..module_utils.cluster_process import Service
 
@@ -33,19 +33,20 @@ def _start(service: Service, node: dict[str, Any], record: Record) -> None:
     ):
         run(node["format_argv"], node["user"], service.launch["cwd"])
     if service.name == "kafka":
-        health = Health(record.data["peers"])
-        wait_until(health.ensemble_problem, service.timeout("health"), "ZooKeeper (kafka_health_timeout)")
+        wait_until(
+            service.health().ensemble_problem, service.timeout("health"), "ZooKeeper (kafka_health_timeout)"
+        )
     service.start()
 
 
 def _restart(service: Service, node: dict[str, Any], record: Record) -> None:
-    health, seconds = Health(record.data["peers"]), service.timeout("health")
+    health, seconds = service.health(), service.timeout("health")
     wait_until(health.cluster_problem, seconds, f"a healthy cluster before restarting {service.name} here")
     before = [{**file, "text": text} for file in node["files"] if (text := read(file["path"])) is not None]
     service.stop()
     try:
         _start(service, node, record)
-        service.wait_until_ready(health)
+        service.wait_until_ready()
     except StillWaiting:
         raise  # it may be recovering its logs, and is best left to it
     except (HostError, OSError) as error:
@@ -53,7 +54,7 @@ def _restart(service: Service, node: dict[str, Any], record: Record) -> None:
         write_all(before)
         service.start()
         try:
-            service.wait_until_ready(health)
+            service.wait_until_ready()
         except HostError as second:
             raise HostError(
                 f"{error}\nIt does not start with its earlier settings either: {second}"
@@ -75,7 +76,7 @@ def converge(params: dict[str, Any], check: bool) -> dict[str, Any]:
         record.own([{"path": str(service.folder), "mode": 0o755, "owner": None}])
         _note(service, "timeouts.json", node["timeouts"], 0o644)
     if stale and not params["restart"]:
-        return {"stale": True, "leads": Health(record.data["peers"]).leads(service.name)}
+        return {"stale": True, "leads": service.health().leads(service.name)}
     if not check:
         if stale:
             _restart(service, node, record)

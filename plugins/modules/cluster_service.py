@@ -30,8 +30,7 @@ options:
 import time
 from typing import Any
 
-from ..module_utils.cluster_health import Health
-from ..module_utils.cluster_host import HostError, Record, serve
+from ..module_utils.cluster_host import HostError, serve
 from ..module_utils.cluster_process import Service
 
 ARGUMENTS = {
@@ -58,7 +57,7 @@ def control(params: dict[str, Any], check: bool) -> dict[str, Any]:
         if changed:
             service.start()
         if params["wait"]:
-            service.wait_until_ready(Health(Record(params["config_dir"]).data["peers"]))
+            service.wait_until_ready()
     return {"changed": changed, "began": began, "ended": time.time(), "pid": service.pid()}
 
 

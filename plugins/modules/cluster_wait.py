@@ -20,7 +20,7 @@ def wait(params: dict[str, Any], check: bool) -> dict[str, Any]:
         return {}
     health = Health(Record(params["config_dir"]).data["peers"])
     for name in params["services"]:
-        Service(params["config_dir"], name).wait_until_ready(health)
+        Service(params["config_dir"], name).wait_until_ready()
     broker, wanted = health.brokers.get(health.node_id), params["min_insync_replicas"]
     if not broker or not wanted:
         return {}

@@ -79,7 +79,7 @@ class ClusterAction(LabAction):
         """This host's folder, if it is only processes of ours on the control machine."""
         only_load = not {"kafka_broker", "kafka_controller", "zookeeper"} & set(self.task_vars["group_names"])
         if self.lab.kind == "local" or (only_load and is_local(self.task_vars)):
-            return self.lab.state_dir / "hosts" / self.host
+            return self.lab.state_dir.resolve() / "hosts" / self.host
         return None
 
     def config_dir(self) -> str:

@@ -83,7 +83,7 @@ def _group_problems(topology: Topology, needs_load: bool) -> Iterator[str]:
     size = len(topology.group(quorum))
     if not size:
         yield (
-            f"The inventory's group {quorum} is missing or empty, and {topology.metadata_mode} mode needs it. "
+            f"The inventory's group {quorum} is missing or empty; {topology.metadata_mode} mode needs it. "
             "Put 1, 3 or 5 hosts in it; they may be brokers too."
         )
     elif size % 2 == 0:

@@ -109,7 +109,7 @@ def zookeeper(topology: Topology, site: Site, data_dir: str, tuned: Mapping[str,
         "dataDir": data_dir,
         "clientPort": site.ports["zookeeper_client_port"],
         "clientPortAddress": site.address,
-        "4lw.commands.whitelist": "srvr,conf,mntr,ruok",
+        "4lw.commands.whitelist": "srvr,conf,dump,mntr,ruok",
         **(members if len(members) > 1 else {}),
     }
 

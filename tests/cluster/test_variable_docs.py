@@ -1,0 +1,47 @@
+import re
+
+import pytest
+
+from brokerlab.cluster.variables import Variables
+from brokerlab.lab.inventory import role_defaults
+from scripts import write_variables
+
+
+def test_the_page_is_current():
+    assert write_variables.PAGE.read_text() == write_variables.page(), (
+        "run: python scripts/write_variables.py"
+    )
+
+
+def test_a_default_with_no_description_is_refused(tmp_path):
+    for name, text in {
+        "meta/argument_specs.yml": "argument_specs: {main: {short_description: x}}",
+        "defaults/main.yml": "x_size: 1",
+    }.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(text)
+    with pytest.raises(ValueError, match="lack x_size"):
+        write_variables.section(tmp_path)
+
+
+def test_the_cluster_has_its_defaults_in_the_roles_alone():
+    with_defaults = [name for name, field in Variables.model_fields.items() if not field.is_required()]
+    assert all(name.startswith("cloud_") for name in with_defaults)
+    Variables.model_validate(
+        {key: value for key, value in role_defaults().items() if key not in with_defaults}
+    )
+
+
+def test_the_shared_choices_name_real_variables_and_repeat_no_default():
+    text, defaults = (write_variables.ROOT / "group_vars/all.yml").read_text(), role_defaults()
+    examples = re.findall(r"^# ([a-z_]+):(.*)$", text, re.MULTILINE)
+    assert examples
+    for name, value in examples:
+        assert value.strip() != str(defaults[name]).lower()
+    assert all(line.startswith("#") for line in text.splitlines()[1:] if line)
+
+
+def test_every_inventory_links_the_shared_choices():
+    for inventory in (write_variables.ROOT / "inventories").iterdir():
+        link = inventory / "group_vars/all/00-shared.yml"
+        assert link.resolve() == write_variables.ROOT / "group_vars/all.yml"
