@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.described import described
@@ -24,7 +25,8 @@ class ActionModule(LabAction):
 
         def end(host: Host) -> network.End:
             way = hostvars[host.name]["_load_access"]
-            return network.End(host, Reach(tuple(way["prefix"])), way["python"])
+            outside = boolean(hostvars[host.name].get("kafka_outside", False))
+            return network.End(host, Reach(tuple(way["prefix"])), way["python"], outside)
 
         rows = [
             row

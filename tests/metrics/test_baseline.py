@@ -158,6 +158,12 @@ def test_a_port_in_use_is_a_stated_gap():
     assert [(row.value, "already in use" in row.note) for row in rows] == [(None, True)] * 2, rows
 
 
+def test_a_host_in_another_network_sends_nothing():
+    ends = [network.End(host(name, "load"), Reach(), "/never-run", outside=name == "a") for name in "ab"]
+    rows = network.measure(*ends, settings())
+    assert [(row.value, "outside the brokers' network" in row.note) for row in rows] == [(None, True)] * 2
+
+
 def test_every_broker_sends_and_receives_and_each_load_host_reaches_one():
     hosts = [host(name, "kafka_broker" if name < "l" else "load", name) for name in "abclm"]
     lab = cluster("hosts", *hosts, host("z", "zookeeper", "z"))

@@ -41,9 +41,9 @@ def test_a_login_script_and_another_clock_change_nothing(tmp_path):
         start = time.time()
         time.sleep(2)
         found = probes.series(start, 2)["one"]
-        future = probes.series(time.time() + 60, 2)["one"]
+        past = probes.series(start - 60, 2)["one"]
     assert [value is not None for value in found["cpu_busy"]] == [True, True]
-    assert future == {}
+    assert past == {}
     assert not probe_processes()
 
 

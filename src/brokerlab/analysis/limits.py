@@ -125,7 +125,7 @@ def _broker_cpu(seen: _Seen) -> str | None:
 
 
 def _disk(seen: _Seen) -> str | None:
-    """A busy disk is not enough, as the page cache may be taking the load: requests must be waiting for it."""
+    """A busy disk is not enough, as the page cache may be taking the load: requests must wait for it."""
     reading = seen.point.mode == "consume"
     test = "read" if reading else "write"
     baseline = seen.ceilings.disk(test)
@@ -197,7 +197,7 @@ def _replication(seen: _Seen) -> Limit | None:
             return Limit(
                 "replication",
                 f"Produce requests on {host} spent {percent(remote / total)} of their "
-                f"{number(metrics['produce_total_ms'])} ms waiting for followers, with CPU and disks to spare.",
+                f"{number(metrics['produce_total_ms'])} ms waiting for followers, with CPU and disk free.",
             )
     return None
 
@@ -208,6 +208,7 @@ def _nothing(seen: _Seen) -> str:
     if not seen.usage.brokers:
         return "The generator was not seen to be saturated, and there are no broker metrics."
     return (
-        f"Nothing measured was saturated: the busiest broker host used {percent(seen.most('cpu_busy'))} of its "
-        f"CPU and {percent(seen.most('disk_busy'))} of its disk. More clients or larger requests may go faster."
+        f"Nothing measured was saturated: the busiest broker host used {percent(seen.most('cpu_busy'))} of "
+        f"its CPU and {percent(seen.most('disk_busy'))} of its disk. "
+        "More clients or larger requests may go faster."
     )

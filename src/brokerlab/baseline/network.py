@@ -28,6 +28,9 @@ class End:
     host: Host
     reach: Reach
     python: str
+    outside: bool = (
+        False  # in another network, where a broker's private address is someone else's or nobody's
+    )
 
 
 def measure(sender: End, receiver: End, settings: Settings) -> list[Baseline]:
@@ -42,6 +45,8 @@ def measure(sender: End, receiver: End, settings: Settings) -> list[Baseline]:
 
 def _exchange(ends: str, sender: End, receiver: End, settings: Settings) -> tuple[str | None, str]:
     """The client's output, or why there is none."""
+    if sender.outside:
+        return None, f"{sender.host.name} is outside the brokers' network, and may reach only Kafka's port"
     arguments = [receiver.host.address, str(settings.port), str(settings.test_seconds)]
     limit = settings.test_seconds + _GRACE_SECONDS
     with _running(receiver, [f"{ends}_server", *arguments], limit) as server:

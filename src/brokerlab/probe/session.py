@@ -24,7 +24,6 @@ class Target:
     host: Host
     reach: Reach
     python: str = "python3"
-    java: str = ""
     sudo: bool = False
 
     @property

@@ -63,8 +63,7 @@ def _own_configuration() -> str:
 
 
 def _rule(pattern: str, name: str, kind: str, labels: Mapping[str, str]) -> dict[str, Any]:
-    # No `cache`: it never forgets an MBean, and every trial brings new topics.
-    return {"pattern": pattern, "name": name, "type": kind, "labels": labels}
+    return {"pattern": pattern, "name": name, "type": kind, "labels": labels, "cache": True}
 
 
 def scrape_configuration(lab: str, targets: Mapping[str, str], interval: object) -> str:

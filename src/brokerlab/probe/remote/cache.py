@@ -26,8 +26,9 @@ def evict(log_dirs: list[str], topic_prefix: str) -> None:
 
 
 def count(log_dirs: list[str], topic_prefix: str) -> int:
-    """These topics' partition folders, with those that wait to be deleted."""
-    return sum(path.name.startswith(topic_prefix) for folder in log_dirs for path in Path(folder).iterdir())
+    """These topics' partition folders, with those that wait to be deleted, as far as we may look."""
+    readable = [Path(folder) for folder in log_dirs if os.access(folder, os.R_OK)]
+    return sum(path.name.startswith(topic_prefix) for folder in readable for path in folder.iterdir())
 
 
 def _open_each(log_dirs: list[str], topic_prefix: str) -> Iterator[int]:
