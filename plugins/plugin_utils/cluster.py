@@ -10,9 +10,9 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from brokerlab import paths
+from brokerlab.cluster.assignment import Assignment
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.plan import Plan
-from brokerlab.cluster.services import HostBuilder
 from brokerlab.cluster.topology import Layout
 from brokerlab.cluster.variables import Variables, parse
 from brokerlab.errors import LabError
@@ -96,11 +96,11 @@ class ClusterAction(LabAction):
     def inspections(self) -> dict[str, Inspection]:
         return {host: self.inspection(host) for host in lab_hosts(self.task_vars)}
 
-    def builder(self, host: str | None = None) -> HostBuilder:
+    def assignment(self, host: str | None = None) -> Assignment:
         name, inspection = host or self.host, self.inspection(host)
         mounts = [] if inspection.local else self.fact("_disks_mounts", host) or []
         added_flags = self.fact("_jmx_exporter_flags", host) or []
-        return HostBuilder(self.plan, name, inspection, self.fact("_java_path", host), mounts, added_flags)
+        return Assignment(self.plan, name, inspection, self.fact("_java_path", host), mounts, added_flags)
 
     def module(self, name: str, **arguments: Any) -> dict[str, Any]:
         """Run one of the collection's modules on the task's host. Its failure is this action's."""

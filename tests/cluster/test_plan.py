@@ -6,16 +6,18 @@ import pytest
 
 from brokerlab.cluster import ports, preflight
 from brokerlab.cluster.inspection import Asked
+from brokerlab.cluster.installation import installation
 from brokerlab.cluster.plan import roll_order
+from brokerlab.cluster.services import node
 from brokerlab.cluster.variables import misspelt
 from brokerlab.errors import InputError
-from tests.support.inspections import builder, deployed, host, plan, three
+from tests.support.inspections import assignment, deployed, host, plan, three
 
 ZOOKEEPER = {"kafka_version": "3.9.2", "kafka_metadata_mode": "zookeeper"}
 
 
 def server_properties(hosts, name="h1", **options):
-    files = builder(hosts, name, **options).node("kafka").files
+    files = node(assignment(hosts, name, **options), "kafka").files
     [text] = [file.text for file in files if file.path.endswith("server.properties")]
     return dict(line.split("=", 1) for line in text.splitlines()[1:])
 
@@ -167,7 +169,7 @@ def test_the_outside_listener_is_tls_when_the_others_are_not():
     assert "OUTSIDE://192.0.2.1:9094" in found["advertised.listeners"]
     assert found["listener.security.protocol.map"].endswith("CONTROLLER:PLAINTEXT,OUTSIDE:SSL")
     assert found["ssl.client.auth"] == "required"
-    near, far = (builder(hosts, name).installation().record["client"] for name in ("near", "far"))
+    near, far = (installation(assignment(hosts, name)).record["client"] for name in ("near", "far"))
     assert (near["bootstrap"].split(",")[0], near["properties_file"]) == ("10.0.0.1:9092", None)
     assert far["bootstrap"].split(",")[0] == "192.0.2.1:9094"
     assert far["properties_file"]

@@ -4,10 +4,10 @@ import itertools
 
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cluster import defaults
 
+from brokerlab.cluster.assignment import Assignment
 from brokerlab.cluster.inspection import Inspection, Record
 from brokerlab.cluster.model import Hardware
 from brokerlab.cluster.plan import make_plan
-from brokerlab.cluster.services import HostBuilder
 from brokerlab.cluster.topology import Layout
 from brokerlab.cluster.variables import parse
 
@@ -44,5 +44,5 @@ def deployed(hosts, topology):
     return hosts
 
 
-def builder(hosts, name="h1", mounts=(), **options):
-    return HostBuilder(plan(hosts, **options), name, hosts[name], "/usr/bin/java", mounts)
+def assignment(hosts, name="h1", mounts=(), **options):
+    return Assignment(plan(hosts, **options), name, hosts[name], "/usr/bin/java", mounts)
