@@ -94,7 +94,7 @@ def close_run(folder: RunFolder, interrupted: bool = False) -> Ending:
         run.ended = datetime.now(UTC)
         if run.status == "running" and interrupted:
             run.status = "interrupted"
-            run.reason = "The playbook was interrupted, or lost its hosts."
+            run.reason = "The playbook was stopped by a signal, or could not go on with its hosts."
         elif run.status == "running" and failed:
             run.status = "failed"
             run.reason = (

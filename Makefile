@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Passed to ansible-playbook or pytest, as in: make benchmark ARGS='-e lab_suite=producer'
+ARGS ?=
+
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: benchmark test test-slow lint pins
+
+benchmark: .venv/.ready
+	$(BIN)/ansible-playbook playbooks/full_benchmark.yml -i inventories/local $(ARGS)
+
+test: lint
+	$(BIN)/python -m pytest $(ARGS)
+
+test-slow: .venv/.ready-dev
+	$(BIN)/python -m pytest -m slow $(ARGS)
+
+lint: .venv/.ready-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/shellcheck .ci/run
+	$(BIN)/ansible-lint --offline </dev/null
+	$(BIN)/python -m brokerlab.tools.maven agent --quiet verify
+
+# Pins what the dependencies in pyproject.toml bring in, at the versions now in .venv.
+pins: .venv/.ready-dev
+	$(BIN)/python -m pip freeze --exclude-editable >constraints.txt
+
+.venv/.ready: pyproject.toml constraints.txt
+	$(PYTHON) scripts/make_venv.py .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.ready-dev: .venv/.ready
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
