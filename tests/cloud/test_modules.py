@@ -42,4 +42,6 @@ def test_the_modules_have_the_same_inputs_and_output():
         return paths.shipped("terraform", cloud, name).read_text()
 
     assert len({read(cloud, "variables.tf") for cloud in CLOUDS}) == 1
-    assert len({tuple(re.findall(r"(?m)^      (\w+) += ", read(cloud, "outputs.tf"))) for cloud in CLOUDS}) == 1
+    assert (
+        len({tuple(re.findall(r"(?m)^      (\w+) += ", read(cloud, "outputs.tf"))) for cloud in CLOUDS}) == 1
+    )

@@ -39,6 +39,8 @@ def environment(folder):
         "TF_CLI_CONFIG_FILE": str(config),
         "TF_PLUGIN_CACHE_DIR": str(folder / "providers"),
         "CHECKPOINT_DISABLE": "1",
+        # Loading a provider's schema is mostly garbage collection.
+        "GOGC": "400",
         "AWS_EC2_METADATA_DISABLED": "true",
         # With these set, no provider goes looking for the user's own files or for a metadata service.
         "AWS_CONFIG_FILE": os.devnull,

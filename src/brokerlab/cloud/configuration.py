@@ -70,7 +70,8 @@ def modules(places: Mapping[str, Place]) -> dict[str, Any]:
 def _provider(place: Place) -> dict[str, Any]:
     region, account = _literal(place.region), _literal(place.account)
     if place.cloud == "aws":
-        return {"region": region, **({"allowed_account_ids": [account]} if account else {})}
+        # By default, a zone that is out of capacity is asked again for an hour, while the others bill.
+        return {"region": region, "max_retries": 8, **({"allowed_account_ids": [account]} if account else {})}
     if place.cloud == "gcp":
         return {"region": region, **({"project": account} if account else {})}
     return {

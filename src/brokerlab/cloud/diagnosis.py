@@ -26,7 +26,9 @@ def errors(output: str) -> list[str]:
         lines = block.partition("\nWarning: ")[0].splitlines()
         text = " ".join(line.strip() for line in lines[1:] if line.strip() and not line.startswith("  "))
         own = re.match(r"Resource (pre|post)condition failed|Invalid value for variable", lines[0])
-        found.append(text.partition(" This was checked")[0] if own else f"{lines[0]}. {text}".strip())
+        found.append(
+            text.partition(" This was checked")[0] if own else f"{lines[0].rstrip('.')}. {text}".strip()
+        )
     return list(dict.fromkeys(found))
 
 

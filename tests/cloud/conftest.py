@@ -1,0 +1,35 @@
+import contextlib
+
+import pytest
+
+from brokerlab.tools import agent, kafka
+from tests.cloud.standin import Workspace
+from tests.support import terraform
+from tests.support.aws import Aws
+from tests.support.containers import Spec, need_containers, start
+
+
+@pytest.fixture(scope="session")
+def terraform_env(tmp_path_factory):
+    return terraform.environment(tmp_path_factory.mktemp("terraform"))
+
+
+@pytest.fixture
+def make_workspace(tmp_path, terraform_env):
+    """Called with the names of the containers to boot. Those of brokers get a disk."""
+    need_containers()
+    with contextlib.ExitStack() as stack:
+
+        def make(*names, regions=("us-east-2",)):
+            hosts = stack.enter_context(start([Spec(name, disks=int("broker" in name)) for name in names]))
+            aws = stack.enter_context(Aws(hosts.namespace, regions))
+            return Workspace(tmp_path / "my labs", hosts, aws, terraform_env)
+
+        yield make
+
+
+@pytest.fixture(scope="session")
+def filled_cache():
+    """The hosts' network has no route out, so what a run would fetch is fetched first."""
+    kafka.libs("4.4.0")
+    agent.jars()

@@ -1,0 +1,144 @@
+"""A workspace whose AWS is moto, and whose instances are test containers.
+
+Each host is sent to its container by `host_vars/`, which beats what Terraform reports, so nothing ever
+connects to an address that moto made up.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import threading
+import time
+
+from ruamel.yaml import YAML
+
+from brokerlab import paths
+from brokerlab.lab.owner import Owner
+from tests.support.job import LIGHT, write_suite
+
+# Round numbers for arithmetic, and no cloud's.
+PRICES = {
+    "date": "2001-01-01",
+    "source": "made up for a test",
+    "machine_hour": {"m7a.medium": 1, "c6i.xlarge": 2},
+    "disk_gb_month": {"gp3": 0.73},
+    "address_hour": 0,
+}
+SMALLEST = LIGHT | {
+    "cloud_ssh_cidrs": ["203.0.113.7/32"],
+    "cloud_broker_count": 1,
+    "cloud_disk_size_gb": 4,
+    "cloud_boot_seconds": 60,
+    "baseline_tools": ["dd"],
+    "baseline_size": "8MiB",
+    "tuning_accept_read_only": True,
+}
+
+
+class Workspace:
+    def __init__(self, folder, hosts, aws, environment):
+        self.folder, self.hosts, self.aws = folder, hosts, aws
+        self.environment = environment | aws.environment
+        #: By host name: a function that changes the guest once its instance has booted.
+        self.on_boot = {}
+        self._guests, self._booted, self._booting = {}, set(), threading.Lock()
+        folder.mkdir(exist_ok=True)
+        write_suite(folder, name="tiny")
+        aws.after["RunInstances"] = self._boot_new_instances
+
+    def inventory(self, name="aws", guests=None, cloud="aws", **variables):
+        """A copy of the shipped inventory. `guests` maps hosts to containers, by default of the same name."""
+        folder = self.folder / "inventories" / name
+        shutil.copytree(paths.shipped("inventories", cloud), folder, dirs_exist_ok=True)
+        chosen = SMALLEST | {"lab_suite": str(self.folder / "tiny.yml")} | variables
+        (folder / "group_vars" / "all" / "test.yml").write_text(json.dumps(chosen))
+        (folder / "host_vars").mkdir(exist_ok=True)
+        for host in ("broker-1", "load-1"):
+            guest = next((each for each in self.hosts if each.name == (guests or {}).get(host, host)), None)
+            self._guests[name, host] = guest
+            # Nothing listens on the namespace's own loopback, so a host with no container is unreachable.
+            self.override(name, host, ansible_host=guest.address if guest else "127.0.0.1")
+            self.override(name, host, kafka_address=guest.address if guest else "127.0.0.1")
+        return folder
+
+    def override(self, inventory, host, **variables):
+        file = self.folder / "inventories" / inventory / "host_vars" / f"{host}.yml"
+        file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | variables))
+
+    def start(self, *argv, **environment):
+        """Start a command in the hosts' network. Its output goes to a file, which watchers write to too."""
+        log = self.folder / f"output-{time.monotonic_ns()}.log"
+        with log.open("a") as output:
+            process = subprocess.Popen(
+                self.hosts.command(*argv),
+                cwd=self.folder,
+                env={name: value for name, value in (self.environment | environment).items() if value},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        process.log = log
+        return process
+
+    def start_playbook(self, name, *args, inventory="aws", **environment):
+        playbook = paths.shipped("playbooks", f"{name}.yml")
+        return self.start(
+            "ansible-playbook", playbook, "-i", f"inventories/{inventory}", *args, **environment
+        )
+
+    def finish(self, process):
+        """The exit status and the output, once the watchers have ended too."""
+        code = process.wait(timeout=1200)
+        for file in self.folder.glob(".brokerlab/*/owner.json"):
+            if watcher := Owner.model_validate_json(file.read_bytes()).watcher:
+                wait_for(lambda watcher=watcher: not watcher.is_alive())
+        return code, process.log.read_text()
+
+    def playbook(self, name, *args, **options):
+        return self.finish(self.start_playbook(name, *args, **options))
+
+    def runs(self):
+        return sorted((self.folder / "results").glob("*"))
+
+    def _boot_new_instances(self, _):
+        with self._booting:
+            for instance in self.aws.instances():
+                if instance.id not in self._booted:
+                    self._booted.add(instance.id)
+                    name = instance.ec2_backend.tags[instance.id]["Name"]
+                    for (lab, host), guest in self._guests.items():
+                        if guest and name.startswith(f"brokerlab-{lab}-") and name.endswith(host):
+                            _boot(guest, instance)
+                            self.on_boot.get(host, lambda _: None)(guest)
+
+
+def _boot(guest, instance):
+    """What EC2, udev and cloud-init would do."""
+    guest.authorize(instance.ec2_backend.key_pairs[instance.key_name].public_key, user="ubuntu")
+    volumes = [
+        disk.volume_id for device, disk in instance.block_device_mapping.items() if device == "/dev/sdf"
+    ]
+    for index, volume in enumerate(volumes):
+        guest.link_disk(index, f"/dev/disk/by-id/nvme-Amazon_Elastic_Block_Store_{volume.replace('-', '')}")
+    config = YAML(typ="safe").load(instance.user_data.decode())
+    for file in config["write_files"]:
+        # There is no metadata service here, so the deadline falls back on its file.
+        guest.path(file["path"]).write_text(file["content"].replace("http://169.254.169.254", "file:///none"))
+        guest.path(file["path"]).chmod(int(file.get("permissions", "0644"), 8))
+    for command in config["runcmd"]:
+        subprocess.run(guest.command(*command), check=True, capture_output=True)
+
+
+def wait_for(condition, seconds=900):
+    end = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < end, "gave up waiting"
+        time.sleep(0.1)
+
+
+def failures(output):
+    """The messages of a playbook's failed tasks, each on one line."""
+    found = re.findall(r"(?ms)^\[ERROR\]: Task failed: (?:Action failed: )?(.*?)\nOrigin: ", output)
+    return [" ".join(text.split()) for text in found]

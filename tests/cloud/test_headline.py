@@ -1,0 +1,51 @@
+"""From nothing to a report and back to nothing: the real AWS provider, moto, and containers as instances."""
+
+import csv
+
+import pytest
+
+from brokerlab.cloud.prices import Prices
+from brokerlab.results.folder import RunFolder
+from tests.cloud.standin import PRICES
+
+pytestmark = [pytest.mark.hosts, pytest.mark.kafka]
+
+
+def test_the_headline_command(make_workspace, filled_cache):
+    workspace = make_workspace("broker-1", "load-1")
+    workspace.inventory(cloud_prices=PRICES, cloud_spending_limit=10, cloud_tags={"note": "${1 + 1}"})
+    seen = {}
+
+    def look_before_the_end(_):
+        root = workspace.folder / ".brokerlab/aws/terraform"
+        seen.setdefault("state", (root / "terraform.tfstate").read_text())
+        seen.setdefault("known_hosts", (root / "known_hosts").read_text())
+        seen.setdefault("key", (root / "ssh_key").read_text())
+        seen.setdefault(
+            "tags", [instance.ec2_backend.tags[instance.id].copy() for instance in workspace.aws.instances()]
+        )
+
+    workspace.aws.before["TerminateInstances"] = look_before_the_end
+    code, output = workspace.playbook("full_benchmark")
+    assert code == 0, output
+
+    assert workspace.aws.actions.count("RunInstances") == 2
+    assert workspace.aws.leftovers() == []
+    assert not (workspace.folder / ".brokerlab/aws/terraform").exists()
+    assert output.index("Cost: about") < output.index("Apply the plan")
+    assert [tags["note"] for tags in seen["tags"]] == ["${1 + 1}"] * 2
+    assert seen["key"].splitlines()[3] not in seen["state"]
+    assert len(seen["known_hosts"].splitlines()) >= 2
+
+    [folder] = workspace.runs()
+    run = RunFolder(folder).read()
+    assert (run.status, run.cluster.kind, run.cluster.region) == ("complete", "aws", "us-east-2")
+    [broker] = run.cluster.group("kafka_broker")
+    assert (broker.rack, broker.hardware.instance_type) == ("us-east-2a", "m7a.medium")
+    assert broker.log_dirs[0].startswith("/var/lib/brokerlab-disks/1")
+    assert Prices.model_validate(run.prices).machines_per_hour == 1
+    [row] = csv.DictReader((folder / "summary.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert float(row["records_per_s"]) > 0
+    assert (folder / "report.html").stat().st_size > 0
+    assert "Destroy complete" in (folder / "logs/terraform.log").read_text()
+    assert any((folder / "logs/broker-1").rglob("*.log"))

@@ -1,0 +1,67 @@
+"""The main job refuses with one message, and creates nothing."""
+
+import pytest
+
+from tests.cloud.standin import PRICES, failures
+
+pytestmark = pytest.mark.hosts
+
+NO_KEYS = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}
+
+
+def assert_nothing_made(workspace):
+    assert workspace.aws.leftovers() == []
+    assert workspace.runs() == []
+
+
+@pytest.mark.parametrize(
+    ("variables", "said"),
+    [
+        ({"cloud_region": "us-eats-2"}, "which is no region of AWS. Did you mean us-east-2?"),
+        ({"cloud_size": "huge"}, "cloud_size is 'huge'. It should be 'small', 'medium' or 'large'."),
+        (
+            {"cloud_prices": PRICES, "cloud_spending_limit": 1},
+            "The estimate, 1.57 USD, is over cloud_spending_limit",
+        ),
+    ],
+)
+def test_bad_input(make_workspace, variables, said):
+    workspace = make_workspace()
+    workspace.inventory(**variables)
+    code, output = workspace.playbook("full_benchmark")
+    assert code != 0
+    [message] = failures(output)
+    assert said in message
+    assert workspace.aws.actions == []
+    assert_nothing_made(workspace)
+
+
+@pytest.mark.parametrize(
+    ("cloud", "said"),
+    [
+        ("aws", "No usable credentials for AWS. Set AWS_PROFILE"),
+        pytest.param("azure", "No usable credentials for Azure. Run `az login`", marks=pytest.mark.slow),
+        pytest.param("gcp", "No usable credentials for GCP. Run `gcloud auth", marks=pytest.mark.slow),
+    ],
+)
+def test_missing_credentials(make_workspace, cloud, said):
+    workspace = make_workspace()
+    workspace.inventory(cloud, cloud=cloud)
+    code, output = workspace.playbook("full_benchmark", inventory=cloud, **NO_KEYS)
+    assert code != 0
+    [message] = failures(output)
+    assert said in message
+    assert_nothing_made(workspace)
+
+
+@pytest.mark.slow
+def test_check_stops_after_the_estimate(make_workspace):
+    workspace = make_workspace()
+    workspace.inventory()
+    code, output = workspace.playbook("full_benchmark", "--check")
+    assert code == 0, output
+    assert "1 x broker: m7a.medium, 1 x 4 GB gp3" in output
+    assert "Cost: unknown" in output
+    assert all(action.startswith(("Describe", "Get")) for action in workspace.aws.actions)
+    assert not (workspace.folder / ".brokerlab").exists()
+    assert_nothing_made(workspace)

@@ -1,0 +1,177 @@
+"""However a run ends, nothing is left in the cloud. The real AWS provider, against moto."""
+
+import os
+import signal
+import threading
+
+import psutil
+import pytest
+
+from brokerlab.lab.owner import Owner, Process
+from brokerlab.results.folder import RunFolder
+from tests.cloud.standin import failures, wait_for
+from tests.support.job import write_suite
+
+pytestmark = [pytest.mark.hosts, pytest.mark.slow]
+
+
+def ended_clean(workspace, output, status):
+    """Instances were made, nothing is left, and the run has its report."""
+    assert "RunInstances" in workspace.aws.actions, output
+    assert workspace.aws.leftovers() == [], output
+    assert not (workspace.folder / ".brokerlab/aws/terraform").exists(), output
+    [folder] = workspace.runs()
+    run = RunFolder(folder).read()
+    assert run.status == status, output
+    assert (folder / "report.html").exists()
+    assert "Destroy complete" in (folder / "logs/terraform.log").read_text()
+    return run
+
+
+def start_and_hold_the_apply(workspace, playbook):
+    """Start a playbook, and return it once EC2 has made an instance and not yet told Terraform."""
+    made, release = threading.Event(), threading.Event()
+    workspace.aws.after["RunInstances"] = lambda _: (made.set(), release.wait(600))
+    process = workspace.start_playbook(playbook)
+    wait_for(lambda: made.is_set() or process.poll() is not None)
+    assert made.is_set(), process.log.read_text()
+    return process, release
+
+
+def kill_9(*processes):
+    for process in processes:
+        process.kill()
+
+
+def test_an_apply_that_fails_half_way(make_workspace):
+    workspace = make_workspace()
+    workspace.inventory()
+    workspace.aws.before["RunInstances"] = lambda request: (
+        request["InstanceType"] == "c6i.xlarge" and "VcpuLimitExceeded"
+    )
+    code, output = workspace.playbook("full_benchmark")
+    assert code != 0
+    assert "VcpuLimitExceeded" in ended_clean(workspace, output, "failed").reason
+    assert workspace.aws.actions.count("TerminateInstances") == 1
+
+
+def test_ctrl_c_during_the_apply(make_workspace):
+    workspace = make_workspace()
+    workspace.inventory()
+    process, release = start_and_hold_the_apply(workspace, "full_benchmark")
+    os.killpg(process.pid, signal.SIGINT)
+    process.wait(60)
+    release.set()
+    ended_clean(workspace, workspace.finish(process)[1], "interrupted")
+
+
+def test_kill_9_during_the_apply_and_then_destroy(make_workspace):
+    workspace = make_workspace()
+    inventory = workspace.inventory()
+    process, release = start_and_hold_the_apply(workspace, "full_benchmark")
+    owner = Owner.model_validate_json((workspace.folder / ".brokerlab/aws/owner.json").read_bytes())
+    kill_9(psutil.Process(owner.watcher.pid), process)
+    process.wait()
+
+    # The destroy needs nothing of the inventory but the cloud's name.
+    (inventory / "group_vars/all/test.yml").write_text("cloud_size: nonsense\n")
+    destroy = workspace.start_playbook("destroy")
+    wait_for(
+        lambda: "Waiting for Terraform to finish" in destroy.log.read_text() or destroy.poll() is not None
+    )
+    assert workspace.aws.instances()
+    release.set()
+    code, output = workspace.finish(destroy)
+    assert code == 0, output
+    assert workspace.aws.leftovers() == []
+
+
+def test_terraform_itself_killed_with_a_remote_state_locked(make_workspace):
+    workspace = make_workspace()
+    bucket = workspace.aws.make_bucket("states")
+    config = {"bucket": "states", "region": "us-east-2", "use_lockfile": True, "use_path_style": True}
+    workspace.inventory(cloud_backend={"type": "s3", "config": config})
+    process, release = start_and_hold_the_apply(workspace, "provision")
+    running = Process.model_validate_json(
+        (workspace.folder / ".brokerlab/aws/terraform/running.json").read_bytes()
+    )
+    terraform = psutil.Process(running.pid)
+    kill_9(process, terraform.parent(), terraform, *terraform.children())
+    process.wait()
+    release.set()
+    assert "brokerlab/aws.tfstate.tflock" in bucket.keys
+
+    code, output = workspace.playbook("destroy")
+    assert code == 0, output
+    assert workspace.aws.leftovers() == [], output
+    assert "brokerlab/aws.tfstate.tflock" not in bucket.keys
+
+
+def test_a_failed_destroy_says_what_is_left_and_can_be_run_again(make_workspace):
+    workspace = make_workspace()
+    workspace.inventory(cloud_boot_seconds=1)
+    workspace.aws.before["TerminateInstances"] = lambda _: "UnauthorizedOperation"
+    code, output = workspace.playbook("provision")
+    assert code != 0
+    loud = failures(output)[-1]
+    assert "WAS NOT DESTROYED" in loud, output
+    assert "UnauthorizedOperation" in loud
+    assert [instance.id in loud for instance in workspace.aws.instances()] == [True, True]
+
+    # Under another account, Terraform would find nothing and call that success.
+    workspace.aws.before.clear()
+    code, output = workspace.playbook("destroy", AWS_ACCESS_KEY_ID=workspace.aws.key_of_another_account())
+    assert code != 0
+    assert "account ID not allowed" in failures(output)[-1], output
+
+    code, output = workspace.playbook("destroy")
+    assert code == 0, output
+    assert workspace.aws.leftovers() == []
+
+
+@pytest.mark.usefixtures("filled_cache")
+class TestWithHosts:
+    @pytest.fixture
+    def workspace(self, make_workspace):
+        workspace = make_workspace("broker-1", "load-1")
+        workspace.inventory()
+        return workspace
+
+    def start_until_deploy(self, workspace):
+        process = workspace.start_playbook("full_benchmark")
+        wait_for(lambda: "PLAY [Deploy" in process.log.read_text() or process.poll() is not None)
+        assert process.poll() is None, process.log.read_text()
+        return process
+
+    def test_a_failure_in_deploy(self, workspace):
+        workspace.on_boot["broker-1"] = lambda guest: guest.sh(f"mkfs.ext4 -q -L theirs {guest.disks[0]}")
+        code, output = workspace.playbook("full_benchmark")
+        assert code != 0
+        assert "ext4" in ended_clean(workspace, output, "failed").reason
+
+    def test_all_hosts_unreachable(self, workspace):
+        process = self.start_until_deploy(workspace)
+        for guest in workspace.hosts:
+            guest.power_off()
+        code, output = workspace.finish(process)
+        assert code != 0
+        assert "UNREACHABLE" in output
+        ended_clean(workspace, output, "interrupted")
+
+    def test_sigterm_during_deploy(self, workspace):
+        process = self.start_until_deploy(workspace)
+        process.terminate()
+        ended_clean(workspace, workspace.finish(process)[1], "interrupted")
+
+    @pytest.mark.kafka
+    def test_a_failure_in_the_benchmark(self, workspace):
+        write_suite(workspace.folder, name="tiny", duration="5min")
+        process = workspace.start_playbook("full_benchmark")
+        broker = workspace.hosts["broker-1"]
+        disks = broker.path("/var/lib/brokerlab-disks")
+        wait_for(lambda: any(disks.glob("*/*/brokerlab*-0")) or process.poll() is not None)
+        broker.sh("systemctl kill --signal=KILL kafka; systemctl stop kafka")
+        code, output = workspace.finish(process)
+        assert code != 0
+        ended_clean(workspace, output, "failed")
+        assert any((workspace.runs()[0] / "logs/broker-1").rglob("*.log"))
