@@ -2,7 +2,7 @@
 
 python benchmarks/analysis_scaling.py
 
-The run folders are made up: 10 points a sweep, 3 repeats of 20 s, and 5 metrics for each of 3 brokers.
+The run folders are made up: 10 points a sweep, 2 repeats of 20 s, and 5 metrics for each of 3 brokers.
 Exits 1 if ten times the points take more than fifteen times as long.
 """
 
@@ -35,7 +35,7 @@ def make(path: Path, size: int) -> RunFolder:
     trials = (
         each
         for n, point in enumerate(points)
-        for each in runs.trials(point, 10_000 + n % 10 * 900, seen=seen)
+        for each in runs.trials(point, 10_000 + n % 10 * 900, 2, seen=seen)
     )
     folder: RunFolder = runs.write(path, points, trials)
     return folder

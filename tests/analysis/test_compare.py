@@ -129,6 +129,11 @@ def test_provisionings_are_pooled_and_their_spread_is_the_noise(compared, broker
     assert pooled["results"][0]["high"] == pytest.approx(1000 + 4.303 * 100 / 3**0.5, rel=0.001)
 
 
+def test_a_run_cannot_be_pooled_with_itself(brokerlab, write):
+    first = write("a", 100)
+    assert brokerlab("compare", first, first, write("b", 200))[0] == 2
+
+
 def test_runs_on_the_same_machines_are_one_provisioning(compared, write):
     again = [write(name, 100, cluster=provisioned("aws", 1)) for name in "ab"]
     assert compared(*again, write("c", 200, cluster=provisioned("gcp", 1)))["setups"][0]["provisionings"] == 1

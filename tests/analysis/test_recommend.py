@@ -109,7 +109,9 @@ def test_at_a_set_rate_it_recommends_for_latency(recommend):
 
 
 def test_a_start_that_was_not_measured_is_said(recommend):
-    (advice,) = recommend("sweeps: [{vary: {producer.batch.size: [262144, 10000]}}]")["changes"]
+    found = recommend("sweeps: [{vary: {producer.batch.size: [262144, 10000]}}]")
+    (advice,) = found["changes"]
+    assert load_suite(found["files"]["confirm.yml"]).points[0].producer["batch.size"] == "16384"
     assert advice["before"] == "10000"
     assert "(16384) was not measured" in advice["note"]
 

@@ -166,7 +166,8 @@ def _bounds(
         allows = ceiling.disk * ratio if cached else max(reached, ceiling.disk * ratio)
         found.append(Bound("disk", allows, "extrapolated", "From the disk baselines, over the replicas."))
     if ceiling and ceiling.network:
-        how = f"From the network baselines, with {words.count(figures.groups_reading(point), 'consumer group')}."
+        readers = words.count(figures.groups_reading(point), "consumer group")
+        how = f"From the network baselines, with {readers}."
         found.append(Bound("network", ceiling.network * ratio, "extrapolated", how))
     if limit.name != "broker_cpu" and (cpu := _cpu_bound(analysis, measured, siblings)):
         found.append(cpu)

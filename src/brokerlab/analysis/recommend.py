@@ -22,7 +22,8 @@ _TOPIC = ("topic", "partitions", "replication_factor")
 @dataclass(frozen=True)
 class Advice:
     key: str
-    before: str
+    start: str  # the suite's own value, which may not have been measured
+    before: str  # what the gain is over
     after: str
     metric: Metric
     gain: Change
@@ -107,6 +108,8 @@ def _judge(
             why = "One repeat cannot tell a gain from noise."
         else:
             why = f"No value beat {words.setting(key, before)} by more than the noise."
+            if wanted[key] and _distance(before, wanted[key]) > _AS_GOOD_AS_SAME:
+                why += f" The starting value ({wanted[key]}) was not measured: add it to the sweep."
         found.left_alone.setdefault(key, reasons.get(key, why))
     changes = list(_changes(sweep, contest.metric, entrants, start, pick, wanted)) if pick else []
     if changes:
@@ -139,7 +142,9 @@ def _changes(
             notes.append("This changes how safe the records are.")
         if gain := stats.change((twin or start).figure, pick.figure):
             after, driver = pick.settings.get(key, UNSET), pick.measured.point.driver
-            yield Advice(key, before, after, metric, gain, sweep, driver, " ".join(notes))
+            yield Advice(
+                key, wanted.get(key) or before, before, after, metric, gain, sweep, driver, " ".join(notes)
+            )
 
 
 def _may_move(
@@ -210,6 +215,8 @@ def _starting_value(run: Run, base: Settings, key: str, measured: Measured) -> s
     section, _, name = key.partition(".")
     for host in run.cluster.group("kafka_broker") if run.cluster else []:
         value = host.settings.get(section, {}).get("heap_bytes" if key == "jvm.heap" else name)
+        if key == "jvm.heap" and isinstance(value, int):
+            return str(value >> 20 << 20)  # the JVM reports a few bytes more than it was given
         if isinstance(value, str | int):
             return words.plain(value)
     return _CLIENT_DEFAULTS.get(key) if measured.point.driver != "librdkafka" else None

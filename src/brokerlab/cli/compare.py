@@ -37,6 +37,8 @@ def command(
     """Compare clouds, sizes, versions, or before and after."""
     if len(runs) < 2:
         raise InputError("compare needs two or more runs. For one, use `brokerlab report`.")
+    if len(runs) > 2 and len({typed(run).resolve() for run in runs}) < len(runs):
+        raise InputError("a run is named twice, and would count as its own repeat. Name each once.")
     allowed = None
     if fail_below is not None:
         # 100% is left out: nothing can be worse by more, so the gate could never fail.

@@ -151,7 +151,7 @@ def _suite(run: Run, found: Recommendation) -> str:
                 "name": f"{mode}-{driver}",
                 "fixed": {key: _typed(value) for key, value in fixed.items()},
                 "vary": [
-                    {advice.key: _typed(advice.before) for advice in changes},
+                    {advice.key: _typed(advice.start) for advice in changes},
                     {advice.key: _typed(advice.after) for advice in changes},
                 ],
             }

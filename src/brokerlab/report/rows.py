@@ -1,7 +1,7 @@
 """A sweep's table: a bar, the figures and the warnings of each point."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from brokerlab.analysis import findings, words
 from brokerlab.analysis.cautions import Caution
@@ -24,6 +24,7 @@ class Bar:
     length: float
     low: float | None
     high: float | None
+    cut: bool = False  # the interval runs on past the column's end
 
     @staticmethod
     def of(figure: Estimate, top: float) -> "Bar":
@@ -32,7 +33,7 @@ class Bar:
 
         if figure.low is None or figure.high is None:
             return Bar(place(figure.mean), None, None)
-        return Bar(place(figure.mean), place(figure.low), place(figure.high))
+        return Bar(place(figure.mean), place(figure.low), place(figure.high), figure.high > top)
 
 
 def scale(figures: list[Estimate]) -> float:
@@ -77,7 +78,8 @@ def section(number: int, sweep: Sweep, steps: int) -> Section:
         if contest.ranking.beaten:
             for place in (contest.ranking.best, *contest.ranking.tied):
                 places[contest.entrants[place].point.id] = "winner" if contest.ranking.winner else "leader"
-    found = [caution for each in sweep.measured for caution in each.cautions]
+    cautions = _numbered(sweep)
+    found = [caution for each in cautions.values() for caution in each]
     tally = Counter((each.label, each.meaning) for each in found)
     legend = {(each.label, each.meaning): Caution(each.label, each.figure, each.meaning) for each in found}
     shared = {key for key, count in tally.items() if count == len(sweep.measured) > 1}
@@ -87,11 +89,10 @@ def section(number: int, sweep: Sweep, steps: int) -> Section:
             label=", ".join(words.setting(*pair) for pair in result.point.varied.items()) or sweep.name,
             bar=Bar.of(value, top) if value else None,
             place=places.get(result.point.id, ""),
-            cautions=[c for c in measured.cautions if (c.label, c.meaning) not in shared] if measured else [],
-            details=details.packed(measured, steps) if measured else "",
+            cautions=[c for c in cautions.get(result.point.id, []) if (c.label, c.meaning) not in shared],
+            details=details.packed(result.measured, steps) if result.measured else "",
         )
         for result, value in zip(sweep.results, values, strict=True)
-        for measured in [result.measured]
     ]
     return Section(
         anchor=f"sweep-{number}",
@@ -105,6 +106,16 @@ def section(number: int, sweep: Sweep, steps: int) -> Section:
         legend=list(legend.values()),
         charts=charts.of_sweep(sweep),
     )
+
+
+def _numbered(sweep: Sweep) -> dict[str, list[Caution]]:
+    """Each point's warnings. Notes have no label of their own, so a number ties each to its sentence."""
+    notes = dict.fromkeys(c.meaning for each in sweep.measured for c in each.cautions if c.label == "note")
+    labels = {meaning: f"note {number}" for number, meaning in enumerate(notes, start=1)}
+    return {
+        each.point.id: [replace(c, label=labels.get(c.meaning, c.label)) for c in each.cautions]
+        for each in sweep.measured
+    }
 
 
 def _fixed(points: list[Point]) -> list[str]:
