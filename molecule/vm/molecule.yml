@@ -23,7 +23,7 @@ scenario:
     - create
     - prepare
     - converge
-    - side_effect reboot.yml
+    - side_effect
     - verify tests/tuned
     - idempotence
     - side_effect restore.yml

@@ -9,6 +9,6 @@
   become: "{{ tuning_apply }}"
   register: _tuning_result
 
-- name: Note the settings in force
+- name: Note the settings in force # noqa: var-naming[no-role-prefix]
   ansible.builtin.set_fact:
     _tuning: "{{ _tuning_result.tuning }}"

@@ -15,6 +15,7 @@ from tests.support.vm import image
 
 # Serial number and device model. In the VM they are /dev/disk/by-id/virtio-* and nvme-QEMU_NVMe_Ctrl_*.
 DATA_DISKS = [("data1", "virtio-blk-pci"), ("data2", "nvme"), ("part1", "virtio-blk-pci"), ("part2", "nvme")]
+ROOT_DISK = ("root", "virtio-blk-pci")
 DISK_BYTES = 512 * 2**20
 QEMU = "qemu-system-x86_64 -accel tcg,thread=multi -cpu qemu64 -machine q35 -m 1G -nodefaults -display none"
 # The root disk is found by its label, since it does not keep its name.
@@ -45,13 +46,13 @@ class Machine:
             sh("truncate", f"--size={DISK_BYTES}", self.folder / f"{serial}.img")
         host_key = (image.tree() / "etc/ssh/ssh_host_ed25519_key.pub").read_text()
         (self.folder / "known_hosts").write_text(f"* {host_key}")
-        self._boot([("root", "virtio-blk-pci"), *DATA_DISKS])
+        self._boot([ROOT_DISK, *DATA_DISKS])
 
     def reboot(self):
-        """Shut down, and boot with the disks in the opposite order, so that the kernel renames them."""
+        """Shut down, and boot with the disks in another order, so that the kernel renames them."""
         self._ssh("sudo systemctl poweroff")
         wait_until(lambda: not self._process(), 300, "the VM to shut down")
-        self._boot([*reversed(DATA_DISKS), ("root", "virtio-blk-pci")])
+        self._boot([DATA_DISKS[-1], *DATA_DISKS[:-1], ROOT_DISK])
 
     def remove(self):
         if process := self._process():
