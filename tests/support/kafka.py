@@ -10,13 +10,17 @@ import signal
 import socket
 import subprocess
 import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any, Self
 
 from brokerlab.agents.fleet import CommandFailed, Fleet, Launch
 from brokerlab.reach import Reach
 from brokerlab.tools import agent, kafka
 from brokerlab.tools.java import java
 
+# A JVM that starts in half the CPU time, and is slower at full load.
+LIGHT = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 CLUSTER_ID = "brokerlabTestClusterAA"
 _LOG4J2 = """\
 appender.out.type=Console
@@ -28,7 +32,7 @@ rootLogger.appenderRef.out.ref=out
 """
 
 
-def free_ports(count):
+def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         return [
             stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)
@@ -41,20 +45,31 @@ class LocalKafka:
     `listeners` maps the names of further listeners to their protocols, such as {"TLS": "SSL"}.
     """
 
-    def __init__(self, folder, brokers=1, version="4.4.0", settings=None, listeners=None, heap="512m"):
+    def __init__(
+        self,
+        folder: str | Path,
+        brokers: int = 1,
+        version: str = "4.4.0",
+        settings: dict[str, Any] | None = None,
+        listeners: dict[str, str] | None = None,
+        heap: str = "512m",
+        flags: Sequence[str] = LIGHT,
+        data: Path | None = None,
+    ) -> None:
         self.folder = Path(folder)
+        self._data = data or self.folder
         self.version = version
         self.libs = kafka.libs(version)
         self.nodes = list(range(1, brokers + 1))
-        self.processes = {}
-        self._heap = heap
+        self.processes: dict[int, subprocess.Popen[bytes]] = {}
+        self._flags = [f"-Xmx{heap}", *flags]
         self._settings = settings or {}
         self._protocols = {"PLAINTEXT": "PLAINTEXT"} | (listeners or {})
         self._controller, *ports = free_ports(1 + brokers * len(self._protocols))
         self._ports = {(node, name): ports.pop() for node in self.nodes for name in self._protocols}
         self.bootstrap = self.address()
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / "log4j2.properties").write_text(_LOG4J2)
@@ -68,19 +83,25 @@ class LocalKafka:
             raise
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         for node in list(self.processes):
             self.kill(node)
         for node in self.nodes:
             shutil.rmtree(self.log_dir(node), ignore_errors=True)
 
-    def address(self, listener="PLAINTEXT"):
+    def address(self, listener: str = "PLAINTEXT") -> str:
         return ",".join(f"127.0.0.1:{self._ports[node, listener]}" for node in self.nodes)
 
-    def log_dir(self, node):
-        return self.folder / f"data-{node}"
+    def log_dir(self, node: int) -> Path:
+        return self._data / f"data-{node}"
 
-    def launch(self, host="load-1", listener="PLAINTEXT", properties_file=None, reach=None):
+    def launch(
+        self,
+        host: str = "load-1",
+        listener: str = "PLAINTEXT",
+        properties_file: Path | None = None,
+        reach: Reach | None = None,
+    ) -> Launch:
         return Launch(
             host=host,
             reach=reach or Reach(),
@@ -93,25 +114,25 @@ class LocalKafka:
             log=self.folder / f"agent-{host}.log",
         )
 
-    def fleet(self, agents=1, **how):
+    def fleet(self, agents: int = 1, **how: Any) -> Fleet:
         return Fleet([self.launch(f"load-{number + 1}", **how) for number in range(agents)])
 
-    def start(self, node):
-        self.processes[node] = self._java(node, f"-Xmx{self._heap}", "kafka.Kafka", self.config_file(node))
+    def start(self, node: int) -> None:
+        self.processes[node] = self._java(node, *self._flags, "kafka.Kafka", self.config_file(node))
 
-    def stop(self, node):
+    def stop(self, node: int) -> None:
         """In good order, which hands its partitions to other leaders."""
         process = self.processes.pop(node)
         process.terminate()
         process.wait(60)
 
-    def kill(self, node):
+    def kill(self, node: int) -> None:
         process = self.processes.pop(node)
         process.kill()
         process.wait()
 
     @contextlib.contextmanager
-    def frozen(self):
+    def frozen(self) -> Iterator[None]:
         for process in self.processes.values():
             process.send_signal(signal.SIGSTOP)
         try:
@@ -120,7 +141,7 @@ class LocalKafka:
             for process in self.processes.values():
                 process.send_signal(signal.SIGCONT)
 
-    def wait_until_ready(self):
+    def wait_until_ready(self) -> None:
         deadline = time.monotonic() + 180
         with self.fleet() as fleet:
             while time.monotonic() < deadline and all(
@@ -132,10 +153,10 @@ class LocalKafka:
                 time.sleep(0.2)
         raise AssertionError(f"Kafka did not start.\n{self._logs()}")
 
-    def config_file(self, node):
+    def config_file(self, node: int) -> Path:
         return self.folder / f"server-{node}.properties"
 
-    def _format(self, node):
+    def _format(self, node: int) -> subprocess.Popen[bytes]:
         listeners = [f"{name}://127.0.0.1:{self._ports[node, name]}" for name in self._protocols]
         controller = [f"CONTROLLER://127.0.0.1:{self._controller}"] if node == 1 else []
         protocols = self._protocols | {"CONTROLLER": "PLAINTEXT"}
@@ -158,10 +179,10 @@ class LocalKafka:
             "log.cleaner.dedupe.buffer.size": 2**21,
         } | self._settings
         self.config_file(node).write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-        tool = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c", self.config_file(node)]
-        return self._java(node, "-XX:TieredStopAtLevel=1", *tool)
+        tool = ["kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, "-c"]
+        return self._java(node, *LIGHT, *tool, self.config_file(node))
 
-    def _java(self, node, *args):
+    def _java(self, node: int, *args: str | Path) -> subprocess.Popen[bytes]:
         logging = f"-Dlog4j2.configurationFile={(self.folder / 'log4j2.properties').as_uri()}"
         with (self.folder / f"broker-{node}.log").open("ab") as log:
             return subprocess.Popen(
@@ -171,5 +192,5 @@ class LocalKafka:
                 stderr=log,
             )
 
-    def _logs(self):
+    def _logs(self) -> str:
         return "\n".join(log.read_text()[-3000:] for log in sorted(self.folder.glob("broker-*.log")))

@@ -1,5 +1,6 @@
 """The agents of a run: one long-lived JVM on each load host."""
 
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,8 +15,17 @@ from brokerlab.reach import Reach
 
 __all__ = ["AgentLost", "CommandFailed", "Fleet", "Launch"]
 
-# A user's flags come after these, and so win.
-_FLAGS = ("-XX:+ExitOnOutOfMemoryError", "-XX:MaxRAMPercentage=50", "-XX:-UsePerfData")
+
+def with_defaults(chosen: Sequence[str]) -> list[str]:
+    """The agent's flags. Defaults that a user's would clash with are left out; otherwise the later wins."""
+    flags = ["-XX:+ExitOnOutOfMemoryError", "-XX:-UsePerfData", "-XX:MaxRAMPercentage=50"]
+    if not any(re.fullmatch(r"-XX:\+Use\w+GC", flag) for flag in chosen):
+        # It has the cheapest write barriers, and no threads that work beside the load.
+        flags.append("-XX:+UseParallelGC")
+    if not any(flag.startswith(("-Xm", "-XX:NewSize", "-XX:MaxNewSize")) for flag in chosen):
+        # Left to itself the JVM would grow the young generation into memory that the page cache needs.
+        flags += ["-Xms512m", "-Xmn256m"]
+    return [*flags, *chosen]
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,7 @@ class Launch:
 
     def command(self, flags: Sequence[str]) -> list[str]:
         main = ["-cp", f"{self.jars}/*", "brokerlab.agent.Main"]
-        return self.reach.command([str(self.java), *_FLAGS, *flags, *main])
+        return self.reach.command([str(self.java), *with_defaults(flags), *main])
 
 
 class Fleet:

@@ -22,7 +22,10 @@ cc -O2 -w -I. -I/usr/include/librdkafka -o rdkafka_performance tool.c -lrdkafka
 """
 # The example includes two of librdkafka's private headers, which no package has. This stands in for them.
 _HEADER = """\
+#pragma once
 #include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>

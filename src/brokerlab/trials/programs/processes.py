@@ -4,8 +4,10 @@ import contextlib
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Self
 
+from brokerlab.agents import clock
 from brokerlab.agents.fleet import Fleet
 from brokerlab.errors import LabError
 from brokerlab.results.model import Generator
@@ -70,6 +72,9 @@ class Processes:
             {"commands": [each.argv for each in own], "clock_offset": offset.us}
             for own, offset in zip(self._by_agent, self._fleet.offsets(), strict=True)
         ]
+        for process in chain(*self._by_agent):
+            # A quick program's first line may already count every record.
+            process.records.add(clock.now_us(), 0)
         try:
             self._fleet.each("start_programs", starts)
         except BaseException:

@@ -11,7 +11,7 @@ from brokerlab.trials.readings import SECOND
 
 @dataclass
 class Series:
-    """A total that only grows, and when it was seen, in microseconds of the lab's clock."""
+    """A total that grows from zero, and when it was seen, in microseconds of the lab's clock."""
 
     times: list[int] = field(default_factory=list)
     totals: list[float] = field(default_factory=list)
@@ -39,7 +39,7 @@ class Series:
 def whole_span(all_series: Sequence[Series]) -> tuple[int, int]:
     """From the last sample before any record, to the first with every record."""
     moved = [(each, *each.rise()) for each in all_series if each.last]
-    start = min(each.times[max(0, first - 1)] - (first == 0) for each, first, _ in moved)
+    start = min(each.times[first - 1] for each, first, _ in moved)
     return start, max(each.times[final] for each, _, final in moved)
 
 
@@ -51,8 +51,8 @@ def busy_span(all_series: Sequence[Series]) -> tuple[int, int]:
     moved = [(each, *each.rise()) for each in all_series if each.last]
     start = min(each.times[first] for each, first, _ in moved)
     # Of several samples at the total before the last, the first: after it the program stood idle.
-    ends = [each.times[each.totals.index(each.totals[final - 1])] for each, _, final in moved if final]
-    end = max(ends, default=start)
+    ends = [each.times[each.totals.index(each.totals[final - 1])] for each, _, final in moved]
+    end = max(ends)
     return (start, end) if between(all_series, start, end) > 0 else whole_span(all_series)
 
 

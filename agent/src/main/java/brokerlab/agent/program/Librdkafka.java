@@ -92,10 +92,10 @@ final class Librdkafka {
     private static void addSasl(AdminClientConfig config, Map<String, String> settings) {
         String mechanism = config.getString("sasl.mechanism");
         if (!"PLAIN".equals(mechanism) && !mechanism.startsWith("SCRAM-")) {
-            throw new IllegalArgumentException("The librdkafka driver logs in with PLAIN or SCRAM, and the cluster uses "
+            throw new IllegalArgumentException("The librdkafka driver logs in with PLAIN or SCRAM, and not with "
                 + mechanism + ". Use the java or wire driver.");
         }
-        Map<String, ?> login = JaasContext.loadClientContext(config.values()).configurationEntries().get(0).getOptions();
+        var login = JaasContext.loadClientContext(config.values()).configurationEntries().get(0).getOptions();
         settings.put("sasl.mechanisms", mechanism);
         settings.put("sasl.username", String.valueOf(login.get("username")));
         settings.put("sasl.password", String.valueOf(login.get("password")));

@@ -1,0 +1,20 @@
+from brokerlab.suite.model import Point
+from brokerlab.trials.trial import run_trial
+
+PREFIX = "agent-test"
+PASSWORD = "not-on-any-command-line"
+SMALL = {"replication_factor": 1, "record_size": 200, "rate": 2000, "warmup": 0.3, "duration": 1.0}
+
+
+def point(**changes):
+    sized = {"duration": None} if "records" in changes else {}
+    return Point(**SMALL | sized | changes)
+
+
+def trial(fleet, hooks=None, **changes):
+    return run_trial(fleet, point(**changes), PREFIX, hooks)
+
+
+def write_properties(file, settings):
+    file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    return file

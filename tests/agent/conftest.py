@@ -1,0 +1,47 @@
+import pytest
+
+from brokerlab.cluster import certificates
+from tests.agent.common import PASSWORD, PREFIX
+from tests.support.kafka import LocalKafka
+
+
+@pytest.fixture(scope="package")
+def stores(tmp_path_factory):
+    """Properties that give a broker or a client its PEM certificate, and the authority's."""
+    folder = tmp_path_factory.mktemp("tls stores")
+    authority = certificates.new_authority("test")
+    (folder / "ca.pem").write_text(certificates.to_pem(authority.chain))
+    (folder / "host.pem").write_text(certificates.issue(authority, "localhost", ["127.0.0.1"], 2).pem())
+    return {
+        "ssl.truststore.type": "PEM",
+        "ssl.truststore.location": folder / "ca.pem",
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": folder / "host.pem",
+    }
+
+
+@pytest.fixture(scope="package")
+def kafka(tmp_path_factory, stores):
+    login = f'org.apache.kafka.common.security.plain.PlainLoginModule required user_lab="{PASSWORD}";'
+    settings = stores | {
+        "ssl.client.auth": "required",
+        "listener.name.login.sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.login.plain.sasl.jaas.config": login,
+    }
+    listeners = {"TLS": "SSL", "LOGIN": "SASL_SSL"}
+    with LocalKafka(tmp_path_factory.mktemp("kafka"), 2, settings=settings, listeners=listeners) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="package")
+def two_agents(kafka):
+    with kafka.fleet(agents=2) as fleet:
+        yield fleet
+
+
+@pytest.fixture
+def fleet(two_agents):
+    """Whatever a test's trials did, they must leave no topic behind."""
+    before = set(two_agents.admin.list_topics())
+    yield two_agents
+    assert [name for name in set(two_agents.admin.list_topics()) - before if name.startswith(PREFIX)] == []
