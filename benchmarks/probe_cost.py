@@ -2,16 +2,17 @@
 
     python -m benchmarks.probe_cost [SECONDS]
 
-Under load, it counts the probe's process and its reader's thread in the broker. The reader also
-causes compilation and garbage, which show on an idle broker: there the whole JVM is timed, with the
-probe and without.
+Under load, it counts the probe's process and its reader's thread in the broker. Any compilation or
+garbage that the reader causes is lost in that load, so the whole JVM is then timed at rest, in turns
+with the probe and without.
 """
 
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -23,27 +24,65 @@ from brokerlab.trials.trial import run_trial
 from tests.support.kafka import LocalKafka
 
 TARGET = 0.02
-_SETTLING_SECONDS = 10
+_TURNS = 3
 
 
-def cpu_seconds(pid: int, thread: str = "") -> float:
-    """Of the process's threads whose names start so, to the nanosecond: ticks are too coarse for this."""
-    tasks = [
-        task for task in Path(f"/proc/{pid}/task").iterdir() if (task / "comm").read_text().startswith(thread)
-    ]
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+def thread_seconds(pid: int, name: str = "") -> float:
+    """Of the live threads whose names start so, to the nanosecond: ticks are too coarse for the probe."""
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    named = [task for task in tasks if (task / "comm").read_text().startswith(name)]
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in named) / 1e9
 
 
-def cores(parts: Sequence[tuple[int, str]], work: Callable[[], object]) -> list[float]:
-    before, start = [cpu_seconds(*part) for part in parts], time.monotonic()
+def cores(clock: Callable[[], float], work: Callable[[], object]) -> float:
+    used, start = clock(), time.monotonic()
     work()
-    seconds = time.monotonic() - start
-    return [(cpu_seconds(*part) - used) / seconds for part, used in zip(parts, before, strict=True)]
+    return (clock() - used) / (time.monotonic() - start)
+
+
+def probe_pid() -> int:
+    [pid] = [each.pid for each in psutil.Process().children() if "brokerlab probe" in str(each.cmdline())]
+    return pid
+
+
+def under_load(kafka: LocalKafka, target: Target, seconds: float) -> float:
+    point = Point(
+        mode="end_to_end", consumers=1, replication_factor=1, rate=10_000, warmup=0, duration=seconds
+    )
+    with kafka.fleet() as fleet, Probes([target]) as probes:
+        probe, broker = probe_pid(), kafka.processes[1].pid
+        cost = cores(
+            lambda: thread_seconds(probe) + thread_seconds(broker, "brokerlab-jmx"),
+            lambda: run_trial(fleet, point, "cost"),
+        )
+        metrics = probes.series(time.time() - seconds, seconds)["broker"]
+        if "produce_total_ms" not in metrics:
+            sys.exit(f"The probe read no JMX, so its cost means nothing. {' '.join(probes.gaps())}")
+    print(f"under load, for {len(metrics)} metrics a second: {cost:.2%}")
+    return cost
+
+
+def at_rest(kafka: LocalKafka, target: Target, seconds: float) -> float:
+    broker = psutil.Process(kafka.processes[1].pid)
+
+    def jvm_seconds() -> float:
+        return sum(broker.cpu_times()[:2])
+
+    def turn() -> float:
+        alone = cores(jvm_seconds, lambda: time.sleep(seconds))
+        with Probes([target]):
+            probe = probe_pid()
+            watched = cores(lambda: jvm_seconds() + thread_seconds(probe), lambda: time.sleep(seconds))
+        print(f"at rest: the broker alone {alone:.2%}, the broker and the probe {watched:.2%}")
+        return watched - alone
+
+    cost = median(turn() for _ in range(_TURNS))
+    print(f"at rest, the median difference: {cost:.2%}")
+    return cost
 
 
 def main(seconds: float) -> int:
-    with tempfile.TemporaryDirectory() as folder, LocalKafka(Path(folder)) as kafka, kafka.fleet() as fleet:
-        broker = kafka.processes[1].pid
+    with tempfile.TemporaryDirectory() as folder, LocalKafka(Path(folder)) as kafka:
         host = Host(
             name="broker",
             groups=["kafka_broker"],
@@ -51,26 +90,9 @@ def main(seconds: float) -> int:
             log_dirs=[str(kafka.log_dir(1))],
             config_file=str(kafka.config_file(1)),
         )
-        point = Point(
-            mode="end_to_end", consumers=1, replication_factor=1, rate=10_000, warmup=0, duration=seconds
-        )
-        with Probes([Target(host=host, reach=Reach(), python=sys.executable)]) as probes:
-            [probe] = [
-                each.pid for each in psutil.Process().children() if "brokerlab probe" in str(each.cmdline())
-            ]
-            loaded = cores([(probe, ""), (broker, "brokerlab-jmx")], lambda: run_trial(fleet, point, "cost"))
-            metrics = probes.series(time.time() - seconds, seconds)["broker"]
-            if "produce_total_ms" not in metrics:
-                sys.exit(f"The probe read no JMX, so its cost means nothing. {' '.join(probes.gaps())}")
-            time.sleep(_SETTLING_SECONDS)
-            watched = cores([(probe, ""), (broker, "")], lambda: time.sleep(seconds))
-        [alone] = cores([(broker, "")], lambda: time.sleep(seconds))
-    costs = sum(loaded), watched[0] + max(watched[1] - alone, 0)
-    print(f"{len(metrics)} metrics, each second; {seconds:g} s for each figure, as a share of one core")
-    print(f"under load: {costs[0]:.2%} (probe {loaded[0]:.2%}, reader's thread {loaded[1]:.2%})")
-    print(f"idle: {costs[1]:.2%} (probe {watched[0]:.2%}, broker {watched[1]:.2%}, {alone:.2%} unwatched)")
-    return int(max(costs) >= TARGET)
+        target = Target(host=host, reach=Reach(), python=sys.executable)
+        return int(max(under_load(kafka, target, seconds), at_rest(kafka, target, seconds)) >= TARGET)
 
 
 if __name__ == "__main__":
-    sys.exit(main(float(sys.argv[1]) if len(sys.argv) > 1 else 30))
+    sys.exit(main(float(sys.argv[1]) if len(sys.argv) > 1 else 20))

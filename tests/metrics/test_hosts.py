@@ -79,7 +79,7 @@ def test_broker_metrics_agree_with_the_load_and_open_no_port(lab, fleet):
     assert {len(values) for values in found["one"].values()} == {seconds}
     assert set(found["one"]["cpu_cores"]) == {1.5}
     assert sample.broker_alive
-    assert list(sample.disks.values()) == [[guest.devices[0].removeprefix("/dev/")]]
+    assert list(sample.disks.values()) == [[guest.devices[0].name]]
 
     def is_clean():
         return not guest.sh("ls -d /tmp/brokerlab-* || grep brokerlab-jmx /proc/*/task/*/comm || true")
@@ -98,6 +98,22 @@ def test_prometheus_scrapes_each_broker(lab, fleet):
     assert "127.0.0.1:9090" in listening(lab.hosts["two"])
 
 
+def test_every_baseline_is_taken_or_is_a_stated_gap(lab):
+    rows = lab.run("baseline", "baselines", **TINY_BASELINES).read().baselines
+    gaps = {(row.host, row.tool) for row in rows if not row.value}
+    assert gaps == {("two", "hdparm")}, "only the host with no data disk lacks a device to read"
+    assert [row.tool for row in rows if row.host == "one"] == [
+        *["dd"] * 2,
+        *["fio"] * 6,
+        *["hdparm"] * 2,
+        "tcp",
+        "iperf3",
+    ]
+    for guest in lab.hosts:
+        assert not guest.sh("pgrep -a 'iperf3|fio' || true")
+        assert not [address for address in listening(guest) if address.endswith(":5201")]
+
+
 def test_status_shows_a_stopped_broker_its_partitions_and_a_lagging_group(lab):
     rewind = ["--group=late", "--topic=orders", "--reset-offsets", "--to-earliest", "--execute"]
     lab.kafka_tool("two", "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand", *rewind)
@@ -113,19 +129,3 @@ def test_status_shows_a_stopped_broker_its_partitions_and_a_lagging_group(lab):
     assert status["controller"] == one["id"]
     assert {"orders-0", "orders-1"} <= set(status["under_replicated"])
     assert [(group["name"], group["lag"]) for group in status["groups"]] == [("late", 500)]
-
-
-def test_every_baseline_is_taken_or_is_a_stated_gap(lab):
-    rows = lab.run("baseline", "baselines", **TINY_BASELINES).read().baselines
-    gaps = {(row.host, row.tool) for row in rows if not row.value}
-    assert gaps == {("two", "hdparm")}, "only the host with no data disk lacks a device to read"
-    assert [row.tool for row in rows if row.host == "one"] == [
-        *["dd"] * 2,
-        *["fio"] * 6,
-        *["hdparm"] * 2,
-        "tcp",
-        "iperf3",
-    ]
-    for guest in lab.hosts:
-        assert not guest.sh("pgrep -a 'iperf3|fio' || true")
-        assert not [address for address in listening(guest) if address.endswith(":5201")]
