@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from brokerlab.results.folder import RunFolder
-from tests.cloud.standin import failures
+from tests.cloud.standin import failures, wait_for
 from tests.support.job import write_suite
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
@@ -81,6 +81,11 @@ def test_a_kept_lab_with_load_from_outside(make_workspace, filled_cache):
     code, output = workspace.playbook("benchmark")
     assert code == 0, output
     assert [RunFolder(run).read().status for run in workspace.runs()] == ["complete"] * 3
+
+    load.reboot()
+    load.sh("systemctl is-active brokerlab-deadline.timer")
+    load.path("/etc/brokerlab-deadline").write_text("2001-01-01T00:00:00Z\n")
+    wait_for(lambda: not load.cgroup.pids(), seconds=240)
 
     code, output = workspace.playbook("destroy")
     assert code == 0, output
