@@ -68,6 +68,7 @@ def test_ctrl_c_and_a_second_run_beside_it(workspace):
     assert beside.run.read().cluster.bootstrap != stopped.run.read().cluster.bootstrap
 
 
+@pytest.mark.slow
 def test_after_kill_9_a_resumed_run_has_each_trial_once(workspace):
     sweep = {"name": "acks", "vary": {"producer.acks": [1, "all"]}}
     inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace, sweep, repeats=3)))

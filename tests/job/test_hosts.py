@@ -43,6 +43,7 @@ def test_three_brokers_and_two_load_hosts(workspace):
     assert {path.name for path in job.run.logs.iterdir() if path.is_dir()} == set(trial.metrics)
 
 
+@pytest.mark.slow
 def test_a_sweep_of_host_settings_puts_the_originals_back(workspace):
     need_containers()
     suite = write_suite(

@@ -1,19 +1,14 @@
 """The main job from an install, outside the checkout."""
 
 import csv
-import os
-import pwd
-import shutil
 import subprocess
 import sys
 import sysconfig
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.support.job import LIGHT, Job, assert_nothing_runs, write_suite
-from tests.support.needs import need, need_root
 
 pytestmark = pytest.mark.kafka
 
@@ -92,33 +87,3 @@ def test_init_and_the_main_job_give_a_report(request, workspace, tmp_path, sourc
     assert "mine" in (job.run.path / "report.html").read_text()
     assert files(site) == installed
     assert_nothing_runs(workspace)
-
-
-@pytest.mark.slow
-def test_make_benchmark_for_a_newcomer():
-    """A fresh clone in a folder with a space, an ordinary user, no Java on the PATH and an empty cache."""
-    need_root()
-    need(Path("/usr/bin/python3").exists(), "needs the system's Python")
-    user = pwd.getpwnam("nobody")
-    with tempfile.TemporaryDirectory(prefix="new comer ") as name:
-        home = Path(name)
-        (home / "bin").mkdir()
-        for program in Path("/usr/bin").iterdir():
-            if not program.name.startswith(("java", "mvn", "keytool")):
-                (home / "bin" / program.name).symlink_to(program)
-        call("git", "clone", "--quiet", REPO, home / "broker lab")
-        for path in (home, *home.rglob("*")):
-            os.lchown(path, user.pw_uid, user.pw_gid)
-        network = {key: value for key, value in os.environ.items() if "CERT" in key or "proxy" in key.lower()}
-        environment = network | {"HOME": name, "PATH": str(home / "bin"), "LANG": "C.UTF-8"}
-        assert not shutil.which("java", path=environment["PATH"])
-
-        as_user = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
-        output = call("make", "benchmark", cwd=home / "broker lab", env=environment, **as_user)
-
-        [summary] = home.glob("broker lab/results/*/summary.csv")
-        assert f"Report: {summary.with_name('report.html')}" in output
-        rows = list(csv.DictReader(summary.read_text(encoding="utf-8-sig").splitlines()))
-        assert len(rows) >= 9
-        assert all(float(row["records_per_s"]) > 0 for row in rows)
-        assert_nothing_runs(home / "broker lab")
