@@ -65,7 +65,10 @@ def test_tune_restarts_one_broker_at_a_time_and_loses_nothing(lab):
             fewest.append(sum(lab.service(host).pid() is not None for host in BROKERS))
 
     log = lab.folder / "producer.log"
+    # The tool turns off the retries that any real producer has, and with which it follows a new leader.
+    (lab.folder / "producer.properties").write_text("retries=1000000\nenable.idempotence=true\n")
     argv = lab.tool("VerifiableProducer", "--topic", "t", "--throughput", "20", "--max-messages", "20000")
+    argv += ["--producer.config", lab.folder / "producer.properties"]
     with log.open("w") as output, subprocess.Popen(argv, stdout=output) as producer:
         threading.Thread(target=watch).start()
         try:
