@@ -17,8 +17,7 @@ from tests.rollout.simulated import Killed
 from tests.support import foreign
 from tests.support.foreign import install
 
-pytestmark = [pytest.mark.hosts, pytest.mark.kafka]
-slow = pytest.mark.slow
+pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 BROKERS = ("bus1", "bus2", "bus3")
 
 
@@ -79,7 +78,6 @@ def test_a_profile_rolls_out_and_back_with_sasl_and_tls(kraft, tmp_path):
     assert not any(install.PASSWORD in each.read_text() for each in kept)
 
 
-@slow
 def test_a_profile_rolls_out_and_back_with_zookeeper(zookeeper, tmp_path):
     profile = real.profile(tmp_path, real.MIXED + "zookeeper: {snapCount: 54321}\n")
     original, starts = zookeeper.states(), zookeeper.starts()
@@ -94,7 +92,6 @@ def test_a_profile_rolls_out_and_back_with_zookeeper(zookeeper, tmp_path):
     real.assert_unnoticed(load, outages)
 
 
-@slow
 def test_the_plan_changes_nothing_and_later_reports_drift(kraft, tmp_path):
     profile = real.profile(tmp_path, "broker: {num.io.threads: 3}\ndisk: {read_ahead_kb: 512}\n")
     kraft.admin.alter_broker_configs(2, {"num.io.threads": "4"})
@@ -119,7 +116,6 @@ def test_the_plan_changes_nothing_and_later_reports_drift(kraft, tmp_path):
     kraft.admin.alter_broker_configs(2, {"num.io.threads": None})
 
 
-@slow
 def test_what_can_be_known_beforehand_is_refused_beforehand(kraft, tmp_path):
     original = kraft.states()
     kraft.admin.create_topics(["lonely"], 3, 1)
@@ -143,7 +139,6 @@ def test_what_can_be_known_beforehand_is_refused_beforehand(kraft, tmp_path):
     assert kraft.states() == original
 
 
-@slow
 @pytest.mark.parametrize(
     ("broker", "reason"),
     [
@@ -169,7 +164,6 @@ def test_a_bad_profile_stops_at_the_canary_and_is_undone(kraft, tmp_path, broker
     real.assert_unnoticed(load, outages)
 
 
-@slow
 def test_a_harmless_profile_passes_the_gate_ten_times_in_ten(kraft, tmp_path):
     floor = real.defaults()["rollout_latency_floor_ms"]
     states = []
@@ -182,7 +176,6 @@ def test_a_harmless_profile_passes_the_gate_ten_times_in_ten(kraft, tmp_path):
     real.assert_unnoticed(load, outages)
 
 
-@slow
 def test_with_another_broker_down_it_refuses_and_names_the_partitions(kraft, tmp_path):
     starts = kraft.starts()
     kraft.hosts["bus1"].sh(f"systemctl stop {install.UNIT}")
@@ -227,7 +220,6 @@ def killed_after(step, work, *args):
             work(*args)
 
 
-@slow
 def test_killed_after_each_kind_of_step_it_resumes_there_and_back(kraft, tmp_path):
     profile, job = real.profile(tmp_path, real.MIXED), real.job(kraft, tmp_path)
     original, starts = kraft.states(), kraft.starts()
@@ -246,7 +238,6 @@ def test_killed_after_each_kind_of_step_it_resumes_there_and_back(kraft, tmp_pat
     real.assert_unnoticed(load, outages)
 
 
-@slow
 def test_killed_after_each_kind_of_step_it_rolls_back(kraft, tmp_path):
     profile, job = real.profile(tmp_path, real.MIXED), real.job(kraft, tmp_path)
     original = kraft.states()
@@ -258,7 +249,6 @@ def test_killed_after_each_kind_of_step_it_rolls_back(kraft, tmp_path):
     real.assert_unnoticed(load, outages)
 
 
-@slow
 def test_the_lock_holds_until_the_playbook_is_killed_and_another_machine_then_goes_back(kraft, tmp_path):
     profile = real.profile(tmp_path, real.MIXED)
     original = kraft.states()
@@ -290,7 +280,6 @@ def test_the_lock_holds_until_the_playbook_is_killed_and_another_machine_then_go
     real.assert_unnoticed(load, outages)
 
 
-@slow
 def test_min_isr_goes_cluster_wide_under_eligible_leader_replicas(kraft, tmp_path):
     original, said = kraft.states(), []
     with kraft.load():

@@ -6,8 +6,10 @@ import itertools
 import pytest
 
 from brokerlab.errors import LabError
+from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.restarts import Unsafe
 from brokerlab.rollout import words
+from tests.rollout.real import defaults
 from tests.rollout.simulated import CONFIG, FATAL, SLOW, SLOW_FOLLOWER, Killed, Simulated, sections
 
 LIVE = {"num.io.threads": "50", "log.retention.ms": "5000"}
@@ -66,7 +68,7 @@ def test_a_broker_that_has_read_the_new_file_since_is_restarted_on_the_way_back(
     assert [name for name, _ in site.log] == ["b1", "b1"]
 
 
-@pytest.mark.parametrize("value", [FATAL, SLOW, SLOW_FOLLOWER])
+@pytest.mark.parametrize("value", [pytest.param(FATAL, marks=pytest.mark.slow), SLOW, SLOW_FOLLOWER])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_bad_profile_stops_at_the_canary_and_is_undone(seed, value):
     site = Simulated(seed, wanted=bad(value))
@@ -123,13 +125,14 @@ def test_a_rollback_killed_at_each_step_goes_on():
 
 
 @pytest.mark.parametrize("back", [False, True])
-@pytest.mark.parametrize("value", [FATAL, SLOW])
+@pytest.mark.parametrize("value", [pytest.param(FATAL, marks=pytest.mark.slow), SLOW])
 def test_a_bad_profile_killed_at_each_step_ends_undone_either_way(value, back):
     for site, original in killed_everywhere(lambda: Simulated(5, 3, "combined", bad(value))):
         site.run(back=back)
         assert site.snapshot() == original
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_trouble_at_any_moment_stops_the_roll_before_an_unsafe_restart(seed):
     site = Simulated(seed, 3 + seed % 9, wanted=MIXED)
@@ -152,6 +155,18 @@ def test_trouble_at_any_moment_stops_the_roll_before_an_unsafe_restart(seed):
         victim.phase = "up"
     site.run(back=True)
     assert site.snapshot() == original
+
+
+@pytest.mark.slow
+def test_with_a_broker_down_the_plan_is_refused_and_names_the_partitions_at_risk():
+    site = Simulated(1, 4, "dedicated", MIXED)
+    site.placement = [((0, 1, 2), 2), ((1, 2, 3), 2), ((3, 0, 1), 2), ((0, 1, 2), 1)]
+    limits = parse(Limits, "production", defaults())
+    assert site.survey().objections(limits) == []
+    site.machines["b0"].phase = "down"
+    objections = site.survey().objections(limits)
+    assert objections[0] == "b0 is down."
+    assert objections[-1].endswith("under min.insync.replicas: t-0, t-2.")
 
 
 def test_unknown_health_is_not_healthy():
