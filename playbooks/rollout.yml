@@ -5,6 +5,11 @@
   gather_facts: false
   roles:
     - brokerlab.kafka.lab
+  tasks:
+    - name: Refuse an inventory that lists no brokers
+      ansible.builtin.fail:
+        msg: List the cluster's hosts in the group kafka_broker. A bootstrap address or a cloud is not enough.
+      when: _lab.brokers == 0
 
 - name: Roll a profile out
   hosts: kafka_broker:kafka_controller:zookeeper

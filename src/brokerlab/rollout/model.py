@@ -127,7 +127,7 @@ class Progress(BaseModel):
     stage: Literal["changing", "restarting", "changed", "undoing", "restarting_back", "undone"] = "changing"
     first_process: str | None  # the JVM that ran before anything was changed
     stale_process: str | None = None  # the one that ran when its files were last written
-    restarts: int = 0
+    restarts: set[str] = set()  # the stages at which it was restarted
 
 
 class Record(BaseModel):

@@ -104,17 +104,15 @@ class Steps:
         untouched = status.process == progress.stale_process or (status.process is None and not status.active)
         if fresh or (untouched and not status.changing):
             self._restarts.restart(node)
+        progress.restarts.add(progress.stage)
         self._restarts.wait_until_back(node, progress.stale_process)
-        progress.restarts += 1
 
     def _let_restart_end(self, node: Node, progress: Progress) -> None:
-        if progress.stage != "restarting":
+        if progress.stage != "restarting" or self._record.failure:
             return
         status = self._cluster.status(node)
-        if self._record.failure:
-            progress.restarts += 1
-        elif status.changing or status.process != progress.stale_process:
-            progress.restarts += 1
+        if status.changing or status.process != progress.stale_process:
+            progress.restarts.add(progress.stage)
             with suppress(NotBack):
                 self._restarts.wait_until_back(node, progress.stale_process)
 

@@ -97,7 +97,7 @@ def report(record: Record) -> str:
         lines += ["", *_table(("wave", "nodes", "gate"), waves)]
     if record.after:
         lines += ["", "Before any change > in the last soak:", *_figures(record)]
-    restarts = sum(progress.restarts for progress in record.progress.values())
+    restarts = sum(len(progress.restarts) for progress in record.progress.values())
     untouched = [name for name in record.pending if name not in record.progress]
     lines += ["", f"Restarts: {restarts}." + (f" Not touched: {listed(untouched)}." if untouched else "")]
     passed = [wave.verdict for wave in record.waves if wave.verdict and wave.verdict.outcome != "failed"]
