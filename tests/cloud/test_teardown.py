@@ -156,7 +156,7 @@ class TestWithHosts:
         code, output = workspace.finish(process)
         assert code != 0
         assert "UNREACHABLE" in output
-        ended_clean(workspace, output, "interrupted")
+        ended_clean(workspace, output, "failed")
 
     def test_sigterm_during_deploy(self, workspace):
         process = self.start_until_deploy(workspace)
