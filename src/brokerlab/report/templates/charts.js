@@ -41,9 +41,9 @@ function horizontalScale(chart, width) {
   if (chart.x) return { xs: chart.x, ticks: chart.ticks, labels: chart.labels, start: chart.x[0], end: chart.x.at(-1) };
   const length = Math.max(...chart.lines.map((line) => line.y.length));
   const xs = Array.from({ length }, (_, place) => (place + 1) * chart.step);
-  const end = xs.at(-1);
-  const ticks = roundTicks(end, Math.min(end, width / 70)).filter((x) => x <= end);
-  return { xs, start: 0, end, ticks: ticks.map((x) => [x, `${x} s`]), labels: xs.map((x) => `${x} s`) };
+  const start = length > 1 ? xs[0] : 0, end = xs.at(-1);
+  const ticks = roundTicks(end, Math.min(end, width / 70)).filter((x) => start <= x && x <= end);
+  return { xs, start, end, ticks: ticks.map((x) => [x, `${x} s`]), labels: xs.map((x) => `${x} s`) };
 }
 
 function draw(canvas, chart) {
