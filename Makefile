@@ -20,7 +20,7 @@ lint: .venv/.ready-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/shellcheck .ci/run
+	$(BIN)/shellcheck .ci/run $(wildcard molecule/*/*.sh terraform/*/*.sh)
 	$(BIN)/ansible-lint --offline </dev/null
 	$(BIN)/python -m brokerlab.tools.maven agent --quiet verify
 
@@ -28,11 +28,13 @@ lint: .venv/.ready-dev
 pins: .venv/.ready-dev
 	$(BIN)/python -m pip freeze --exclude-editable >constraints.txt
 
+# Without --no-compile, pip spends a minute on the hundred collections that the lab never imports.
 .venv/.ready: pyproject.toml constraints.txt
+	@echo "Setting up .venv, which takes a minute or two."
 	$(PYTHON) scripts/make_venv.py .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable .
 	@touch $@
 
 .venv/.ready-dev: .venv/.ready
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	@touch $@

@@ -4,7 +4,7 @@
   gather_facts: false
   vars:
     scenario: "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_NAME') }}"
-    guests: "{{ (lookup('ansible.builtin.file', '../' ~ scenario ~ '/guests.yml') | from_yaml).guests }}"
+    guests: "{{ (lookup('ansible.builtin.file', '../' ~ scenario ~ '/vars/guests.yml') | from_yaml).guests }}"
     boot: ["{{ ansible_playbook_python }}", -m, tests.support.containers, up, "molecule-{{ scenario }}"]
   tasks:
     - name: Boot the containers

@@ -11,7 +11,7 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import lab
 from brokerlab.errors import LabError
 from brokerlab.lab import watcher
 from brokerlab.lab.model import CLOUDS, Lab
-from brokerlab.lab.run import close_run
+from brokerlab.lab.run import close_run, record_failure
 from brokerlab.results.folder import RunFolder
 
 
@@ -21,8 +21,12 @@ class ActionModule(LabAction):
         assert lab.run_dir
         # Ansible leaves a failed or unreachable host out of all later plays, the clean-up among them.
         dropped = [host for host in lab_hosts(task_vars) if host not in task_vars["ansible_play_hosts"]]
-        if dropped and (lab.keep or lab.kind not in CLOUDS):
-            raise LabError(f"Could not clean up on {', '.join(dropped)}. It will be tried once more.")
+        if dropped:
+            record_failure(
+                RunFolder(lab.run_dir), dict.fromkeys(dropped, f"Lost {', '.join(dropped)} before the end.")
+            )
+            if lab.keep or lab.kind not in CLOUDS:
+                raise LabError(f"Could not clean up on {', '.join(dropped)}. It will be tried once more.")
         watcher.stand_down(lab)
         ending = close_run(RunFolder(lab.run_dir))
         Display().display(f"\n{ending.text}\n")

@@ -10,6 +10,7 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agr
 
 from brokerlab.cloud import settings
 from brokerlab.cloud.root import Root
+from brokerlab.cloud.settings import Accounts
 from brokerlab.lab.model import Lab
 from brokerlab.lab.shape import expected_shape
 from brokerlab.suite.estimate import Estimate, estimate
@@ -34,8 +35,8 @@ class CloudAction(LabAction):
         settings.refuse_misspellings(task_vars)
         return settings.read(self._variables(task_vars))
 
-    def accounts(self, task_vars: dict[str, Any]) -> settings.Accounts:
-        names = [f"cloud_{field}" for field in settings.Accounts.model_fields]
+    def accounts(self, task_vars: dict[str, Any]) -> Accounts:
+        names = [f"cloud_{field}" for field in Accounts.model_fields]
         return settings.read_accounts(agreed(names, self._templar, task_vars))
 
     def work(self, task_vars: dict[str, Any]) -> Estimate:

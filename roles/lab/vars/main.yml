@@ -1,2 +1,2 @@
 ---
-_lab: "{{ hostvars['localhost']['_lab_opened'] }}"
+_lab: "{{ hostvars['localhost']['_lab_opened'] }}" # noqa: var-naming[no-role-prefix]

@@ -83,7 +83,7 @@ class Job:
 
     def next_start(self) -> int:
         """The earliest time at which all agents can start together."""
-        return clock.now_us() + self._notice_us
+        return clock.now_us() + int(self._notice_us)
 
     def run(self, spell: Pass, phase: Phase, seconds: float = 0.0) -> None:
         """Returns when the producers are done. `seconds` bounds a pass that has no stop."""
