@@ -114,6 +114,11 @@
             </dependencies>
             <configuration>
               <configLocation>checkstyle.xml</configLocation>
+              <sourceDirectories>
+                <sourceDirectory>src/main/java</sourceDirectory>
+                <sourceDirectory>../src</sourceDirectory>
+                <sourceDirectory>../tests</sourceDirectory>
+              </sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
             </configuration>
             <executions>

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 
 from brokerlab.errors import LabError
+
+# Ansible's main process imports this, and prints for its workers without flushing. Into a pipe or a file,
+# a run's progress would appear only when its task had ended.
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(line_buffering=True)
 
 
 class LabAction(ActionBase):

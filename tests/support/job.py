@@ -61,7 +61,7 @@ class Job:
             self.process = subprocess.Popen(
                 [program, f"brokerlab.kafka.{playbook}", "-i", str(inventory), *extra, *options],
                 cwd=workspace,
-                env={**os.environ, _MARK: str(workspace), **(env or {})},
+                env={**os.environ, "PYTHONUNBUFFERED": "", _MARK: str(workspace), **(env or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

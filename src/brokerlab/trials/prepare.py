@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from brokerlab.baseline import kept
 from brokerlab.cluster.model import Cluster
 from brokerlab.lab import access
 from brokerlab.lab.checks import check_runnable
@@ -47,6 +48,7 @@ def _plan(run: Run, lab: Lab, cluster: Cluster, free_bytes: int | None) -> None:
     run.suite = load_suite(lab.suite, shape, lab.scale)
     check_runnable(run.suite)
     run.cluster, run.shape = cluster, shape.model_dump(mode="json")
+    run.baselines = run.baselines or kept.load(lab.state_dir, cluster)
     run.stages = schedule(run.suite, run.seed, shape.kafka_version)
     if cluster.kafka_version:
         run.versions["kafka"] = cluster.kafka_version
