@@ -119,18 +119,21 @@ def test_a_missing_java_or_settings_file_is_named(kafka, tmp_path):
 
 
 def test_admin_calls_read_back_what_they_set(kafka, fleet):
-    def threads_from(source):
+    def once_in_force(value, source):
+        # A broker takes up a change after the controller has answered, and its source before its value.
         deadline = time.monotonic() + 10
-        while (found := fleet.admin.broker_configs(2)["num.io.threads"]).source != source:
-            assert time.monotonic() < deadline
-        return found
+        while True:
+            found = fleet.admin.broker_configs(2)["num.io.threads"]
+            if (found.value, found.source) == (value, source):
+                return found.by_source
+            assert time.monotonic() < deadline, found
 
     fleet.admin.alter_broker_configs(2, {"num.io.threads": "9"})
-    assert threads_from("DYNAMIC_BROKER_CONFIG").by_source == {
+    assert once_in_force("9", "DYNAMIC_BROKER_CONFIG") == {
         "DYNAMIC_BROKER_CONFIG": "9",
         "DEFAULT_CONFIG": "8",
     }
     fleet.admin.alter_broker_configs(2, {"num.io.threads": None})
-    assert threads_from("DEFAULT_CONFIG").by_source == {"DEFAULT_CONFIG": "8"}
+    assert once_in_force("8", "DEFAULT_CONFIG") == {"DEFAULT_CONFIG": "8"}
     assert [Path(each.path) for each in fleet.admin.log_dirs()] == [kafka.log_dir(1), kafka.log_dir(2)]
     fleet.admin.delete_topics(["never-made"])

@@ -77,7 +77,8 @@ public final class ClientReader extends Reader implements ConsumerRebalanceListe
                 pace();
             }
         } finally {
-            consumer.close(CloseOptions.timeout(Duration.ofSeconds(2)));
+            // Long enough to leave the group. Any longer is spent waiting for the last, empty fetch.
+            consumer.close(CloseOptions.timeout(Duration.ofMillis(150)));
         }
     }
 
