@@ -5,7 +5,7 @@ description: A first look at batch size, acks and codec, and at latency from end
 base:
   record_size: 1KiB
   warmup: 1s
-  duration: 2s
+  duration: 3s
   repeats: 3
   producer:
     acks: 1

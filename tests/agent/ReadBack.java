@@ -8,6 +8,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Prints every record of the topics with the official consumer, which checks each batch's CRC. */
 final class ReadBack {
+    private ReadBack() { }
+
     public static void main(String[] args) {
         Map<String, Object> settings = Map.of("bootstrap.servers", args[0], "auto.offset.reset", "earliest");
         try (var consumer = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {

@@ -40,6 +40,8 @@ def test_a_rate_that_was_held_is_the_limit_and_one_that_was_missed_is_not():
     point, seen = Point(rate=50_000), runs.metrics(broker_cpu_cores=3.8)
     assert measure(point, runs.trials(point, 50_000, seen=seen)).limit.name == "offered_rate"
     assert measure(point, runs.trials(point, 40_000, seen=seen)).limit.name == "broker_cpu"
+    held, missed = (runs.trials(point, rate, seen=seen) for rate in (50_000, 40_000))
+    assert measure(point, [*held[:-1], missed[-1]]).limit.name == "unknown"
 
 
 def test_repeats_that_disagree_give_unknown():

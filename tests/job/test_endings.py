@@ -38,7 +38,7 @@ def test_a_bad_suite_is_refused_before_anything_starts(workspace):
     ids=["broker", "agent"],
 )
 def test_a_death_ends_the_run(workspace, main_class, message):
-    inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace, repeats=30)))
+    inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace, repeats=10)))
     job = Job(workspace, "full_benchmark", inventory)
     job.wait_for(FIRST_TRIAL_DONE)
     process_of(workspace, main_class).kill()
@@ -51,7 +51,7 @@ def test_a_death_ends_the_run(workspace, main_class, message):
 def test_ctrl_c_and_a_second_run_beside_it(workspace):
     inventory = local_inventory(workspace)
     stopped = Job(
-        workspace, "full_benchmark", inventory, lab_suite=write_suite(workspace, name="long", repeats=500)
+        workspace, "full_benchmark", inventory, lab_suite=write_suite(workspace, name="long", repeats=100)
     )
     beside = Job(
         workspace, "full_benchmark", inventory, lab_suite=write_suite(workspace, name="short", repeats=12)

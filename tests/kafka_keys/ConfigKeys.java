@@ -9,7 +9,7 @@ import org.apache.kafka.storage.internals.log.LogConfig;
 
 /** Prints the keys that the Kafka on the class path defines: section, name, type, dynamic, validator. */
 public final class ConfigKeys {
-  private ConfigKeys() {}
+  private ConfigKeys() { }
 
   public static void main(String[] arguments) throws ReflectiveOperationException {
     Collection<?> dynamic = dynamicKeys();

@@ -53,7 +53,7 @@ def test_plan_prints_resolved_points_and_the_assumed_cluster():
     printed = json.loads(plan("quick", "--json").stdout)
     assert len(printed["points"]) >= 8
     first = printed["points"][0]
-    assert (first["record_size"], first["duration"], first["producer"]["batch.size"]) == (1024, 2, "16384")
+    assert (first["record_size"], first["duration"], first["producer"]["batch.size"]) == (1024, 3, "16384")
     assert "brokers" in printed["cluster"]["assumed"]
     assert "Assumed cluster: 3 brokers" in plan("quick").stdout
 

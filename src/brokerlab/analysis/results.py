@@ -204,7 +204,8 @@ def _measure(point: Point, pile: _Pile, series: Series, run: Run, ceilings: Ceil
 def _majority(verdicts: Sequence[Limit]) -> Limit:
     votes = Counter(verdict.name for verdict in verdicts)
     name, count = votes.most_common(1)[0]
-    if count * 2 > len(verdicts):
+    # The offered rate was the limit only if it was held every time.
+    if count == len(verdicts) or (count * 2 > len(verdicts) and name != "offered_rate"):
         return next(verdict for verdict in verdicts if verdict.name == name)
     tally = ", ".join(f"{name} {count}" for name, count in votes.most_common())
     return Limit("unknown", f"The repeats disagree: {tally}.")

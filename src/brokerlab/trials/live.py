@@ -56,14 +56,13 @@ class LiveSettings:
         return self._set(node, key, target)
 
     def _set(self, node: int, key: str, value: str | None) -> str | None:
+        before = self._admin.broker_configs(node).get(key)
         self._admin.alter_broker_configs(node, {key: value})
         deadline = time.monotonic() + _CONFIRM_SECONDS
         while True:
             now = self._admin.broker_configs(node).get(key)
-            if now is None and value is None:
-                return None
-            if now and now.by_source.get(_OWN) == value and (value is None or same(str(now.value), value)):
-                return now.value
+            if _is_in_force(now, value, before):
+                return now.value if now else None
             if time.monotonic() > deadline:
                 raise LabError(
                     f"Broker {node} accepted {key}={value}, "
@@ -71,3 +70,15 @@ class LiveSettings:
                     "Its log may say why."
                 )
             time.sleep(0.05)
+
+
+def _is_in_force(now: Setting | None, value: str | None, before: Setting | None) -> bool:
+    """A broker reports a change's source before its value, so both must have moved."""
+    if now is None:
+        return value is None
+    if now.by_source.get(_OWN) != value:
+        return False
+    if value is not None:
+        return same(str(now.value), value)
+    beneath = next(iter(now.by_source.values()), now.value)
+    return before is None or now.value != before.value or same(str(now.value), str(beneath))

@@ -51,7 +51,7 @@ def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Calla
             way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick
         )
         if not unmet:
-            runner.prime(pending[0][0])
+            runner.prime([point for point, _ in pending])
         for point, repeat in pending:
             if ledger.is_precise(point):
                 progress.end(None)

@@ -1,7 +1,7 @@
 """One trial of the schedule, with all that goes round it: settings, guards, searches and metrics."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -16,9 +16,11 @@ from brokerlab.trials.guard import Guard
 from brokerlab.trials.live import LiveSettings
 from brokerlab.trials.schedule import live_settings
 from brokerlab.trials.search import search_producers, search_rate
+from brokerlab.trials.tidy import delete_topics
 from brokerlab.trials.trial import Hooks, Tick, TrialFailed, run_trial
 
-_PRIMING_SECONDS = 10.0
+# Priming takes this share of a stage's time, up to a limit. JIT compilers need about that long on few cores.
+_PRIMING_SHARE, _PRIMING_SECONDS = 0.2, 20.0
 
 
 @dataclass
@@ -35,11 +37,12 @@ class Runner:
     show: Callable[[str, float], None]
     _parent: int = field(default_factory=os.getppid)
 
-    def prime(self, point: Point) -> None:
-        """Run a short, unrecorded trial, so that the first recorded one does not pay for cold JVMs."""
+    def prime(self, points: Sequence[Point]) -> None:
+        """Run an unrecorded trial like the first of `points`, so that they do not pay for cold JVMs."""
+        point, seconds = points[0], sum(each.warmup + (each.duration or 2.0) for each in points)
         short = {
             "warmup": 0.0,
-            "duration": min(_PRIMING_SECONDS, point.warmup + (point.duration or 2.0)),
+            "duration": min(_PRIMING_SECONDS, max(1.0, seconds * _PRIMING_SHARE)),
             "records": None,
             "rate": "max" if point.rate == "search" else point.rate,
             "producers": 1 if point.producers == "search" else point.producers,
@@ -51,6 +54,7 @@ class Runner:
         except TrialFailed:
             # The recorded trial will meet the same fault, and report it.
             self.guard.check_brokers()
+            delete_topics(self.fleet.admin, self.prefix)
 
     def run(self, point: Point, repeat: int, stage: int) -> Trial:
         """A failed trial is returned as such. What ends the whole run is raised, and leaves no trial."""
@@ -71,6 +75,9 @@ class Runner:
             trial.status, trial.reason = "failed", str(error)
         # A broker that died in the last second may have gone unseen, and would explain a failure better.
         self.guard.check_brokers()
+        if trial.status == "failed":
+            # A failing trial does not wait for its topics to go, and the next one would.
+            delete_topics(self.fleet.admin, self.prefix)
         trial.ended = datetime.now(UTC)
         return trial
 

@@ -1,5 +1,6 @@
 """Undoing what a run left on its cluster."""
 
+from brokerlab.agents.admin import Admin
 from brokerlab.agents.fleet import Fleet
 from brokerlab.lab import access
 from brokerlab.lab.model import Lab
@@ -28,6 +29,10 @@ def undo(fleet: Fleet, lab: Lab, cluster_id: str) -> None:
     LiveSettings(fleet.admin, lab.state_dir, cluster_id).apply({})
     with leftovers.editing(lab.state_dir, cluster_id) as left:
         if left.topic_prefix:
-            if ours := [name for name in fleet.admin.list_topics() if name.startswith(left.topic_prefix)]:
-                fleet.admin.delete_topics(ours)
+            delete_topics(fleet.admin, left.topic_prefix)
             left.topic_prefix = None
+
+
+def delete_topics(admin: Admin, prefix: str) -> None:
+    if ours := [name for name in admin.list_topics() if name.startswith(prefix)]:
+        admin.delete_topics(ours)

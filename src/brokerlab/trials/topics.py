@@ -45,10 +45,10 @@ class Topics:
             self._admin.delete_topics(self.names + self._extra, self._timeout)
             self._delete_groups()
 
-    def discard(self) -> None:
+    def discard(self, timeout: float = 3) -> None:
         """Delete them if that is quick: the cluster may be what failed, and its error is the one to tell."""
         with contextlib.suppress(LabError):
-            self._admin.delete_topics(self.names + self._extra, timeout=3)
+            self._admin.delete_topics(self.names + self._extra, timeout)
             self._delete_groups()
 
     def _delete_groups(self) -> None:

@@ -34,7 +34,7 @@ def run_trial(fleet: Fleet, point: Point, topic_prefix: str, hooks: Hooks | None
     except AgentOutOfMemory as error:
         fleet.restart([])
         # The agent that died may have been the one to delete them.
-        topics.discard()
+        topics.discard(timeout=30)
         raise TrialFailed(str(error)) from None
     seen.load_seconds = course.watch.load_seconds
     seen.notes += course.payloads.notes
