@@ -3,6 +3,7 @@
 Runs the main job on inventories/local with trials of 10 s. Options are passed on to ansible-playbook.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -14,8 +15,9 @@ from brokerlab.results.folder import RunFolder
 
 TRIAL_SECONDS = 10
 SUITE = """\
-name: duty-cycle
-base: {warmup: 2s, duration: 8s, repeats: 2, producer: {acks: 1}}
+name: batching
+description: Three batch sizes, in trials of 10 s.
+base: {warmup: 2s, duration: 8s, repeats: 3, producer: {acks: 1}}
 sweeps:
   - name: batch-size
     vary:
@@ -24,16 +26,18 @@ sweeps:
 
 
 def main() -> None:
+    results = Path("results", "duty-cycle")
     with tempfile.TemporaryDirectory() as scratch:
-        Path(scratch, "suite.yml").write_text(SUITE)
-        job = [
-            str(paths.shipped("playbooks", "full_benchmark.yml")),
-            "-i",
-            str(paths.shipped("inventories", "local")),
-        ]
-        command = [ansible_program("ansible-playbook"), *job, "-e", "lab_suite=suite.yml", *sys.argv[1:]]
-        subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, check=True)
-        trials = list(RunFolder(next(Path(scratch, "results").iterdir())).trials())
+        suite = Path(scratch, "suite.yml")
+        suite.write_text(SUITE)
+        choices = json.dumps({"lab_suite": str(suite), "lab_results_dir": str(results)})
+        playbook, inventory = (
+            paths.shipped("playbooks", "full_benchmark.yml"),
+            paths.shipped("inventories", "local"),
+        )
+        command = [ansible_program("ansible-playbook"), str(playbook), "-i", str(inventory), "-e", choices]
+        subprocess.run([*command, *sys.argv[1:]], stdin=subprocess.DEVNULL, check=True)
+    trials = list(RunFolder(max(results.iterdir())).trials())
     elapsed = (trials[-1].ended - trials[0].started).total_seconds()
     loaded = sum(trial.measurement.load_seconds for trial in trials if trial.measurement)
     print(f"{len(trials)} trials in {elapsed:.1f} s")

@@ -28,3 +28,15 @@
         name: brokerlab.kafka.external
         tasks_from: destroy
       when: _lab.kind == 'external'
+
+- name: Forget the cluster
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - name: Delete the saved way in to the hosts
+      ansible.builtin.file:
+        path: "{{ _lab_opened.state_dir }}/access.json"
+        state: absent
+      vars:
+        ansible_become: false
+        ansible_python_interpreter: "{{ ansible_playbook_python }}"

@@ -61,14 +61,21 @@ class Access(BaseModel):
 
 
 def save(lab: Lab, access: Access) -> None:
-    write_atomically(lab.state_dir / "access.json", access.model_dump_json(indent=1), mode=0o600)
+    write_atomically(_file(lab), access.model_dump_json(indent=1), mode=0o600)
+
+
+def exists(lab: Lab) -> bool:
+    return _file(lab).exists()
 
 
 def load(lab: Lab) -> Access:
-    file = lab.state_dir / "access.json"
-    if not file.exists():
+    if not exists(lab):
         raise InputError(
             f"The lab {lab.name} has not been deployed from {lab.workspace}. "
-            "Run the playbook `deploy` (or `benchmark`, for an external cluster) with this inventory first."
+            "Run the playbook `deploy` with this inventory first."
         )
-    return Access.model_validate_json(file.read_bytes())
+    return Access.model_validate_json(_file(lab).read_bytes())
+
+
+def _file(lab: Lab) -> Path:
+    return lab.state_dir / "access.json"

@@ -10,7 +10,7 @@ from brokerlab.trials.live import LiveSettings
 
 def tidy(lab: Lab, converged: bool = False) -> leftovers.Leftovers:
     """Undo what an agent can, and return all that was left. `converged`: the hosts are out of their stage."""
-    if not (lab.state_dir / "leftovers.json").exists():
+    if not access.exists(lab):
         return leftovers.Leftovers()
     way_in = access.load(lab)
     cluster_id = way_in.cluster.cluster_id
