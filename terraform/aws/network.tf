@@ -105,9 +105,9 @@ resource "aws_vpc_security_group_ingress_rule" "ssh" {
   cidr_ipv4         = each.key
 }
 
+# Anything between the machines of the lab.
 resource "aws_vpc_security_group_ingress_rule" "inside" {
   security_group_id            = aws_security_group.this.id
-  description                  = "Anything between the machines of the lab"
   ip_protocol                  = "-1"
   referenced_security_group_id = aws_security_group.this.id
 }

@@ -170,7 +170,7 @@ class TestWithHosts:
         broker = workspace.hosts["broker-1"]
         disks = broker.path("/var/lib/brokerlab-disks")
         wait_for(lambda: any(disks.glob("*/*/brokerlab*-0")) or process.poll() is not None)
-        broker.sh("systemctl kill --signal=KILL kafka; systemctl stop kafka")
+        broker.sh("systemctl kill --signal=KILL brokerlab-kafka; systemctl stop brokerlab-kafka")
         code, output = workspace.finish(process)
         assert code != 0
         ended_clean(workspace, output, "failed")
