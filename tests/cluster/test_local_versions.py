@@ -14,6 +14,7 @@ pytestmark = pytest.mark.kafka
 GROUPS = {group: ["broker1"] for group in ("kafka_broker", "kafka_controller", "zookeeper")}
 
 
+@pytest.mark.slow
 def test_a_killed_broker_comes_back_on_zookeeper(tmp_path):
     settings = {"zookeeper.session.timeout.ms": 10000}
     choices = {"kafka_version": "3.9.2", "kafka_metadata_mode": "zookeeper", "kafka_settings": settings}

@@ -117,6 +117,7 @@ def test_killed_at_each_step_it_rolls_back(layout):
         assert site.snapshot() == original
 
 
+@pytest.mark.slow
 def test_a_rollback_killed_at_each_step_goes_on():
     for site, original in killed_everywhere(lambda: Simulated(5, 3, "combined", MIXED), Simulated.run, True):
         assert site.run(back=True).state == "undone"
