@@ -45,4 +45,5 @@ class CloudAction(LabAction):
         return estimate(load_suite(self.lab.suite, shape, self.lab.scale), shape)
 
     def _variables(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        return agreed([*settings.defaults(), *settings.BORROWED, "kafka_version"], self._templar, task_vars)
+        names = [*settings.defaults(), *settings.BORROWED, "kafka_version"]
+        return dict(agreed(names, self._templar, task_vars))
