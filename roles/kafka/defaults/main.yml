@@ -21,7 +21,7 @@ kafka_lab_settings:
   offsets.topic.num.partitions: 6
   log.initial.task.delay.ms: 1000
   log.retention.check.interval.ms: 1000
-  log.segment.delete.delay.ms: 500
+  log.segment.delete.delay.ms: 100
 kafka_settings: {}
 kafka_allowed_keys: []
 kafka_jvm_flags: []
