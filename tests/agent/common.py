@@ -1,3 +1,5 @@
+import time
+
 from brokerlab.suite.model import Point
 from brokerlab.trials.trial import run_trial
 
@@ -18,3 +20,11 @@ def trial(fleet, hooks=None, **changes):
 def write_properties(file, settings):
     file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
     return file
+
+
+def assert_no_topics_left(fleet, but=()):
+    """Any broker may answer, and one can be a moment behind the others in hearing of a deletion."""
+    deadline = time.monotonic() + 15
+    while left := [name for name in fleet.admin.list_topics() if name.startswith(PREFIX) and name not in but]:
+        assert time.monotonic() < deadline, left
+        time.sleep(0.1)

@@ -1,7 +1,7 @@
 import pytest
 
 from brokerlab.cluster import certificates
-from tests.agent.common import PASSWORD, PREFIX
+from tests.agent.common import PASSWORD, assert_no_topics_left
 from tests.support.kafka import LocalKafka
 
 
@@ -44,4 +44,4 @@ def fleet(two_agents):
     """Whatever a test's trials did, they must leave no topic behind."""
     before = set(two_agents.admin.list_topics())
     yield two_agents
-    assert [name for name in set(two_agents.admin.list_topics()) - before if name.startswith(PREFIX)] == []
+    assert_no_topics_left(two_agents, but=before)

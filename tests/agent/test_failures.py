@@ -12,7 +12,7 @@ import pytest
 from brokerlab.agents.fleet import AgentLost, CommandFailed, Fleet
 from brokerlab.trials import watch
 from brokerlab.trials.trial import Hooks, TrialFailed
-from tests.agent.common import trial
+from tests.agent.common import assert_no_topics_left, trial
 
 pytestmark = pytest.mark.kafka
 
@@ -75,7 +75,7 @@ def test_client_jvm_flags_restart_the_agent_and_bad_ones_fail_only_the_trial(kaf
         with pytest.raises(TrialFailed, match=r"ran out of memory.*client_jvm\.heap"):
             trial(fleet, client_jvm=small, record_size=30_000_000)
         assert not psutil.pid_exists(same)
-        assert fleet.admin.list_topics() == []
+        assert_no_topics_left(fleet)
 
 
 @pytest.mark.parametrize("ending", ["stdin closes", "kill -9"])
