@@ -8,12 +8,14 @@ HOSTS = {
 
 
 def ask(name, word):
-    return HOSTS[name].check_output("echo %s | nc %s 2181", word, name).splitlines()
+    # No newline: ZooKeeper would close with it unread, and the reset that follows can lose the answer.
+    return HOSTS[name].check_output("printf %s | nc %s 2181", word, name).splitlines()
 
 
 def test_the_ensemble_has_one_leader_and_the_new_setting():
-    modes = [line for name in HOSTS for line in ask(name, "srvr") if line.startswith("Mode")]
-    assert sorted(modes) == ["Mode: follower", "Mode: follower", "Mode: leader"]
+    answers = [line for name in HOSTS for line in ask(name, "srvr")]
+    modes = [line for line in answers if line.startswith("Mode")]
+    assert sorted(modes) == ["Mode: follower", "Mode: follower", "Mode: leader"], answers
     assert all("maxClientCnxns=77" in ask(name, "conf") for name in HOSTS)
 
 
