@@ -4,6 +4,8 @@ BIN := .venv/bin
 ARGS ?=
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# pip compiles nothing here, so without a bytecode cache each start of Ansible takes three times as long.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: benchmark test test-slow lint pins
 
