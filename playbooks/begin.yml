@@ -17,7 +17,7 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.cloud
         tasks_from: admit
-      when: _lab.kind in ['aws', 'azure', 'gcp'] and _lab_measures | default(true)
+      when: _lab.is_cloud and _lab_measures | default(true)
 
     - name: Make the run's folder
       ansible.builtin.import_role:
@@ -29,4 +29,4 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.cloud
         tasks_from: record
-      when: _lab.kind in ['aws', 'azure', 'gcp'] and not ansible_check_mode
+      when: _lab.is_cloud and not ansible_check_mode

@@ -11,7 +11,7 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.cloud
         tasks_from: destroy
-      when: _lab.kind in ['aws', 'azure', 'gcp']
+      when: _lab.is_cloud
 
 - name: Remove the cluster from its hosts
   hosts: kafka_broker:kafka_controller:zookeeper:load

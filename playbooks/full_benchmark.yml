@@ -20,7 +20,7 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.cloud
         tasks_from: plan
-      when: _lab.kind in ['aws', 'azure', 'gcp']
+      when: _lab.is_cloud
 
     - name: Stop here with --check
       ansible.builtin.meta: end_play
@@ -32,7 +32,7 @@
         tasks_from: begin
 
     - name: Provision
-      when: _lab.kind in ['aws', 'azure', 'gcp']
+      when: _lab.is_cloud
       block:
         - name: Create the machines
           ansible.builtin.include_role:

@@ -10,11 +10,11 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.cloud
         tasks_from: find
-      when: _lab.kind in ['aws', 'azure', 'gcp'] and not groups.kafka_broker | default([])
+      when: _lab.is_cloud and not groups.kafka_broker | default([])
 
     - name: Refuse a cloud lab that has no machines
       ansible.builtin.fail:
         msg: The lab {{ _lab.name }} has no machines. Run the playbook `provision` first, or `full_benchmark`.
       when:
-        - _lab.kind in ['aws', 'azure', 'gcp'] and not groups.kafka_broker | default([])
+        - _lab.is_cloud and not groups.kafka_broker | default([])
         - not _lab.run_dir # the end of a run must go on, even if no machine was made

@@ -8,7 +8,7 @@
   tasks:
     - name: Stop here if the hosts are not a cloud's
       ansible.builtin.meta: end_play
-      when: _lab.kind not in ['aws', 'azure', 'gcp']
+      when: not _lab.is_cloud
 
     - name: Plan the machines
       ansible.builtin.include_role:

@@ -10,10 +10,10 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.reach import ssh_p
 from brokerlab.cluster.formats import properties
 from brokerlab.errors import LabError
 from brokerlab.lab import external
-from brokerlab.lab.inventory import role_defaults
 from brokerlab.lab.model import Lab
 from brokerlab.lab.push import push
 from brokerlab.reach import Reach
+from brokerlab.roles import role_defaults
 from brokerlab.tools import java, kafka
 
 

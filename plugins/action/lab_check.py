@@ -10,9 +10,9 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agr
 
 from brokerlab.baseline import plan as baseline
 from brokerlab.lab.checks import check_inputs
-from brokerlab.lab.inventory import role_defaults
 from brokerlab.lab.model import Lab
 from brokerlab.lab.shape import expected_shape
+from brokerlab.roles import role_defaults
 from brokerlab.trials.guard import Limits
 
 

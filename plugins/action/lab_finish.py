@@ -10,7 +10,7 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import lab
 
 from brokerlab.errors import LabError
 from brokerlab.lab import watcher
-from brokerlab.lab.model import CLOUDS, Lab
+from brokerlab.lab.model import Lab
 from brokerlab.lab.run import close_run, record_failure
 from brokerlab.results.folder import RunFolder
 
@@ -25,7 +25,7 @@ class ActionModule(LabAction):
             record_failure(
                 RunFolder(lab.run_dir), dict.fromkeys(dropped, f"Lost {', '.join(dropped)} before the end.")
             )
-            if lab.keep or lab.kind not in CLOUDS:
+            if lab.keep or not lab.is_cloud:
                 raise LabError(f"Could not clean up on {', '.join(dropped)}. It will be tried once more.")
         watcher.stand_down(lab)
         ending = close_run(RunFolder(lab.run_dir))

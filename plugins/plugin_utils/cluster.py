@@ -7,9 +7,6 @@ import json
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
-from brokerlab import paths
 from brokerlab.cluster.assignment import Assignment
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.plan import Plan
@@ -18,6 +15,7 @@ from brokerlab.cluster.variables import Variables, parse
 from brokerlab.errors import LabError
 from brokerlab.lab.inventory import is_local
 from brokerlab.lab.model import Lab
+from brokerlab.roles import role_defaults
 
 from .action import LabAction
 from .choices import lab_hosts
@@ -28,8 +26,7 @@ _ROLES = ("cluster", "preflight", "kafka", "zookeeper", "tls")
 @functools.cache
 def defaults() -> dict[str, Any]:
     """Read here, since Ansible shows a role's defaults only once that role is reached."""
-    files = [paths.shipped("roles", role, "defaults", "main.yml") for role in _ROLES]
-    return {key: value for file in files for key, value in YAML(typ="safe").load(file).items()}
+    return role_defaults(*_ROLES)
 
 
 class ClusterAction(LabAction):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from brokerlab.cluster.variables import Variables
-from brokerlab.lab.inventory import role_defaults
+from brokerlab.roles import role_defaults
 from scripts import write_variables
 
 

@@ -4,12 +4,13 @@ from brokerlab.errors import InputError
 from brokerlab.lab import inventory
 from brokerlab.lab.choices import choose
 from brokerlab.lab.workspace import create
+from brokerlab.roles import role_defaults
 
 BROKERS = {"kafka_broker": ["a", "b"]}
 
 
 def lab(source, groups=BROKERS, all_local=False, **variables):
-    return choose(inventory.role_defaults() | variables, source, groups, all_local)
+    return choose(role_defaults() | variables, source, groups, all_local)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import pytest
 
 from brokerlab.errors import InputError
 from brokerlab.lab.external import client
-from brokerlab.lab.inventory import role_defaults
+from brokerlab.roles import role_defaults
 
 DEFAULTS = {name.removeprefix("external_"): value for name, value in role_defaults().items()}
 GIVEN = DEFAULTS | {"bootstrap": "a:1, b:2", "password": ""}

@@ -5,8 +5,8 @@ import pytest
 
 from brokerlab.errors import LabError
 from brokerlab.lab.choices import choose
-from brokerlab.lab.inventory import role_defaults
 from brokerlab.lab.owner import Process, claim, hand_to_watcher
+from brokerlab.roles import role_defaults
 
 ME = Process.of(os.getpid())
 

@@ -14,8 +14,8 @@ from ansible_collections.brokerlab.kafka.plugins.module_utils.baseline_disk impo
 from brokerlab.baseline import network, parse, plan
 from brokerlab.cluster.model import Cluster, Hardware, Host
 from brokerlab.errors import InputError
-from brokerlab.lab.inventory import role_defaults
 from brokerlab.reach import Reach
+from brokerlab.roles import role_defaults
 from tests.support.kafka import free_ports
 from tests.support.needs import need_programs
 

@@ -6,13 +6,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
 
-from brokerlab import paths
 from brokerlab.cloud.catalog import CloudName, SizeName
 from brokerlab.cloud.prices import PriceList
 from brokerlab.errors import InputError
 from brokerlab.inputs.nearest import nearest, suggestion
+from brokerlab.roles import role_defaults
 
 # Other roles' variables that decide which machines and ports there are.
 BORROWED = ("kafka_metadata_mode", "kafka_outside_port")
@@ -125,8 +124,7 @@ def _network(text: str) -> ipaddress.IPv4Network:
 
 def defaults() -> dict[str, Any]:
     """The role's defaults, which hold no templates."""
-    values: dict[str, Any] = YAML(typ="safe").load(paths.shipped("roles", "cloud", "defaults", "main.yml"))
-    return values
+    return role_defaults("cloud")
 
 
 def read(variables: Mapping[str, Any]) -> Settings:

@@ -1,7 +1,7 @@
 """What is refused before anything is created."""
 
 from brokerlab.errors import InputError
-from brokerlab.lab.model import CLOUDS, Lab
+from brokerlab.lab.model import Lab
 from brokerlab.lab.run import check_results_dir
 from brokerlab.profile.load import load_profile
 from brokerlab.results.folder import RunFolder
@@ -15,7 +15,7 @@ from brokerlab.trials.progress import duration
 
 def check_inputs(lab: Lab, shape: Shape, has_load_hosts: bool) -> tuple[Suite, str]:
     """The suite as it expands for `shape`, and a line that says how much work it is."""
-    if not has_load_hosts and lab.kind not in CLOUDS:
+    if not has_load_hosts and not lab.is_cloud:
         raise InputError(
             "The inventory's group `load` is missing or empty. Add a host to make the load from."
         )

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from brokerlab import paths
 from brokerlab.errors import InputError
 from brokerlab.lab.choices import choose
 from brokerlab.lab.model import GROUPS, Lab
 from brokerlab.lab.shape import expected_shape
+from brokerlab.roles import role_defaults
 from brokerlab.suite.shape import Shape
 
 
@@ -23,13 +22,6 @@ def ansible_program(name: str) -> str:
     """One of Ansible's programs, from the environment that brokerlab is installed in."""
     beside = Path(sysconfig.get_path("scripts")) / name
     return str(beside) if beside.exists() else name
-
-
-def role_defaults() -> dict[str, Any]:
-    """The defaults of every role, with their templates unrendered."""
-    yaml = YAML(typ="safe")
-    files = sorted(paths.shipped("roles").glob("*/defaults/main.yml"))
-    return {key: value for file in files for key, value in (yaml.load(file) or {}).items()}
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """What every role knows of the lab, as `_lab`."""
 
 from pathlib import Path
+from typing import get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
+
+from brokerlab.cloud.catalog import CloudName
 
 GROUPS = ("kafka_broker", "kafka_controller", "zookeeper", "load")
-CLOUDS = ("aws", "azure", "gcp")
+CLOUDS = get_args(CloudName)
 
 
 class Lab(BaseModel):
@@ -23,3 +26,8 @@ class Lab(BaseModel):
     resume: Path | None = None
     brokers: int
     run_dir: Path | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def is_cloud(self) -> bool:
+        return self.kind in CLOUDS

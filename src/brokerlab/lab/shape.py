@@ -8,7 +8,7 @@ from typing import Any
 import psutil
 
 from brokerlab.cluster.model import Cluster
-from brokerlab.lab.model import CLOUDS, Lab
+from brokerlab.lab.model import Lab
 from brokerlab.suite.shape import Shape
 
 
@@ -25,7 +25,7 @@ def expected_shape(lab: Lab, variables: Mapping[str, Any], groups: Mapping[str, 
         known["cores"] = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         known["memory_bytes"] = psutil.virtual_memory().total
         known["disk_bytes"] = shutil.disk_usage(lab.workspace).free // lab.brokers
-    elif lab.kind in CLOUDS:
+    elif lab.is_cloud:
         from brokerlab.cloud.shape import cloud_shape
 
         known |= cloud_shape(variables)
