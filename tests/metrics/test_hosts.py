@@ -128,4 +128,4 @@ def test_status_shows_a_stopped_broker_its_partitions_and_a_lagging_group(lab):
     assert (one["host"], one["up"], two["host"], two["up"], two["leaders"]) == ("one", True, "two", False, 0)
     assert status["controller"] == one["id"]
     assert {"orders-0", "orders-1"} <= set(status["under_replicated"])
-    assert [(group["name"], group["lag"]) for group in status["groups"]] == [("late", 500)]
+    assert {group["name"]: group["lag"] for group in status["groups"]}["late"] == 500

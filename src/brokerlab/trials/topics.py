@@ -43,19 +43,19 @@ class Topics:
             self.discard()
         else:
             self._admin.delete_topics(self.names + self._extra, self._timeout)
-            self._delete_groups()
+            self._delete_groups(self._timeout)
 
     def discard(self, timeout: float = 3) -> None:
         """Delete them if that is quick: the cluster may be what failed, and its error is the one to tell."""
         with contextlib.suppress(LabError):
             self._admin.delete_topics(self.names + self._extra, timeout)
-            self._delete_groups()
+            self._delete_groups(timeout)
 
-    def _delete_groups(self) -> None:
+    def _delete_groups(self, timeout: float) -> None:
         if groups := shares.group_ids(self._point, self.name):
             # A group that is left has no offsets once its topics are gone, and Kafka expires it.
             with contextlib.suppress(LabError):
-                self._admin.delete_groups(groups, timeout=2)
+                self._admin.delete_groups(groups, timeout)
 
     def add(self, suffix: str, settings: dict[str, str]) -> str:
         """One more topic, of one partition, that goes with the others."""
