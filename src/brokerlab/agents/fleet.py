@@ -24,7 +24,8 @@ def with_defaults(chosen: Sequence[str]) -> list[str]:
         flags.append("-XX:+UseParallelGC")
     if not any(flag.startswith(("-Xm", "-XX:NewSize", "-XX:MaxNewSize")) for flag in chosen):
         # Left to itself the JVM would grow the young generation into memory that the page cache needs.
-        flags += ["-Xms512m", "-Xmn256m"]
+        # A full producer buffer outlives that generation, and would make the old one grow at each collection.
+        flags += ["-Xms768m", "-Xmn256m", "-XX:MaxHeapFreeRatio=70"]
     return [*flags, *chosen]
 
 
