@@ -4,8 +4,9 @@
         ...
     assert load.result == ...
 
-`kraft` is three combined nodes with SASL over TLS. `zookeeper` is three plaintext brokers, whose units each
-require a ZooKeeper on the same host. Neither opens a JMX port.
+`kraft` is three combined nodes with SASL over TLS. `dedicated` is three brokers whose SASL login is in a JAAS
+file, each beside a controller with a unit of its own. `zookeeper` is three plaintext brokers, whose units
+each require a ZooKeeper on the same host. None opens a JMX port.
 """
 
 from tests.support.foreign.cluster import Foreign, start

@@ -4,6 +4,7 @@ import contextlib
 import json
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
@@ -43,16 +44,22 @@ class Foreign:
         self.hosts.remove()
 
     @property
+    def launch(self):
+        """Of an agent on this machine that can reach the brokers."""
+        inside, folder = _Inside(tuple(self.hosts.command())), self.hosts.folder
+        how = (java(), agent.jars(), None, folder, self.bootstrap, self.client_properties)
+        return Launch("test", inside, *how, folder / "admin.log")
+
+    @property
     def admin(self):
         if self._fleet is None:
-            inside, folder = _Inside(tuple(self.hosts.command())), self.hosts.folder
-            how = (java(), agent.jars(), None, folder, self.bootstrap, self.client_properties)
-            self._fleet = Fleet([Launch("test", inside, *how, folder / "admin.log")])
+            self._fleet = Fleet([self.launch])
             self._fleet.restart(_SMALL)
         return self._fleet.admin
 
     def wait_until_well(self):
         def well():
+            time.sleep(1)
             with contextlib.suppress(CommandFailed):
                 if len(self.admin.describe_cluster(timeout=5).nodes) == 3:
                     if TOPIC not in self.admin.list_topics():
@@ -78,7 +85,7 @@ class Foreign:
               -printf '%p %u %g %m ' -exec sha256sum {{}} ';' -o -printf '%p %l\\n' | sort
             cd /sys/block/{Path(guest.devices[0]).name}/queue; grep . read_ahead_kb nr_requests scheduler
             cat /proc/sys/net/ipv4/tcp_rmem; findmnt -no OPTIONS /data/bus
-            pid=$(pgrep -f 'java .* kafka[.]Kafka'); grep 'open files' /proc/$pid/limits
+            pid=$(pgrep -f 'java .* kafka[.]Kafka conf/node'); grep 'open files' /proc/$pid/limits
             tr '\\0' '\\n' < /proc/$pid/environ | grep JAVA_OPTIONS || true
         """
         settings = self.admin.broker_configs(self.hosts.guests.index(guest) + 1)
@@ -109,7 +116,8 @@ class Foreign:
     @contextlib.contextmanager
     def outages(self):
         """Gives the set of all the groups of nodes that were seen not to listen at the same moment."""
-        ports = {install.UNIT: 9092} | ({install.ZOO_UNIT: 2181} if self.mode == "zookeeper" else {})
+        quorum = {"zookeeper": {install.ZOO_UNIT: 2181}, "dedicated": {install.QUORUM_UNIT: 9093}}
+        ports = {install.UNIT: 9092} | quorum.get(self.mode, {})
         tables = {guest.name: guest.path("/").parent / "net" for guest in self.hosts}
         seen, over = set(), threading.Event()
 
@@ -139,18 +147,23 @@ def start(mode, name=None):
     """Boot and install a cluster, with the topic `orders`. One with a name outlives this process."""
     containers.need_containers()
     need_programs("openssl")
-    groups = ["kafka_broker", "kafka_controller" if mode == "kraft" else "zookeeper"]
+    groups = ["kafka_broker", "zookeeper" if mode == "zookeeper" else "kafka_controller"]
     variables = {"production_kafka_unit": install.UNIT, "production_zookeeper_unit": install.ZOO_UNIT}
+    if mode == "dedicated":
+        variables["production_controller_unit"] = install.QUORUM_UNIT
     specs = [containers.Spec(f"bus{n}", groups, disks=1, variables=variables) for n in (1, 2, 3)]
     cluster = Foreign(containers.start(specs, name), mode)
     hosts = cluster.hosts
     try:
         install.certificate(hosts)
-        secure = (
-            f"security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.jaas.config={install.LOGIN};\n"
-            f"ssl.truststore.type=PEM\nssl.truststore.location={hosts.folder}/trusted.pem\n"
-        )
-        cluster.client_properties.write_text(secure if mode == "kraft" else "")
+        sasl = f"sasl.mechanism=PLAIN\nsasl.jaas.config={install.LOGIN};\n"
+        tls = f"ssl.truststore.type=PEM\nssl.truststore.location={hosts.folder}/trusted.pem\n"
+        clients = {
+            "kraft": f"security.protocol=SASL_SSL\n{sasl}{tls}",
+            "dedicated": f"security.protocol=SASL_PLAINTEXT\n{sasl}",
+            "zookeeper": "",
+        }
+        cluster.client_properties.write_text(clients[mode])
         with ThreadPoolExecutor(3) as pool:
             list(pool.map(lambda guest: install.install(hosts, guest, mode), hosts))
         cluster.wait_until_well()

@@ -5,11 +5,12 @@ import subprocess
 
 from brokerlab.tools import kafka
 
-VERSIONS = {"kraft": "4.4.0", "zookeeper": "3.9.2"}
+VERSIONS = {"kraft": "4.4.0", "dedicated": "4.4.0", "zookeeper": "3.9.2"}
 HOME = "/srv/acme bus"
 CONFIG = f"{HOME}/conf/node.cfg"
 ZOO_CONFIG = f"{HOME}/conf/zoo.cfg"
-UNIT, ZOO_UNIT = "acme-bus", "acme-keeper"
+QUORUM_CONFIG = f"{HOME}/conf/quorum.cfg"
+UNIT, ZOO_UNIT, QUORUM_UNIT = "acme-bus", "acme-keeper", "acme-quorum"
 PASSWORD = "not-for-any-log"
 LOGIN = (
     f'org.apache.kafka.common.security.plain.PlainLoginModule required username="bus" password="{PASSWORD}"'
@@ -20,7 +21,7 @@ _SCRIPT = """\
 #!/bin/bash
 cd "{home}"
 date +%s >> {name}.starts
-java -Xmx{heap} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 {flags} \\
+java -Xmx{heap} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote {flags} \\
   -Dlog4j2.configurationFile=conf/log4j2.properties -Dlog4j.configuration=file:conf/log4j.properties \\
   -cp 'lib/*' {main} &
 trap 'wait $!; exit 0' TERM
@@ -77,6 +78,26 @@ ssl.keystore.location=conf/identity.pem
 ssl.truststore.type=PEM
 ssl.truststore.location=conf/trusted.pem
 # the end, with no newline"""
+_APART = """\
+controller.quorum.voters={quorum}
+controller.listener.names=QUORUM
+listener.security.protocol.map=INSIDE:SASL_PLAINTEXT,QUORUM:PLAINTEXT
+"""
+_BROKER = """\
+node.id={id}
+process.roles=broker
+listeners=INSIDE://{address}:9092
+inter.broker.listener.name=INSIDE
+sasl.enabled.mechanisms=PLAIN
+sasl.mechanism.inter.broker.protocol=PLAIN
+"""
+_CONTROLLER = """\
+node.id=10{id}
+process.roles=controller
+listeners=QUORUM://{address}:9093
+log.dirs=/data/bus/quorum
+min.insync.replicas=2
+"""
 _ZOOKEEPER = """\
 broker.id={id}
 listeners=PLAINTEXT://{address}:9092
@@ -96,7 +117,8 @@ def certificate(hosts):
     )
 
 
-def install(hosts, guest, mode):
+def install(hosts, guest, mode, extra=""):
+    """`extra` is more lines for the broker's properties, which win over those above them."""
     number = hosts.guests.index(guest) + 1
     guest.sh(f"useradd --system acme; mkdir -p /data/bus; mkfs.ext4 -q {guest.disks[0]}")
     guest.sh(f"mount {guest.disks[0]} /data/bus; mkdir -p '{HOME}/conf' /data/bus/keeper")
@@ -108,20 +130,29 @@ def install(hosts, guest, mode):
         "id": number,
         "address": guest.address,
         "voters": ",".join(f"{n}@{each.address}:9093" for n, each in enumerate(hosts, 1)),
+        "quorum": ",".join(f"10{n}@{each.address}:9093" for n, each in enumerate(hosts, 1)),
         "keepers": ",".join(f"{each.address}:2181" for each in hosts),
         "login": LOGIN,
         "password": PASSWORD,
     }
-    config = _COMMON + (_KRAFT if mode == "kraft" else _ZOOKEEPER)
-    guest.path(CONFIG).write_bytes(config.format(**values).encode("latin-1"))
-    needs = "" if mode == "kraft" else f"Requires={ZOO_UNIT}.service\nAfter={ZOO_UNIT}.service"
-    _service(guest, UNIT, "kafka.Kafka conf/node.cfg", "300m", "", needs)
+    config = _COMMON + {"kraft": _KRAFT, "dedicated": _APART + _BROKER, "zookeeper": _ZOOKEEPER}[mode]
+    text = config.format(**values) + (f"\n{extra}" if extra else "")
+    guest.path(CONFIG).write_bytes(text.encode("latin-1"))
+    other = {"dedicated": QUORUM_UNIT, "zookeeper": ZOO_UNIT}.get(mode)
+    needs = f"Requires={other}.service\nAfter={other}.service" if other else ""
+    flags = "-Djava.security.auth.login.config=conf/jaas.conf" if mode == "dedicated" else ""
+    _service(guest, UNIT, "kafka.Kafka conf/node.cfg", "300m", flags, needs)
     if mode == "kraft":
         trusted = (hosts.folder / "trusted.pem").read_text()
         (home / "conf/trusted.pem").write_text(trusted)
         (home / "conf/identity.pem").write_text((hosts.folder / "key.pem").read_text() + trusted)
-        tool = "java -XX:TieredStopAtLevel=1 -cp 'lib/*' kafka.tools.StorageTool"
-        guest.sh(f"cd '{HOME}'; {tool} format -t acmeEventBusClusterAAA -c conf/node.cfg")
+        _format(guest, CONFIG)
+    elif mode == "dedicated":
+        (home / "conf/jaas.conf").write_text(f'KafkaServer {{\n  {LOGIN}\n  user_bus="{PASSWORD}";\n}};\n')
+        guest.path(QUORUM_CONFIG).write_text((_APART + _CONTROLLER).format(**values))
+        _service(guest, QUORUM_UNIT, "kafka.Kafka conf/quorum.cfg", "200m", "", "")
+        _format(guest, CONFIG)
+        _format(guest, QUORUM_CONFIG)
     else:
         servers = "".join(f"server.{n}={each.address}:2888:3888\n" for n, each in enumerate(hosts, 1))
         guest.path(ZOO_CONFIG).write_text(_ZOO + servers)
@@ -130,6 +161,11 @@ def install(hosts, guest, mode):
         _service(guest, ZOO_UNIT, main, "96m", "-Dzookeeper.admin.enableServer=false", "")
     guest.sh(f"chown -R acme: '{HOME}' /data/bus; chmod 640 '{HOME}'/conf/*; chmod +x '{HOME}'/*.sh")
     guest.sh(f"systemctl daemon-reload; systemctl start {UNIT}")
+
+
+def _format(guest, config):
+    tool = "java -XX:TieredStopAtLevel=1 -cp 'lib/*' kafka.tools.StorageTool"
+    guest.sh(f"cd '{HOME}'; {tool} format -t acmeEventBusClusterAAA -c '{config}'")
 
 
 def _service(guest, name, main, heap, flags, needs):
