@@ -174,7 +174,8 @@ class LocalKafka:
             "offsets.topic.num.partitions": 1,
             "offsets.topic.replication.factor": 1,
             "group.initial.rebalance.delay.ms": 0,
-            "log.segment.delete.delay.ms": 0,
+            # At 0 the task that deletes logs reschedules itself without a pause, and an idle broker spins.
+            "log.segment.delete.delay.ms": 100,
             "log.initial.task.delay.ms": 0,
             "log.cleaner.dedupe.buffer.size": 2**21,
         } | self._settings
