@@ -20,11 +20,14 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Kafka's admin calls. Their Python side is brokerlab.agents.admin. */
@@ -116,8 +119,31 @@ public final class AdminCommands {
     }
 
     private Object deleteGroups(Args args, Patience patience) throws Exception {
-        awaitDeletions(admin().deleteConsumerGroups(args.groups()).deletedGroups().values(), patience);
-        return null;
+        while (true) {
+            try {
+                awaitDeletions(admin().deleteConsumerGroups(args.groups()).deletedGroups().values(), patience);
+                return null;
+            } catch (ExecutionException fault) {
+                if (!(fault.getCause() instanceof GroupNotEmptyException)) {
+                    throw fault;
+                }
+                expelMembers(args.groups(), patience);
+                patience.pause();
+            }
+        }
+    }
+
+    /** A consumer whose leave request never got out stays a member until its session ends. */
+    private void expelMembers(List<String> groups, Patience patience) throws Exception {
+        for (String group : groups) {
+            try {
+                var everyone = new RemoveMembersFromConsumerGroupOptions();
+                patience.get(admin().removeMembersFromConsumerGroup(group, everyone).all());
+            } catch (ExecutionException | KafkaException emptyOrGone) {
+                // The next try at deleting it says whether anything is still wrong.
+                continue;
+            }
+        }
     }
 
     private static void awaitDeletions(Collection<KafkaFuture<Void>> deletions, Patience patience) throws Exception {
