@@ -1,4 +1,4 @@
-"""Kafka's admin calls, made by an agent. To add one: a method here, and one in AdminCommands.java."""
+"""Kafka's admin calls, made by an agent. To add one: a method here, and one in its package `admin`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from brokerlab.agents.link import Link
 
 TIMEOUT = 30.0
+
+Name = tuple[str, int]  # a topic and one of its partitions
 
 
 class Node(BaseModel):
@@ -112,12 +114,49 @@ class Admin:
         self, node_id: int | None, changes: Mapping[str, str | None], timeout: float = TIMEOUT
     ) -> None:
         """Set dynamic values on a broker, or with no `node_id` the cluster's defaults. None removes one."""
-        name = "" if node_id is None else str(node_id)
-        self._call("alter_configs", timeout, type="BROKER", name=name, settings=dict(changes))
+        self.alter_configs("BROKER", "" if node_id is None else str(node_id), changes, timeout)
 
     def log_dirs(self, timeout: float = TIMEOUT) -> list[LogDir]:
         """Of every live broker."""
         return [LogDir(**each) for each in self._call("log_dirs", timeout)]
+
+    def some_configs(
+        self, kind: str, names: Sequence[str], keys: Sequence[str], timeout: float = TIMEOUT
+    ) -> dict[str, dict[str, Setting]]:
+        """These keys of many of a `kind`, TOPIC or BROKER. A topic that does not exist is left out."""
+        found = self._call("some_configs", timeout, type=kind, names=list(names), keys=list(keys))
+        return {name: {key: Setting(**each) for key, each in own.items()} for name, own in found.items()}
+
+    def alter_configs(
+        self, kind: str, name: str, changes: Mapping[str, str | None], timeout: float = TIMEOUT
+    ) -> None:
+        """Set the own values of a TOPIC or a BROKER. None removes one."""
+        self._call("alter_configs", timeout, type=kind, name=name, settings=dict(changes))
+
+    def start_offsets(self, partitions: Sequence[Name], timeout: float = TIMEOUT) -> list[int | None]:
+        """None for a partition whose leader does not say."""
+        items = [{"topic": topic, "partition": number} for topic, number in partitions]
+        return list(self._call("start_offsets", timeout, items=items))
+
+    def reassign(self, targets: Mapping[Name, Sequence[int] | None], timeout: float = TIMEOUT) -> None:
+        """Begin to move partitions to these brokers. None cancels a move, if there is one."""
+        items = [{"topic": t, "partition": n, "brokers": brokers} for (t, n), brokers in targets.items()]
+        self._call("reassign", timeout, items=items)
+
+    def move_to_dirs(self, targets: Sequence[tuple[Name, int, str]], timeout: float = TIMEOUT) -> None:
+        """Begin to move each partition's replica on a broker to a log directory.
+
+        Naming the one that it is in cancels a move. A broker that has no such replica yet remembers the
+        directory for when it gets one, until it restarts.
+        """
+        items = [{"topic": t, "partition": n, "broker": broker, "path": p} for (t, n), broker, p in targets]
+        self._call("move_to_dirs", timeout, items=items)
+
+    def add_partitions(
+        self, topic: str, total: int, brokers: Sequence[Sequence[int]], timeout: float = TIMEOUT
+    ) -> None:
+        """Grow a topic to `total` partitions. `brokers` has the replicas of each new one."""
+        self._call("add_partitions", timeout, topic=topic, total=total, brokers=brokers)
 
     def _configs(self, kind: str, name: str, timeout: float) -> dict[str, Setting]:
         found = self._call("configs", timeout, type=kind, name=name)

@@ -2,6 +2,7 @@ package brokerlab.agent;
 
 import brokerlab.agent.admin.AdminCommands;
 import brokerlab.agent.admin.HealthCommands;
+import brokerlab.agent.admin.MoveCommands;
 import brokerlab.agent.admin.StatusCommands;
 import brokerlab.agent.client.BrokerClock;
 import brokerlab.agent.client.ClientReader;
@@ -54,6 +55,7 @@ public final class Main {
         commands.add("clock", () -> new Clock(0).now());
         new AdminCommands(site).addTo(commands);
         new HealthCommands(site).addTo(commands);
+        new MoveCommands(site).addTo(commands);
         new StatusCommands(site).addTo(commands);
         new LoadCommands(site, DRIVERS).addTo(commands);
         new ProgramCommands(site).addTo(commands);

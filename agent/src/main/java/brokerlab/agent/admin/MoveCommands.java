@@ -1,0 +1,140 @@
+package brokerlab.agent.admin;
+
+import brokerlab.agent.Commands;
+import brokerlab.agent.Site;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.AlterReplicaLogDirsOptions;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeConfigsOptions;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionReplica;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.NoReassignmentInProgressException;
+import org.apache.kafka.common.errors.NotLeaderOrFollowerException;
+import org.apache.kafka.common.errors.ReplicaNotAvailableException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** Moving replicas, and what must be known to do so. The Python side is brokerlab.agents.admin. */
+public final class MoveCommands {
+    private static final Set<Class<?>> NOT_THERE_YET = Set.of(
+        ReplicaNotAvailableException.class, NotLeaderOrFollowerException.class, UnknownTopicOrPartitionException.class);
+
+    private final Site site;
+
+    /** Each command uses the fields that it needs. */
+    private record Item(String topic, int partition, List<Integer> brokers, int broker, String path) {
+        TopicPartition name() {
+            return new TopicPartition(topic, partition);
+        }
+    }
+
+    private record Items(int timeoutMs, List<Item> items) {
+    }
+
+    private record Growth(int timeoutMs, String topic, int total, List<List<Integer>> brokers) {
+    }
+
+    private record Keys(int timeoutMs, ConfigResource.Type type, List<String> names, List<String> keys) {
+    }
+
+    private record Setting(String value, String source, boolean readOnly, boolean sensitive) {
+    }
+
+    public MoveCommands(Site site) {
+        this.site = site;
+    }
+
+    public void addTo(Commands commands) {
+        commands.addAction("reassign", Items.class, this::reassign);
+        commands.addAction("move_to_dirs", Items.class, this::moveToDirs);
+        commands.addAction("add_partitions", Growth.class, this::addPartitions);
+        commands.add("start_offsets", Items.class, this::startOffsets);
+        commands.add("some_configs", Keys.class, this::someConfigs);
+    }
+
+    private void reassign(Items ask) throws Exception {
+        Map<TopicPartition, Optional<NewPartitionReassignment>> targets = new HashMap<>();
+        ask.items().forEach(item ->
+            targets.put(item.name(), Optional.ofNullable(item.brokers()).map(NewPartitionReassignment::new)));
+        await(site.admin().alterPartitionReassignments(targets).values().values(),
+            Set.of(NoReassignmentInProgressException.class), new Patience("reassign partitions", ask.timeoutMs()));
+    }
+
+    private void moveToDirs(Items ask) throws Exception {
+        Map<TopicPartitionReplica, String> targets = new HashMap<>();
+        ask.items().forEach(item ->
+            targets.put(new TopicPartitionReplica(item.topic(), item.partition(), item.broker()), item.path()));
+        var options = new AlterReplicaLogDirsOptions().timeoutMs(ask.timeoutMs());
+        await(site.admin().alterReplicaLogDirs(targets, options).values().values(), NOT_THERE_YET,
+            new Patience("move replicas between directories", ask.timeoutMs()));
+    }
+
+    private static void await(Collection<KafkaFuture<Void>> replies, Set<Class<?>> harmless, Patience patience)
+            throws Exception {
+        for (KafkaFuture<Void> reply : replies) {
+            try {
+                patience.get(reply);
+            } catch (ExecutionException fault) {
+                if (!harmless.contains(fault.getCause().getClass())) {
+                    throw fault;
+                }
+            }
+        }
+    }
+
+    private void addPartitions(Growth ask) throws Exception {
+        var wanted = Map.of(ask.topic(), NewPartitions.increaseTo(ask.total(), ask.brokers()));
+        new Patience("add partitions", ask.timeoutMs()).get(site.admin().createPartitions(wanted).all());
+    }
+
+    private List<Long> startOffsets(Items ask) throws Exception {
+        Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+        ask.items().forEach(item -> wanted.put(item.name(), OffsetSpec.earliest()));
+        Patience patience = new Patience("list the first offsets", ask.timeoutMs());
+        var found = site.admin().listOffsets(wanted);
+        List<Long> offsets = new ArrayList<>();
+        for (Item item : ask.items()) {
+            try {
+                offsets.add(patience.get(found.partitionResult(item.name())).offset());
+            } catch (ExecutionException fault) {
+                offsets.add(null);
+            }
+        }
+        return offsets;
+    }
+
+    private Map<String, Map<String, Setting>> someConfigs(Keys ask) throws Exception {
+        var resources = ask.names().stream().map(name -> new ConfigResource(ask.type(), name)).toList();
+        Patience patience = new Patience("describe settings", ask.timeoutMs());
+        var replies = site.admin().describeConfigs(resources, new DescribeConfigsOptions().timeoutMs(ask.timeoutMs()));
+        Map<String, Map<String, Setting>> found = new HashMap<>();
+        for (var reply : replies.values().entrySet()) {
+            try {
+                Map<String, Setting> settings = new HashMap<>();
+                for (ConfigEntry entry : patience.get(reply.getValue()).entries()) {
+                    if (ask.keys().contains(entry.name())) {
+                        settings.put(entry.name(),
+                            new Setting(entry.value(), entry.source().name(), entry.isReadOnly(), entry.isSensitive()));
+                    }
+                }
+                found.put(reply.getKey().name(), settings);
+            } catch (ExecutionException fault) {
+                if (!(fault.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw fault;
+                }
+            }
+        }
+        return found;
+    }
+}

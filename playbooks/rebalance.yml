@@ -1,0 +1,19 @@
+---
+# Finds the hot disks of a live cluster and writes a plan. It changes nothing without -e rebalance_apply=PLAN.
+- name: Open the inventory
+  hosts: localhost
+  gather_facts: false
+  roles:
+    - brokerlab.kafka.lab
+  tasks:
+    - name: Refuse an inventory that lists no brokers
+      ansible.builtin.fail:
+        msg: List the cluster's hosts in the group kafka_broker. A bootstrap address or a cloud is not enough.
+      when: _lab.brokers == 0
+
+- name: Level the disks
+  hosts: kafka_broker:kafka_controller:zookeeper
+  gather_facts: false
+  any_errors_fatal: true
+  roles:
+    - brokerlab.kafka.rebalance

@@ -1,0 +1,1 @@
+"""Finding the hot disks of a live cluster, and levelling them."""

@@ -1,0 +1,264 @@
+"""Applying a plan, a batch at a time. All that it asks of Kafka can be asked twice, after a kill."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+from brokerlab.agents.admin import Name
+from brokerlab.agents.link import CommandFailed
+from brokerlab.errors import LabError
+from brokerlab.inputs.units import show_size, show_time
+from brokerlab.production import safety
+from brokerlab.production.restarts import Unsafe
+from brokerlab.rebalance import rules, throttles, words
+from brokerlab.rebalance.options import Options
+from brokerlab.rebalance.plan import KINDS, Step, predict
+from brokerlab.rebalance.record import Record
+from brokerlab.rebalance.site import Look, Site, without
+from brokerlab.rebalance.snapshot import Snapshot
+
+_CHECK_SECONDS = 60.0
+_PROGRESS_SECONDS = 15.0
+_LEADERS_A_BATCH = 100
+_MOST_OBJECTIONS = 20
+
+
+class Outdated(LabError):
+    """The plan does not suit the cluster as it is now."""
+
+
+def next_batch(steps: Sequence[Step], pending: Sequence[int], per_broker: int) -> list[int]:
+    """Steps of the cheapest kind that is left, of which no broker sends or takes more than `per_broker`."""
+    kind = min((steps[number].kind for number in pending), key=KINDS.index)
+    alike = [number for number in pending if steps[number].kind == kind]
+    if kind in ("leader", "new"):
+        return alike[:_LEADERS_A_BATCH] if kind == "leader" else alike
+    busy: Counter[int] = Counter()
+    batch = []
+    for number in alike:
+        step = steps[number]
+        brokers = {place.broker for place in step.copies} | set(step.old_brokers[:1] if step.joining else ())
+        if all(busy[broker] < per_broker for broker in brokers):
+            busy.update(brokers)
+            batch.append(number)
+    return batch
+
+
+class Engine:
+    def __init__(self, site: Site, record: Record, options: Options, wait_seconds: float) -> None:
+        self._site = site
+        self._record = record
+        self._options = options
+        self._wait_seconds = wait_seconds
+        self._steps = record.steps
+        self._throttles = throttles.Throttles(site, record)
+
+    def check(self) -> Snapshot:
+        """Look at the cluster as it is, and raise unless the rest of the plan suits it. Changes nothing."""
+        self._well()
+        seconds = min(self._options.window, _CHECK_SECONDS)
+        self._site.say(f"Checking the plan against the cluster, for {show_time(seconds)}.")
+        snapshot = self._site.observe(seconds)
+        begun = {self._steps[number].key for number in self._record.begun}
+        if found := rules.objections(self._record.plan, snapshot, self._options, begun):
+            more = [f"There are {len(found) - _MOST_OBJECTIONS} more."] * (len(found) > _MOST_OBJECTIONS)
+            raise Outdated(
+                "\n".join(["The plan does not suit the cluster now.", *found[:_MOST_OBJECTIONS], *more])
+            )
+        return snapshot
+
+    def forward(self) -> None:
+        record = self._record
+        if record.batch:
+            # What has been copied so far is kept. The window only gives the throttles their live rates.
+            self._well()
+            self._carry_out(self._site.observe(min(self._options.window, _CHECK_SECONDS / 4)))
+        elif record.throttled:
+            self._throttles.restore(self._well().view.brokers)
+        snapshot = self.check()
+        record.finished = [n for n, step in enumerate(self._steps) if rules.is_done(step, snapshot)]
+        if not record.before:
+            names = [mount.name for mount in snapshot.mounts]
+            record.before = dict(zip(names, snapshot.loads, strict=True))
+            record.predicted = dict(zip(names, predict(snapshot, self._steps), strict=True))
+        while pending := sorted(set(range(len(self._steps))) - set(record.finished)):
+            batch = next_batch(self._steps, pending, self._options.moves_per_broker)
+            self._check_batch([self._steps[number] for number in batch], self._well(), snapshot)
+            record.batch, record.begun = batch, sorted({*record.begun, *batch})
+            self._carry_out(snapshot)
+        # Last, so that a plan that stops has deleted nothing.
+        for less in record.plan.shorter_retention:
+            self._well()
+            self._save_going()
+            self._site.admin.alter_configs("TOPIC", less.topic, {"retention.ms": str(less.to_ms)})
+            was, now = words.retention(less.from_ms), words.retention(less.to_ms)
+            self._site.say(f"{less.topic}: retention was {was}, and is {now}.")
+        record.state, record.reason, record.earlier = "done", "", {}
+        self._site.save(record)
+
+    def withdraw(self, cancelled: bool, reason: str = "") -> None:
+        """Call off the moves in flight and put the throttles back, as far as the live brokers allow."""
+        record = self._record
+        record.state, record.reason = "cancelled" if cancelled else "stopped", reason
+        self._site.save(record)
+        try:
+            look = self._call_off()
+            # A copy that is still running keeps its throttle.
+            if not any(step.name in look.view.moving for step in record.in_flight):
+                self._throttles.restore(look.view.brokers)
+                record.finished += [n for n in record.batch if look.is_done(self._steps[n])]
+                # A broker that is down goes on with a directory move when it returns.
+                record.batch = [
+                    number
+                    for number in record.batch
+                    if any(place.broker not in look.view.brokers for place in self._steps[number].copies)
+                ]
+            if not record.unfinished:
+                record.earlier = {}
+        finally:
+            self._site.save(record)
+
+    def _call_off(self) -> Look:
+        cluster, admin = self._site.cluster, self._site.admin
+        steps, began, quiet_looks = self._record.in_flight, cluster.now(), 0
+        while True:
+            try:
+                look = self._look()
+                moving = [step for step in steps if step.name in look.view.moving]
+                if between := [step for step in moving if step.joining]:
+                    admin.reassign({step.key: None for step in between})
+                stays = [
+                    (step.key, broker, look.copies(step).current[broker][0])
+                    for step in moving
+                    for broker in look.copies(step).future.keys() & look.copies(step).current.keys()
+                ]
+                if stays:
+                    admin.move_to_dirs(stays)
+                # A cancelled reassignment can leave the replicas in another order, and so another leader.
+                shuffled = {
+                    step.key: step.old_brokers
+                    for step in steps
+                    if step.joining and step not in moving and (now := look.partitions.get(step.key))
+                    if now.replicas != step.old_brokers and set(now.replicas) == set(step.old_brokers)
+                }
+                if shuffled:
+                    admin.reassign(shuffled)
+                # Each look may come from another broker, whose metadata can lag.
+                quiet_looks = 0 if moving or shuffled else quiet_looks + 1
+                if quiet_looks >= 2 or cluster.now() - began > max(self._wait_seconds, _CHECK_SECONDS):
+                    return look
+            except CommandFailed:
+                if cluster.now() - began > max(self._wait_seconds, _CHECK_SECONDS):
+                    raise
+            self._pause(began)
+
+    def _check_batch(self, steps: Sequence[Step], look: Look, snapshot: Snapshot) -> None:
+        """A plan can take days, in which others move partitions and disks fill."""
+        incoming: Counter[int] = Counter()
+        for step in steps:
+            now, then = look.partitions.get(step.key), snapshot.by_key.get(step.key)
+            if then and not (now and now.replicas == tuple(place.broker for place in then.places)):
+                raise Outdated(f"{step.name} has been moved or deleted by somebody else.")
+            for place in step.copies:
+                incoming[snapshot.mount_of[place]] += look.bytes_left(step) // len(step.copies)
+        for each in look.log_dirs:
+            size = incoming[snapshot.mount_of.get((each.node_id, each.path), -1)]
+            known = size and each.usable_bytes is not None and each.total_bytes
+            if known and (each.usable_bytes or 0) - size < self._options.min_free * (each.total_bytes or 0):
+                raise Outdated(f"{each.node_id}:{each.path} no longer has room for {show_size(size)}.")
+
+    def _carry_out(self, snapshot: Snapshot) -> None:
+        record, steps = self._record, self._record.in_flight
+        look = self._well()
+        writes: dict[Name, float] = {each.key: each.write for each in snapshot.partitions}
+        self._save_going()
+        self._site.say(f"Starting {words.steps(steps)}: {safety.listed(step.name for step in steps)}.")
+        self._throttles.set(throttles.wanted(steps, look, writes, self._options.throttle))
+        self._begin([step for step in steps if not look.has_arrived(step)], look)
+        look = self._see_through(steps)
+        self._throttles.restore(look.view.brokers)
+        record.finished, record.batch = sorted({*record.finished, *record.batch}), []
+        self._site.save(record)
+        self._site.say(f"{len(record.finished)} of {len(self._steps)} steps done.")
+
+    def _begin(self, steps: Sequence[Step], look: Look) -> None:
+        admin = self._site.admin
+        # First, so that a broker makes its new replica in the right directory.
+        if places := [(step.key, *place) for step in steps for place in step.copies]:
+            admin.move_to_dirs(places)
+        old = [
+            (step, look.partitions[step.key]) for step in steps if step.before and step.key in look.partitions
+        ]
+        if targets := {step.key: step.new_brokers for step, now in old if now.replicas != step.new_brokers}:
+            admin.reassign(targets)
+        for more in self._record.plan.more_partitions:
+            if more.steps[0] in steps and more.steps[0].key not in look.partitions:
+                brokers = [step.new_brokers for step in more.steps]
+                admin.add_partitions(more.topic, more.partitions + len(more.add), brokers)
+
+    def _see_through(self, steps: Sequence[Step]) -> Look:
+        cluster = self._site.cluster
+        began = advanced = cluster.now()
+        said, least, fewest = -math.inf, math.inf, len(steps)
+        while True:
+            self._pause(began)
+            look = self._well()
+            if not (waiting := [step for step in steps if not look.is_done(step)]):
+                return look
+            if gone := [step.name for step in waiting if step.before and step.key not in look.partitions]:
+                raise Outdated(f"These partitions have been deleted: {safety.listed(gone)}.")
+            # If a broker has just died, the next look says so.
+            with suppress(CommandFailed):
+                self._nudge(waiting, look)
+            left = sum(map(look.bytes_left, waiting))
+            if left < least or len(waiting) < fewest:
+                advanced, least, fewest = cluster.now(), left, len(waiting)
+            elif cluster.now() - advanced > self._options.stall:
+                heading = f"These moves have come no nearer for {show_time(self._options.stall)}."
+                raise LabError("\n".join([heading, *map(look.describe, waiting)]))
+            if cluster.now() - said >= _PROGRESS_SECONDS and left:
+                said = cluster.now()
+                self._site.say(f"  {len(waiting)} of {len(steps)} moving, with {show_size(left)} to copy.")
+
+    def _nudge(self, steps: Sequence[Step], look: Look) -> None:
+        """A broker that restarts forgets where a replica was to go."""
+        astray = [
+            (step.key, *place)
+            for step in steps
+            for place in step.after
+            if place.broker in look.copies(step).current and look.copies(step).copied_to(place) is None
+        ]
+        if astray:
+            self._site.admin.move_to_dirs(astray)
+        if unled := [look.partitions[step.key] for step in steps if step.elect and look.has_arrived(step)]:
+            self._site.cluster.elect(unled)
+
+    def _well(self) -> Look:
+        """The first look at which nothing but our own moves is amiss. Unknown is not healthy."""
+        cluster = self._site.cluster
+        began, said = cluster.now(), False
+        while True:
+            try:
+                view = cluster.view()
+                if not (found := safety.ailments(cluster.nodes, without(view, self._record.in_flight))):
+                    return Look(view, self._site.admin.log_dirs())
+            except CommandFailed as error:
+                found = [f"The cluster's health is unknown: {error}"]
+            if cluster.now() - began >= self._wait_seconds:
+                raise Unsafe("\n".join(found))
+            if not said and cluster.now() - began > 5:
+                said = True
+                self._site.say(f"Waiting for up to {self._wait_seconds:g} s. {found[0]}")
+            self._pause(began)
+
+    def _look(self) -> Look:
+        return Look(self._site.cluster.view(), self._site.admin.log_dirs())
+
+    def _save_going(self) -> None:
+        self._record.state, self._record.reason = "going", ""
+        self._site.save(self._record)
+
+    def _pause(self, began: float) -> None:
+        cluster = self._site.cluster
+        cluster.sleep(min(10.0, 1 + (cluster.now() - began) / 20))

@@ -1,0 +1,56 @@
+"""The variables of the role `rebalance`."""
+
+import re
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field
+
+from brokerlab.inputs import units
+from brokerlab.inputs.text import plain
+from brokerlab.production.inventory import parse
+from brokerlab.roles import role_defaults
+
+
+def _budget(value: Any) -> float | None:
+    return None if value is None or value == "" else float(units.size(plain(str(value))))
+
+
+def _in(unit: units.Unit, suffix: str = "") -> BeforeValidator:
+    def read(value: Any) -> float:
+        # A number from YAML is not text: 0.125 has no ambiguous point.
+        text = f"{value:f}" if isinstance(value, float) else plain(str(value))
+        return float(unit(re.sub(suffix, "", text)))
+
+    return BeforeValidator(read)
+
+
+Seconds = Annotated[float, _in(units.seconds)]
+Share = Annotated[float, _in(units.share)]
+BytesPerSecond = Annotated[float, _in(units.size, r" ?/ ?s$")]
+
+
+class Options(BaseModel):
+    window: Seconds = Field(ge=1)
+    tolerance: Share = Field(gt=0, le=1)
+    quiet_load: BytesPerSecond = Field(ge=0)
+    min_free: Share = Field(ge=0, lt=1)
+    budget: Annotated[float | None, BeforeValidator(_budget)] = Field(ge=0)
+    exclude: list[str]
+    apply: str
+    cancel: bool
+    throttle: BytesPerSecond = Field(ge=1000)
+    moves_per_broker: int = Field(ge=1)
+    stall: Seconds = Field(gt=0)
+    add_partitions: list[str]
+    shorten_retention: list[str]
+
+    def excludes(self, topic: str) -> bool:
+        return any(fnmatchcase(topic, pattern) for pattern in self.exclude)
+
+
+def with_defaults(chosen: Mapping[str, Any]) -> Options:
+    """The role's defaults, under values that are named without its prefix."""
+    defaults = role_defaults("rebalance")
+    return parse(Options, "rebalance", defaults | {f"rebalance_{k}": value for k, value in chosen.items()})

@@ -1,0 +1,80 @@
+"""The files and the text that come of observing a cluster, and of applying a plan to it."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from brokerlab.analysis.words import percent
+from brokerlab.errors import LabError
+from brokerlab.files import write_atomically
+from brokerlab.rebalance import page, plan_file, words
+from brokerlab.rebalance.findings import Finding, explain
+from brokerlab.rebalance.options import Options
+from brokerlab.rebalance.plan import Plan, predict
+from brokerlab.rebalance.planner import target
+from brokerlab.rebalance.proposals import make_plan
+from brokerlab.rebalance.record import Record
+from brokerlab.rebalance.snapshot import Snapshot
+
+_FINDINGS_A_CAUSE = 5
+_MOUNTS_SHOWN = 24
+
+
+def save(folder: Path, files: Mapping[str, str]) -> None:
+    try:
+        for name, text in files.items():
+            write_atomically(folder / name, text)
+    except OSError as error:
+        raise LabError(f"Cannot write in {folder}: {error.strerror}.") from None
+
+
+def advise(snapshot: Snapshot, options: Options, folder: Path) -> tuple[Plan, str]:
+    """Explain and plan, and write it all in `folder`. Returns the plan, and a summary."""
+    plan, findings = make_plan(snapshot, options), explain(snapshot, options)
+    predicted = predict(snapshot, plan.steps)
+    verdict = words.verdict(snapshot, plan.steps, predicted, target(snapshot, options))
+    unmatched = [
+        f"No topic matches the exclusion {pattern}."
+        for pattern in options.exclude
+        if not any(map(options.model_copy(update={"exclude": [pattern]}).excludes, snapshot.by_topic))
+    ]
+    maps = {"Now": snapshot.loads, **({"Predicted": predicted} if plan.steps else {})}
+    files = {
+        "plan.yml": plan_file.dump(plan, snapshot, verdict),
+        "reassignment.json": plan_file.export(plan),
+        "report.html": page.render("Hot disks", verdict, snapshot, findings, maps, plan),
+    }
+    save(folder, files)
+    lines = [*snapshot.notes, *unmatched, *_brief(findings), "", verdict, *page.proposed(plan)]
+    return plan, "\n".join([*lines, f"Wrote {', '.join(files)} in {folder}"]).strip()
+
+
+def compare(record: Record, after: Snapshot, options: Options, folder: Path) -> str:
+    """Set the prediction beside what came of it, and write that in `folder`. Returns it as text."""
+    names = [mount.name for mount in after.mounts]
+    before, predicted = (
+        [side.get(name, 0.0) for name in names] for side in (record.before, record.predicted)
+    )
+    verdict = (
+        f"The hottest mount took {words.rate(max(before))}, and now takes {words.rate(max(after.loads))}. "
+        f"The prediction was {words.rate(max(predicted))}."
+    )
+    rows = sorted(zip(before, predicted, after.loads, names, strict=True), key=lambda row: -max(row[:3]))
+    cells = [["mount", "before", "predicted", "actual", "off by"]] + [
+        [name, *map(words.rate, (was, due, now)), percent(now / due - 1, signed=True) if due >= 1 else ""]
+        for was, due, now, name in rows
+    ]
+    maps = {"Before": before, "Predicted": predicted, "Actual": after.loads}
+    html = page.render("After the rebalance", verdict, after, explain(after, options), maps, record.plan)
+    save(
+        folder, {"report.html": html, "report.txt": f"{record.describe()}\n{words.table(cells)}\n{verdict}\n"}
+    )
+    return f"{words.table(cells[: _MOUNTS_SHOWN + 1])}\n{verdict}\nEvery mount is in {folder / 'report.html'}"
+
+
+def _brief(findings: list[Finding]) -> Iterator[str]:
+    for cause, group in itertools.groupby(findings, lambda each: each.cause):
+        own = list(group)
+        yield from (f"{cause}: {each.claim} {each.detail}" for each in own[:_FINDINGS_A_CAUSE])
+        if len(own) > _FINDINGS_A_CAUSE:
+            yield f"{cause}: {len(own) - _FINDINGS_A_CAUSE} more are in the report."

@@ -1,0 +1,96 @@
+"""Whether a plan, which may be old or edited, suits the cluster as it is. Each objection is a sentence."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from brokerlab.agents.admin import Name
+from brokerlab.inputs.units import show_size
+from brokerlab.rebalance.options import Options
+from brokerlab.rebalance.plan import Plan, Step, bytes_to_copy, predict
+from brokerlab.rebalance.snapshot import Place, Snapshot
+from brokerlab.rebalance.words import rate
+
+
+def is_done(step: Step, snapshot: Snapshot) -> bool:
+    now = snapshot.by_key.get(step.key)
+    if now is None or now.places != step.after:
+        return False
+    return not step.elect or now.leader == step.after[0].broker
+
+
+def objections(plan: Plan, snapshot: Snapshot, options: Options, begun: Collection[Name] = ()) -> list[str]:
+    """`plan` holds only the proposals to be applied. Steps in `begun` may have been left half done."""
+    if plan.cluster_id != snapshot.cluster_id:
+        return [f"The plan is for the cluster {plan.cluster_id}, and this is {snapshot.cluster_id}."]
+    every = [*plan.steps, *(step for more in plan.more_partitions for step in more.steps)]
+    steps = [step for step in every if not is_done(step, snapshot)]
+    found = list(_of_proposals(plan, snapshot))
+    for step in steps:
+        found += _of_step(step, snapshot, options, step.key in begun)
+    return found or list(_of_the_whole(steps, snapshot, options))
+
+
+def _of_step(step: Step, snapshot: Snapshot, options: Options, begun: bool) -> Iterator[str]:
+    now = snapshot.by_key.get(step.key)
+    if options.excludes(step.topic):
+        yield f"{step.name}: its topic is in rebalance_exclude."
+    if now is None and step.before:
+        yield f"{step.name} no longer exists."
+    elif now and now.places != step.before:
+        brokers = {place.broker for place in now.places}
+        if not (begun and brokers in (set(step.old_brokers), set(step.new_brokers))):
+            yield f"{step.name} is on {_places(now.places)}, and the plan has it on {_places(step.before)}."
+    if missing := [place for place in step.after if place not in snapshot.mount_of]:
+        yield f"{step.name}: the cluster has no working log directory {_places(missing)}."
+        return
+    if closed := [place for place in step.copies if snapshot.mounts[snapshot.mount_of[place]].cordoned]:
+        yield f"{step.name}: {_places(closed)} is cordoned."
+    like = step.before or next((each.places for each in snapshot.by_topic.get(step.topic, [])), ())
+    if like and len(like) != len(step.after):
+        yield f"{step.name} would have {len(step.after)} replicas in place of {len(like)}."
+    elif like:
+        old, new = (
+            Counter(snapshot.racks.get(place.broker) for place in side) for side in (like, step.after)
+        )
+        if len(new) < len(old) or max(new.values()) > max(old.values()):
+            yield f"{step.name} would be spread less evenly over the racks."
+
+
+def _of_proposals(plan: Plan, snapshot: Snapshot) -> Iterator[str]:
+    for more in plan.more_partitions:
+        has = len(snapshot.by_topic.get(more.topic, []))
+        if has not in (more.partitions, more.partitions + len(more.add)):
+            yield f"{more.topic} has {has} partitions, and the plan has it with {more.partitions}."
+    retention = {topic.name: topic.retention_ms for topic in snapshot.topics}
+    for less in plan.shorter_retention:
+        if less.topic not in retention:
+            yield f"{less.topic} no longer exists."
+        elif retention[less.topic] not in (less.from_ms, less.to_ms):
+            yield f"{less.topic} has retention.ms={retention[less.topic]}, and the plan has {less.from_ms}."
+
+
+def _of_the_whole(steps: Sequence[Step], snapshot: Snapshot, options: Options) -> Iterator[str]:
+    incoming: Counter[int] = Counter()
+    for step in steps:
+        now = snapshot.by_key.get(step.key)
+        for place in step.after:
+            if now and place not in now.places:
+                incoming[snapshot.mount_of[place]] += now.size
+    for number, size in sorted(incoming.items()):
+        mount = snapshot.mounts[number]
+        if size > (room := mount.room(options.min_free)):
+            yield (
+                f"{mount.name} would take {show_size(size)}, and has {show_size(max(0, room))} to spare "
+                "above rebalance_min_free."
+            )
+    # A plan may have used its whole budget, and partitions have grown a little since.
+    copied = bytes_to_copy(snapshot, steps)
+    if options.budget is not None and copied > options.budget * (1 + options.tolerance):
+        yield f"It would now copy {show_size(copied)}, and rebalance_budget is {show_size(options.budget)}."
+    now_hottest, then = max(snapshot.loads), max(predict(snapshot, steps))
+    if then > max(now_hottest * (1 + options.tolerance), options.quiet_load):
+        yield f"At the present load the hottest mount would rise from {rate(now_hottest)} to {rate(then)}."
+
+
+def _places(places: Iterable[Place]) -> str:
+    return ", ".join(map(str, places)) or "no broker"

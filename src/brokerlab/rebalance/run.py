@@ -1,0 +1,199 @@
+"""The playbook `rebalance`: open the cluster, see where the journal stands, and observe, apply or cancel."""
+
+import shlex
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from json import dumps
+from pathlib import Path
+
+from brokerlab import paths
+from brokerlab.agents.link import CommandFailed
+from brokerlab.errors import InputError, LabError
+from brokerlab.inputs.units import show_size, show_time
+from brokerlab.production import safety
+from brokerlab.production.cluster import Cluster, opened
+from brokerlab.production.inventory import Client, Host, Limits
+from brokerlab.production.journal import new_id
+from brokerlab.rebalance import observe, output, plan_file, rules, snapshot, words
+from brokerlab.rebalance.engine import Engine, Outdated
+from brokerlab.rebalance.options import Options
+from brokerlab.rebalance.plan import Plan, bytes_to_copy
+from brokerlab.rebalance.record import KIND, Record
+from brokerlab.rebalance.site import Look, Site
+
+
+@dataclass(frozen=True)
+class Job:
+    hosts: list[Host]
+    client: Client
+    limits: Limits
+    options: Options
+    log_dir: Path
+    results_dir: Path
+    say: Callable[[str], None]
+    check: bool = False  # change nothing, even if told to apply or cancel
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changed: bool
+    message: str
+    failed: bool = False
+    folder: Path | None = None
+
+
+def run(job: Job) -> Outcome:
+    options = job.options
+    if options.apply and options.cancel:
+        raise InputError("rebalance_apply and rebalance_cancel are both set. Give one.")
+    plan = accepted(plan_file.read(paths.typed(options.apply)), options) if options.apply else None
+    changing = (plan or options.cancel) and not job.check
+    with opened(
+        job.hosts, job.client, job.log_dir, KIND if changing else None, observe.extensions()
+    ) as cluster:
+        headings = cluster.journal.headings(KIND)
+        newest = [heading for heading in headings if heading.unfinished] or headings
+        last = Record.model_validate(cluster.journal.read(newest[-1].id)) if newest else None
+        if last and last.unfinished:
+            cluster.recall(last.nodes)
+        site = _site(cluster, job)
+        if options.cancel:
+            return cancel(job, site, last)
+        return apply(job, site, last, plan) if plan else advise(job, site, last)
+
+
+def accepted(plan: Plan, options: Options) -> Plan:
+    """The plan, with only the proposals that the user has opted in to."""
+
+    def check(variable: str, topics: Sequence[str], proposed: Collection[str]) -> None:
+        if unknown := [topic for topic in topics if topic not in proposed]:
+            raise InputError(
+                f"{variable} names {safety.listed(unknown)}, but {options.apply} has no such proposal. "
+                f"Name each topic in full. It has: {safety.listed(proposed) or 'none'}."
+            )
+
+    more, less = plan.more_partitions, plan.shorter_retention
+    check("rebalance_add_partitions", options.add_partitions, [each.topic for each in more])
+    check("rebalance_shorten_retention", options.shorten_retention, [each.topic for each in less])
+    return replace(
+        plan,
+        more_partitions=[each for each in more if each.topic in options.add_partitions],
+        shorter_retention=[each for each in less if each.topic in options.shorten_retention],
+    )
+
+
+def advise(job: Job, site: Site, last: Record | None) -> Outcome:
+    if last and last.unfinished:
+        return Outcome(False, f"{_standing(site, last)}\n{_ways_on(last)}", failed=True)
+    if last and last.state != "done":
+        job.say(last.describe())
+    folder = job.results_dir / f"rebalance-{new_id()}"
+    plan, summary = output.advise(_observe(job, site, folder), job.options, folder)
+    if plan.steps or plan.more_partitions or plan.shorter_retention:
+        summary += (
+            f"\nNothing was changed. To apply the plan, run again with {_flag(str(folder / 'plan.yml'))}"
+        )
+    return Outcome(False, summary, folder=folder)
+
+
+def apply(job: Job, site: Site, last: Record | None, plan: Plan) -> Outcome:
+    resumed = last if last and last.plan == plan and last.state != "done" else None
+    if last and last.unfinished and not resumed:
+        other = "This is another plan, or has other topics opted in."
+        return Outcome(False, f"{_standing(site, last)}\n{other} {_ways_on(last)}", failed=True)
+    file = str(paths.typed(job.options.apply))
+    record = resumed or Record(id=new_id(), file=file, plan=plan, nodes=site.cluster.nodes)
+    if resumed:
+        job.say(_standing(site, resumed))
+        if job.check and resumed.unfinished:
+            return Outcome(True, "It would be resumed.")
+    engine = Engine(site, record, job.options, job.limits.wait_seconds)
+    try:
+        if job.check:
+            return _rehearse(engine, record)
+        engine.forward()
+    except LabError as error:
+        if job.check or not (record.begun or (record.plan.shorter_retention and record.before)):
+            return Outcome(False, f"Refused. Nothing was changed.\n{error}", failed=True)
+        problem = _withdraw(engine, cancelled=False, reason=str(error))
+        advice = (
+            "Make a new plan." if isinstance(error, Outdated) and not record.unfinished else _ways_on(record)
+        )
+        return Outcome(True, "\n".join(filter(None, [record.describe(), problem, advice])), failed=True)
+    if not record.begun and not plan.shorter_retention:
+        return Outcome(False, "Nothing to change: the cluster is as the plan would leave it.")
+    job.say(record.describe())
+    folder = job.results_dir / f"rebalance-{record.id}"
+    try:
+        after = _observe(job, site, folder)
+        return Outcome(True, output.compare(record, after, job.options, folder), folder=folder)
+    except LabError as error:
+        return Outcome(True, f"The plan is applied, but its effect could not be shown: {error}", failed=True)
+
+
+def cancel(job: Job, site: Site, last: Record | None) -> Outcome:
+    if not (last and last.unfinished):
+        return Outcome(False, f"Nothing to cancel. {last.describe() if last else ''}".strip())
+    job.say(_standing(site, last))
+    if job.check:
+        return Outcome(True, "Its moves would be called off, and the throttles put back.")
+    problem = _withdraw(Engine(site, last, job.options, job.limits.wait_seconds), cancelled=True)
+    advice = f"The throttles are as they were. To go on with it after all, run with {_flag(last.file)}"
+    if last.unfinished:
+        advice = "Cancel again once every broker is up."
+    return Outcome(True, "\n".join(filter(None, [last.describe(), problem, advice])), failed=last.unfinished)
+
+
+def _rehearse(engine: Engine, record: Record) -> Outcome:
+    now = engine.check()
+    steps = [step for step in record.steps if not rules.is_done(step, now)]
+    text = f"The plan can be applied: {words.steps(steps)}, copying {show_size(bytes_to_copy(now, steps))}."
+    return Outcome(bool(steps or record.plan.shorter_retention), text)
+
+
+def _withdraw(engine: Engine, cancelled: bool, reason: str = "") -> str:
+    try:
+        engine.withdraw(cancelled, reason)
+    except LabError as error:
+        return f"It could not all be tidied up: {error}"
+    return ""
+
+
+def _observe(job: Job, site: Site, folder: Path) -> snapshot.Snapshot:
+    job.say(f"Observing for {show_time(job.options.window)}.")
+    seen = site.observe(job.options.window)
+    output.save(folder, {"snapshot.json": snapshot.dump(seen)})
+    return seen
+
+
+def _standing(site: Site, record: Record) -> str:
+    """What the journal says, and what has become of the moves since."""
+    lines = [record.describe()]
+    with suppress(CommandFailed):
+        if record.batch:
+            look = Look(site.cluster.view(), site.admin.log_dirs())
+            lines += map(look.describe, record.in_flight)
+    return "\n".join(lines)
+
+
+def _ways_on(record: Record) -> str:
+    more, less = record.plan.more_partitions, record.plan.shorter_retention
+    opted = " and the same topics opted in" if more or less else ""
+    go_on = f"Once the cluster is well, go on with {_flag(record.file)}{opted}"
+    return f"{go_on}\nOr tidy up with -e rebalance_cancel=true" if record.unfinished else go_on
+
+
+def _flag(file: str) -> str:
+    # Ansible splits `name=value` at spaces.
+    simple = shlex.quote(file) == file
+    return f"-e rebalance_apply={file}" if simple else f"-e {shlex.quote(dumps({'rebalance_apply': file}))}"
+
+
+def _site(cluster: Cluster, job: Job) -> Site:
+    def save(record: Record) -> None:
+        cluster.journal.write(record.id, KIND, record.model_dump(mode="json"), record.unfinished)
+
+    watch = partial(observe.watch_hosts, cluster)
+    return Site(cluster, cluster.kafka.admin, partial(observe.observe, cluster.kafka, watch), save, job.say)

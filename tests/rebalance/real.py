@@ -1,0 +1,123 @@
+"""Three brokers with three disks each, set up by other means, and ways to run rebalances on them."""
+
+import json
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from brokerlab.rebalance import run
+from tests.rebalance import load
+from tests.rebalance.made_up import chosen
+from tests.rollout import real as rollouts
+from tests.support import containers
+from tests.support.foreign import Foreign, install
+
+DIRS = {"a": "/data/bus/topics", "b": "/data/two/topics", "c": "/data/three/topics"}
+BRIEF = {"window": "20s", "quiet_load": "10KB/s", "throttle": "2MB/s"}
+
+
+def start(mode, name=None):
+    containers.need_containers()
+    groups = ["kafka_broker", "kafka_controller" if mode == "kraft" else "zookeeper"]
+    variables = {"production_kafka_unit": install.UNIT, "production_zookeeper_unit": install.ZOO_UNIT}
+    specs = [containers.Spec(f"bus{n}", groups, disks=3, variables=variables) for n in (1, 2, 3)]
+    cluster = Foreign(containers.start(specs, name), mode)
+    hosts = cluster.hosts
+
+    def set_up(guest):
+        for disk, mount in zip(guest.disks[1:], ("/data/two", "/data/three"), strict=True):
+            guest.sh(f"mkdir -p {mount}; mkfs.ext4 -q {disk}; mount {disk} {mount}")
+        extra = f"log.dirs={','.join(DIRS.values())}\noffsets.topic.num.partitions=1\n"
+        install.install(hosts, guest, mode, extra=extra)
+        guest.sh("chown -R acme: /data")
+
+    try:
+        install.certificate(hosts)
+        secure = (
+            f"security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.jaas.config={install.LOGIN};\n"
+            f"ssl.truststore.type=PEM\nssl.truststore.location={hosts.folder}/trusted.pem\n"
+        )
+        cluster.client_properties.write_text(secure if mode == "kraft" else "")
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(set_up, hosts))
+        cluster.wait_until_well()
+    except BaseException:
+        cluster.__exit__()
+        raise
+    return cluster
+
+
+def places(text):
+    return [(int(word[0]), DIRS[word[1]]) for word in text.split()]
+
+
+def arrange(cluster, topic, *where):
+    load.arrange(cluster.admin, topic, [places(text) for text in where], {"min.insync.replicas": "1"})
+
+
+def skewed(cluster, topic, rates, head_start=1):
+    return load.skewed(
+        cluster.bootstrap, cluster.client_properties, topic, rates, head_start, cluster.hosts.command()
+    )
+
+
+def segments(cluster, topic):
+    return {
+        (guest.name, path): list(guest.path(path).glob(f"{topic}-*[0-9]/*.log"))
+        for guest in cluster.hosts
+        for path in DIRS.values()
+    }
+
+
+def write_rates(cluster, topic, seconds=30):
+    """Of each mount, by the kernel's count of the bytes written to its device, between two syncs."""
+
+    def written():
+        for files in segments(cluster, topic).values():
+            for file in files:
+                with file.open("rb") as opened:
+                    os.fsync(opened.fileno())
+        return time.monotonic(), [int(stat.read_text().split()[6]) * 512 for stat in stats]
+
+    stats = [containers.loops.sysfs(device) / "stat" for guest in cluster.hosts for device in guest.devices]
+    began, first = written()
+    time.sleep(seconds)
+    ended, last = written()
+    return [(b - a) / (ended - began) for a, b in zip(first, last, strict=True)]
+
+
+def arguments(folder, **values):
+    variables = {f"rebalance_{name}": value for name, value in (BRIEF | values).items()}
+    return ["brokerlab.kafka.rebalance", "-e", json.dumps({"lab_results_dir": str(folder), **variables})]
+
+
+def playbook(cluster, folder, *flags, **values):
+    done = cluster.hosts.playbook(*arguments(folder, **values), *flags)
+    print(done.stdout)
+    assert install.PASSWORD not in done.stdout
+    return done
+
+
+def play(cluster, folder, say=print, wait_seconds=120, **values):
+    """As the playbook does, for less CPU."""
+    way = rollouts.job(cluster, folder, production_wait_seconds=wait_seconds)
+    outcome = run.run(
+        run.Job(way.hosts, way.client, way.limits, chosen(**BRIEF | values), way.log_dir, folder, say)
+    )
+    print(outcome.message)
+    return outcome
+
+
+def plan(cluster, folder, *steps, more=""):
+    """A plan file, as a user might write it, from (topic, partition, from, to)."""
+    rows = [
+        {"topic": topic, "partition": number, "elect": before[0] != after[0]}
+        | {
+            key: [f"{b}:{path}" for b, path in places(text)]
+            for key, text in (("from", before), ("to", after))
+        }
+        for topic, number, before, after in steps
+    ]
+    cluster_id = cluster.admin.describe_cluster().cluster_id
+    (folder / "plan.yml").write_text(f"format: 1\ncluster: '{cluster_id}'\nsteps: {json.dumps(rows)}\n{more}")
+    return str(folder / "plan.yml")
