@@ -21,7 +21,8 @@ _SCRIPT = """\
 #!/bin/bash
 cd "{home}"
 date +%s >> {name}.starts
-java -Xmx{heap} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-BytecodeVerificationRemote {flags} \\
+java -Xmx{heap} -XX:+UseSerialGC -XX:TieredStopAtLevel=1 {flags} \\
+  -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote \\
   -Dlog4j2.configurationFile=conf/log4j2.properties -Dlog4j.configuration=file:conf/log4j.properties \\
   -cp 'lib/*' {main} &
 trap 'wait $!; exit 0' TERM
