@@ -19,12 +19,14 @@ LIGHT = {"kafka_jvm_flags": ["-XX:TieredStopAtLevel=1"], "baseline_local_size": 
 
 def local_inventory(workspace, brokers=1, **variables):
     """A bare inventory, with no group_vars."""
-    nodes = {"hosts": {f"broker{number + 1}": None for number in range(brokers)}}
+    names = [f"broker{number + 1}" for number in range(brokers)]
+    quorum = names if brokers % 2 else names[:-1]
     connection = {
         "ansible_connection": "local",
         "ansible_python_interpreter": "{{ ansible_playbook_python }}",
     }
-    groups = {"kafka_broker": nodes, "kafka_controller": nodes, "load": {"hosts": {"load1": None}}}
+    members = {"kafka_broker": names, "kafka_controller": quorum, "load": ["load1"]}
+    groups = {group: {"hosts": dict.fromkeys(hosts)} for group, hosts in members.items()}
     folder = workspace / "inventories" / "local"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "hosts.yml").write_text(json.dumps({"all": {"vars": connection | LIGHT | variables}} | groups))
