@@ -58,9 +58,7 @@ def test_logging_has_ten_rows_of_nine_sizes(lab):
 @pytest.mark.hosts
 def test_host(workspace):
     need_containers()
-    specs = [Spec(f"broker{n}", ["kafka_broker"], disks=1) for n in (1, 2, 3)] + [
-        Spec("load1", ["load", "zookeeper"])
-    ]
+    specs = [Spec("broker1", ["kafka_broker"], disks=1), Spec("load1", ["load", "zookeeper"])]
     variables = LIGHT | SHRUNK | {"kafka_version": "3.9.2", "kafka_metadata_mode": "zookeeper"}
     # A container cannot change vm.* sysctls, so those points must come out as skipped, not as measured.
     variables |= {"tuning_accept_read_only": True, "baseline_tools": ["dd"], "baseline_size": "16MiB"}
