@@ -5,6 +5,7 @@ from brokerlab.probe.names import PHASES, REQUESTS
 _TOPICS = "kafka.server:type=BrokerTopicMetrics,name="
 _HANDLERS = "kafka.server:type=KafkaRequestHandlerPool,name="
 _REPLICAS = "kafka.server:type=ReplicaManager,name="
+_REQUESTS = "kafka.network:type=RequestMetrics,name="
 _COLLECTORS = "java.lang:type=GarbageCollector,name=*"
 _TIMERS = ("Total", "RequestQueue", "Local", "Remote", "Throttle", "ResponseQueue", "ResponseSend")
 
@@ -30,6 +31,7 @@ def queries() -> list[str]:
         ("gc.count", _COLLECTORS, "CollectionCount", "name"),
         ("handlers.idle_ns", f"{_HANDLERS}RequestHandlerAvgIdlePercent", "Count"),
         ("handlers.broker_idle_ns", f"{_HANDLERS}BrokerRequestHandlerAvgIdlePercent", "Count"),
+        ("produce.replies", f"{_REQUESTS}ErrorsPerSec,request=Produce,error=*", "Count", "error"),
         # Only a KRaft controller has this one.
         ("controller", "kafka.controller:type=KafkaController,name=LastAppliedRecordOffset", "Value"),
         (
@@ -43,7 +45,7 @@ def queries() -> list[str]:
     rows += [(f"meter.{name}", bean, "Count", "name") for name, meters in METERS.items() for bean in meters]
     for request, kafka in REQUESTS.items():
         for phase, timer in zip(PHASES, _TIMERS, strict=True):
-            bean = f"kafka.network:type=RequestMetrics,name={timer}TimeMs,request={kafka}"
+            bean = f"{_REQUESTS}{timer}TimeMs,request={kafka}"
             rows += [(f"{request}.{phase}.{field.lower()}", bean, field) for field in ("Count", "Mean")]
     return ["\t".join(row) for row in rows]
 

@@ -20,6 +20,7 @@ _GAUGES = (
     "heap_used_bytes",
     "under_replicated_partitions",
 )
+_HARMLESS = ("NONE", "NOT_LEADER_OR_FOLLOWER")
 _RATES = {
     "network_in_bytes_per_s": "network.in",
     "network_out_bytes_per_s": "network.out",
@@ -124,4 +125,8 @@ def _traffic(window: Window) -> dict[str, Values]:
         for phase in names.PHASES:
             timer = f"{request}.{phase}"
             found[f"{request}_{phase}_ms"] = _ratio(window.rate(f"{timer}.ms"), window.rate(f"{timer}.count"))
+    # Kafka makes an error's meter when it first occurs, so with none the rate is zero.
+    errors = [each for each in window.members("produce.replies") if each not in _HARMLESS]
+    rates = (window.rate(f"produce.replies:{error}") for error in errors)
+    found["refused_produces_per_s"] = _sum([0 * found["produce_requests_per_s"], *rates])
     return found

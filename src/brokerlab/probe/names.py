@@ -71,6 +71,7 @@ BROKER = {
     "isr_shrinks_per_s": Metric("1/s", "ISR shrinks", "Followers dropped from an in-sync set"),
     "conversions_per_s": Metric("1/s", "Message conversions", "Records rewritten for old clients"),
     "failed_requests_per_s": Metric("1/s", "Failed requests", "Produce and fetch"),
+    "refused_produces_per_s": Metric("1/s", "Refused writes", "Partition errors, leader changes aside"),
     **{
         f"{request}_requests_per_s": Metric("1/s", f"{request.title()} requests", f"{kafka} requests")
         for request, kafka in REQUESTS.items()
