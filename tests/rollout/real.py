@@ -1,6 +1,9 @@
 """Running rollouts on a foreign cluster: by the playbooks, or, which is quicker, by the code under them."""
 
+import contextlib
 import json
+import re
+import subprocess
 
 import yaml
 
@@ -8,6 +11,7 @@ from brokerlab import paths
 from brokerlab.production.inventory import Client, Host, Limits, parse
 from brokerlab.rollout import run
 from brokerlab.rollout.model import Options
+from tests.support import job as lab
 from tests.support.foreign import install
 
 # Brokers, load and tests share two cores here, so a latency moves by tens of milliseconds on its own.
@@ -15,20 +19,27 @@ BRIEF = {
     "rollout_warmup_seconds": 0,
     "rollout_soak_seconds": 5,
     "rollout_waves": [100],
-    "rollout_min_requests": 10,
+    "rollout_min_requests": 5,
+    "production_wait_seconds": 600,
     "rollout_latency_floor_ms": 60,
 }
+RATE = 12  # records a second, and as many requests
 MIXED = """\
 kernel: {net.ipv4.tcp_rmem: 4KiB 256KiB 8MiB, nofile: 12000}
 disk: {read_ahead_kb: 1024, nr_requests: 4096, mount_options: noatime}
 jvm: {heap: 320MiB, MaxTenuringThreshold: 9}
-broker: {num.io.threads: 7, log.retention.ms: 86400000, queued.max.requests: 321}
+broker: {log.retention.ms: 86400000, num.io.threads: 7, queued.max.requests: 321}
 """
+BROKERS = ("bus1", "bus2", "bus3")
 
 
 def defaults():
     files = (paths.shipped("roles", role, "defaults", "main.yml") for role in ("production", "rollout"))
     return {key: value for file in files for key, value in yaml.safe_load(file.read_text()).items()}
+
+
+# The gate's own bounds, for the tests of the gate.
+STRICT = {"rollout_latency_floor_ms": defaults()["rollout_latency_floor_ms"], "rollout_soak_seconds": 10}
 
 
 def profile(folder, text, name="tuned"):
@@ -41,8 +52,36 @@ def arguments(folder, **variables):
     return ["-e", json.dumps({**BRIEF, "lab_results_dir": str(folder / "results"), **variables})]
 
 
+def recommended_by_a_lab_run(folder):
+    """The profile from a sweep whose winner is sure, since a timer holds the loser back."""
+    base = {
+        "rate": "max",
+        "partitions": 1,
+        "replication_factor": 2,
+        "repeats": 3,
+        "producer.acks": "all",
+        "producer.batch.size": 4096,
+        "producer.buffer.memory": 16384,
+        "duration": "2s",
+        "producer.max.in.flight.requests.per.connection": 1,
+        "broker.replica.fetch.min.bytes": 1_000_000,
+        "broker.replica.fetch.wait.max.ms": 300,
+    }
+    suite = lab.write_suite(folder, {"vary": {"broker.replica.fetch.wait.max.ms": [300, 100]}}, **base)
+    try:
+        done = lab.Job(folder, "full_benchmark", lab.local_inventory(folder, 2), lab_suite=suite).finish()
+    finally:
+        lab.kill_all(folder)
+    subprocess.run(["brokerlab", "recommend", done.run.path], check=True)
+    return done.run.path / "recommend" / "profile.yml"
+
+
 def playbook(cluster, folder, name, *flags, **variables):
-    done = cluster.hosts.playbook(f"brokerlab.kafka.{name}", *flags, *arguments(folder, **variables))
+    """From a control machine that can reach the brokers' own ports too."""
+    argv = ["ansible-playbook", f"brokerlab.kafka.{name}", "-i", cluster.hosts.inventory, *flags]
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    argv = cluster.hosts.command(*argv, *arguments(folder, **variables))
+    done = subprocess.run(argv, text=True, timeout=1800, **streams)
     print(done.stdout)
     assert install.PASSWORD not in done.stdout
     return done
@@ -50,7 +89,11 @@ def playbook(cluster, folder, name, *flags, **variables):
 
 def job(cluster, folder, check=False, say=print, **variables):
     variables = {**defaults(), **BRIEF, **variables}
-    second = {"controller": install.UNIT} if cluster.mode == "kraft" else {"zookeeper": install.ZOO_UNIT}
+    second = {
+        "kraft": {"controller": install.UNIT},
+        "dedicated": {"controller": install.QUORUM_UNIT},
+        "zookeeper": {"zookeeper": install.ZOO_UNIT},
+    }[cluster.mode]
     hosts = [
         Host(
             name=guest.name,
@@ -64,11 +107,35 @@ def job(cluster, folder, check=False, say=print, **variables):
     return run.Job(hosts, client, limits, options, folder / "logs", folder / "results", say, check)
 
 
-def assert_unnoticed(load, outages):
-    assert load.result["sent"] > 100
-    assert (load.result["failed"], load.result["lost"], load.result["repeated"]) == (0, 0, 0)
-    assert max(map(len, outages)) <= 1, outages
+@contextlib.contextmanager
+def unnoticed(cluster):
+    """Under a checked load, of which nothing may fail or be lost. Gives the nodes that were seen down."""
+    down = set()
+    with cluster.load(RATE) as load, cluster.outages() as outages:
+        yield down
     print(load.result, sorted(map(sorted, outages)))
+    assert load.result["sent"] > 3 * RATE
+    assert (load.result["failed"], load.result["lost"], load.result["repeated"]) == (0, 0, 0)
+    assert max(map(len, outages)) <= 1
+    down.update(*outages)
+
+
+def assert_mixed_in_force(cluster):
+    for name, state in cluster.states().items():
+        text = "\n".join(state)
+        for line in (
+            "num.io.threads=7 DYNAMIC_BROKER_CONFIG",
+            "log.retention.ms=86400000 DYNAMIC_BROKER_CONFIG",
+            "queued.max.requests=321 STATIC_BROKER_CONFIG",
+            "read_ahead_kb:1024",
+            "4096\t262144\t8388608",
+            "_JAVA_OPTIONS=-Xms320m -Xmx320m -XX:MaxTenuringThreshold=9",
+        ):
+            assert line in state, name
+        assert re.search(r"open files\s+12000", text)
+        assert "noatime" in text
+        assert f"{install.CONFIG} acme acme 640" in text
+    assert all(each.leader == each.replicas[0] for each in cluster.admin.partitions(["orders"]))
 
 
 def restarts_since(cluster, before):

@@ -22,12 +22,14 @@ from tests.rollout.real import defaults
 CONFIG = "/etc/bus/node.cfg"
 KEYS = {
     "num.io.threads": "8",
+    "num.replica.fetchers": "1",
     "log.retention.ms": None,
     "min.insync.replicas": "1",
     "queued.max.requests": "500",
     "broker.session.timeout.ms": "9000",
 }
-LIVE = ("num.io.threads", "log.retention.ms", "min.insync.replicas")
+POOLS = ("num.io.threads", "num.replica.fetchers")
+LIVE = (*POOLS, "log.retention.ms", "min.insync.replicas")
 # With these values of queued.max.requests, a broker dies on starting, is slow, or slows its leaders.
 FATAL, SLOW, SLOW_FOLLOWER = "1", "2", "3"
 
@@ -47,6 +49,7 @@ class Machine:
     node: Node
     files: dict
     dynamic: dict = field(default_factory=dict)
+    ignores_dynamic: bool = False  # as Kafka does, once it has started with a pool too far from its file's
     swappiness: str = "60"
     nofile: int = 1000
     stash: dict = field(default_factory=dict)
@@ -74,6 +77,7 @@ class Simulated:
         self.journal = None
         self.log = []  # each restart: (node, the leaders then)
         self.requests_per_s, self.busy = 50.0, 1.0
+        self.readings = {}  # by broker, the values to lay over each of its next readings
         self.blind = False
         self.moving = ()
         self.cluster_wide = {"min.insync.replicas": "1"} if eligible_leaders else {}
@@ -166,6 +170,7 @@ class Simulated:
         if machine.phase == "stopping":
             machine.life += 1
             machine.loaded = dict(machine.files)
+            machine.ignores_dynamic = bool(self._leaps(KEYS | machine.static, machine.dynamic))
             limit = machine.files.get(drop_in_path(machine.node, "nofile"), "=1000")
             machine.nofile = int(limit.rpartition("=")[2])
         fatal = machine.static.get("queued.max.requests") == FATAL
@@ -189,7 +194,8 @@ class Simulated:
         return {m.node.id for m in self.machines.values() if m.node.is_broker and m.phase in phases}
 
     def view(self):
-        if self.blind:
+        running = sum(self.machines[node.name].phase != "down" for node in self.voters)
+        if self.blind or running <= len(self.voters) // 2:
             raise CommandFailed("Kafka did not answer", "TimeoutException")
         in_sync, partitions = self._ids("up"), []
         for index, (replicas, least) in enumerate(self.placement):
@@ -251,28 +257,41 @@ class Simulated:
             "DEFAULT_CONFIG": KEYS,
         }
         sources = {key: next(name for name, layer in layers.items() if key in layer) for key in KEYS}
+        running = KEYS | machine.static | self.cluster_wide
+        running |= {} if machine.ignores_dynamic else machine.dynamic
         return {
-            key: Setting(value=layers[source][key], source=source, read_only=key not in LIVE, sensitive=False)
+            key: Setting(
+                value=running[key],
+                source=source,
+                read_only=key not in LIVE,
+                sensitive=False,
+                by_source={source: layers[source][key]},
+            )
             for key, source in sources.items()
         }
+
+    def _leaps(self, now, new):
+        return [k for k in POOLS if k in new and not int(now[k]) // 2 <= int(new[k]) <= int(now[k]) * 2]
 
     def settings(self, node):
         if self.machines[node.name].phase not in ("up", "syncing"):
             raise CommandFailed("no answer", "TimeoutException")
         return self._settings(self.machines[node.name])
 
-    def alter(self, node, key, value):
+    def alter(self, node, values):
         with self._call():
-            if self.eligible_leaders and key == "min.insync.replicas" and (node or value is None):
+            least = "min.insync.replicas"
+            if self.eligible_leaders and least in values and (node or values[least] is None):
                 raise CommandFailed("not with ELR", "InvalidConfigurationException")
             if node is None:
-                self.cluster_wide[key] = value
+                self.cluster_wide |= values
                 return
-            machine, now = self.machines[node.name], self.settings(node)[key].value
-            new = value or machine.static.get(key, KEYS[key])
-            if key == "num.io.threads" and not int(now) // 2 <= int(new) <= int(now) * 2:
-                raise CommandFailed(f"from {now} to {new} threads", "InvalidRequestException")
-            machine.dynamic = {k: v for k, v in (machine.dynamic | {key: value}).items() if v is not None}
+            machine = self.machines[node.name]
+            now = {key: setting.value for key, setting in self.settings(node).items()}
+            stored = {key: value for key, value in (machine.dynamic | values).items() if value is not None}
+            if leaps := self._leaps(now, KEYS | machine.static | stored):
+                raise CommandFailed(f"{leaps} would more than halve or double", "InvalidRequestException")
+            machine.dynamic, machine.ignores_dynamic = stored, False
 
     def plan(self, node, view):
         machine = self.machines[node.name]
@@ -356,4 +375,5 @@ class Simulated:
             "produce_local_ms": own,
             "produce_total_ms": total,
         }
+        levels |= next(self.readings.get(node.name, iter(())), {})
         return gate.reading({name: [level] * 5 for name, level in levels.items()}, seconds)

@@ -23,7 +23,8 @@ def window(rng, **by_broker):
     """A minute of four brokers. Each second varies by a factor of two or so, and one in fifty is a spike."""
 
     def series(levels):
-        return {
+        records = levels.pop("records_in_per_s", 2000)
+        return {"records_in_per_s": [records] * 60} | {
             name: [level * rng.lognormvariate(0, 0.5) * (10 if rng.random() < 0.02 else 1) for _ in range(60)]
             for name, level in levels.items()
         }
@@ -51,6 +52,8 @@ def test_noise_alone_passes():
         ),
         ({"a": {"fetch_local_ms": 15}}, "a: fetch time"),
         ({"a": {"failed_requests_per_s": 9}}, "a: failed requests"),
+        ({"a": {"refused_produces_per_s": 9}}, "a: failed requests"),
+        ({"a": {"produce_requests_per_s": 0, "records_in_per_s": 0}}, "a: the records that it takes fell"),
         ({"a": {"gc_pause_share": 0.1}}, "a: time in GC pauses"),
         ({"a": {"disk_wait_ms": 25}}, "a: disk wait"),
         ({"b": {"isr_shrinks_per_s": 0.1}}, "In-sync sets shrank"),
@@ -81,6 +84,11 @@ def test_too_little_traffic_is_said_and_is_not_a_pass():
     assert "a had too little traffic to judge" in found.reasons[0]
     with_another = verdict(0, changed="ab", newest="ab", a={"produce_requests_per_s": 0.5})
     assert (with_another.outcome, with_another.reasons) == ("passed", found.reasons)
+
+
+def test_writes_that_end_everywhere_are_not_blamed_on_the_profile():
+    assert verdict(0, all={"produce_requests_per_s": 0, "records_in_per_s": 0}).outcome == "unjudged"
+    assert verdict(0, all={"produce_requests_per_s": 10, "records_in_per_s": 100}).outcome == "passed"
 
 
 def test_metrics_that_cannot_be_read_are_not_a_pass():

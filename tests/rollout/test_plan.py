@@ -71,6 +71,15 @@ def test_a_controller_takes_only_the_keys_that_controllers_read():
             "cannot reach the broker",
         ),
         ({"jvm": {"UseZGC": "true"}}, {"bound_units": ["a.service"]}, "a.service would stop along"),
+        (
+            {"jvm": {"UseZGC": "true"}},
+            {
+                "text": "process.roles=broker\nnum.io.threads=8\n",
+                "settings": {"num.io.threads": setting("17", dynamic.OWN)},
+            },
+            "Put num.io.threads: 17 in the profile",
+        ),
+        ({"jvm": {"UseZGC": "true"}}, {"stops_others": True}, "runs kafka-server-stop"),
         ({"kernel": {"nofile": "950"}}, {}, "900 files are open"),
         ({"broker": {"a.b": "2"}}, {"arguments": ["/c", "--override", "a.b=1"]}, "--override"),
         ({"broker": {"log.retention.hours": "2"}}, {"settings": {"log.retention.ms": setting("5")}}, "hides"),
@@ -83,6 +92,11 @@ def test_refusals(goal, given, words):
 def test_somebody_elses_edit_that_a_restart_would_bring_in_is_named():
     plan = planned({"jvm": {"UseZGC": "true"}}, "num.partitions=9\n", {"num.partitions": setting("1")})
     assert plan.notes == ["The restart also brings in earlier edits to the file: num.partitions."]
+
+
+def test_a_value_that_a_rollback_cannot_bring_back_is_named():
+    plan = planned({"broker": {"a.b": "9"}}, "a.b=9\n", {"a.b": setting("1", read_only=True)})
+    assert plan.notes == ["The file has a.b=9 already, so a rollback cannot bring back 1."]
 
 
 def test_only_the_flags_that_differ_are_added_and_another_collector_is_turned_off():
@@ -99,9 +113,16 @@ def test_only_the_flags_that_differ_are_added_and_another_collector_is_turned_of
     assert "hunter2" not in plan.model_dump_json()
 
 
+def test_flags_that_the_next_start_would_lose_are_drift_and_need_no_restart():
+    plan = planned({"jvm": {"UseZGC": "true"}}, java_variables={"_JAVA_OPTIONS": "-XX:+UseZGC"})
+    assert ([(each.key, each.how) for each in plan.changes], plan.refusals) == ([("UseZGC", "file")], [])
+    assert "_JAVA_OPTIONS=-XX:+UseZGC" in new_text(plan)
+
+
 def test_the_trial_jvm_takes_no_port_file_or_memory_of_the_brokers():
     unsafe = "-javaagent:x=7071 -Xlog:gc:file=/l -Xloggc:/l -XX:+AlwaysPreTouch -Djmxremote.port=1"
     assert jvm.safe_to_try([*unsafe.split(), "-Xmx6g", "-XX:+UseG1GC"]) == ["-Xmx6g", "-XX:+UseG1GC"]
+    assert jvm.safe_to_try(["-Xms6g", "-XX:+UseZGC"])[-1] == "-Xms32m"
 
 
 def test_thread_counts_move_by_at_most_a_factor_of_two():

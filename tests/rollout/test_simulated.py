@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+from unittest.mock import Mock
 
 import pytest
 
@@ -12,7 +13,7 @@ from brokerlab.rollout import words
 from tests.rollout.real import defaults
 from tests.rollout.simulated import CONFIG, FATAL, SLOW, SLOW_FOLLOWER, Killed, Simulated, sections
 
-LIVE = {"num.io.threads": "50", "log.retention.ms": "5000"}
+LIVE = {"log.retention.ms": "5000", "num.io.threads": "50", "num.replica.fetchers": "3"}
 MIXED = sections(
     kernel={"vm.swappiness": "1", "nofile": "9000"},
     jvm={"heap": str(4 << 30)},
@@ -170,6 +171,49 @@ def test_with_a_broker_down_the_plan_is_refused_and_names_the_partitions_at_risk
     assert objections[-1].endswith("under min.insync.replicas: t-0, t-2.")
 
 
+def test_a_rollback_after_a_kill_in_the_first_measurement_leaves_the_rollout_before_it_alone():
+    site = Simulated(1, 3, "combined", MIXED)
+    site.run()
+    tuned = site.snapshot()
+    site.wanted = sections(broker={"num.io.threads": "30"})
+    site.meter = Mock(side_effect=Killed)
+    with pytest.raises(Killed):
+        site.run()
+    assert "stopped before its first change" in words.state(site.run(back=True))
+    assert site.snapshot() == tuned
+
+
+def test_a_rollback_starts_all_that_are_down_though_none_has_a_quorum_alone():
+    site = Simulated(1, 3, "combined", MIXED)
+    original = site.snapshot()
+    site.run()
+    for machine in site.machines.values():
+        machine.phase = "down"
+    assert site.run(back=True).state == "undone"
+    assert site.snapshot() == original
+
+
+@pytest.mark.parametrize(
+    ("soaks", "state"),
+    [([5.5], "paused"), ([5.5, 5.5], "undone"), ([50], "undone")],
+    ids=["once", "twice", "far over"],
+)
+def test_a_figure_a_little_over_its_limit_is_measured_again(soaks, state):
+    site = Simulated(1, 3, "combined", MIXED)
+    site.readings["b0"] = iter([{}, *({"produce_local_ms": each} for each in soaks)])
+    record = site.run(rollout_pause=True, rollout_canary="b0")
+    assert record.state == state
+    assert ("was repeated" in words.report(record)) == (soaks[0] < 50)
+
+
+def test_refused_writes_end_the_warm_up():
+    site = Simulated(1, 3, "combined", MIXED)
+    site.readings["b0"] = iter([{}, {"refused_produces_per_s": 10}])
+    record = site.run(rollout_warmup_seconds=3600)
+    assert "b0: failed requests rose from 0 to 20 %" in record.failure
+    assert site.clock < 120
+
+
 def test_unknown_health_is_not_healthy():
     site = Simulated(1, 4, wanted=MIXED)
     site.run(rollout_pause=True)
@@ -195,7 +239,7 @@ def test_with_too_little_traffic_nothing_starts_unless_that_is_accepted():
     site.requests_per_s = 1
     with pytest.raises(LabError, match="too little traffic"):
         site.run()
-    assert site.journal is None
+    assert (site.saved().begun, site.saved().unfinished) == (False, False)
     record = site.run(rollout_accept_unjudged=True)
     assert {wave.verdict.outcome for wave in record.waves} == {"unjudged"}
     assert "too little traffic to judge" in words.report(record)

@@ -31,6 +31,7 @@ class Process(BaseModel):
     jars: list[str] = []
     unit_edited: bool = False
     bound_units: list[str] = []
+    stops_others: bool = False  # its unit's ExecStop would stop another Kafka on the host too
 
     @cached_property
     def file_settings(self) -> dict[str, str]:
@@ -50,12 +51,16 @@ class Process(BaseModel):
     @property
     def jvm_flags(self) -> list[str]:
         """In the order in which the JVM reads them. The last for each setting counts."""
+        return self._flags_with(self.java_variables.get("_JAVA_OPTIONS", ""))
+
+    @property
+    def next_jvm_flags(self) -> list[str]:
+        """Those that it would have after a restart, as far as its unit tells."""
+        return self._flags_with(self.unit_java_options or "")
+
+    def _flags_with(self, last: str) -> list[str]:
         before = [self.java_variables.get(name, "") for name in ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS")]
-        return [
-            *_split(" ".join(before)),
-            *self.options,
-            *_split(self.java_variables.get("_JAVA_OPTIONS", "")),
-        ]
+        return [*_split(" ".join(before)), *self.options, *_split(last)]
 
     @property
     def kafka_version(self) -> str | None:

@@ -10,9 +10,13 @@ _POOL = re.compile(
 )
 
 
+def is_pool(key: str) -> bool:
+    return bool(_POOL.fullmatch(key))
+
+
 def steps(key: str, now: str | None, goal: str) -> list[str]:
     """The values to set in turn. A pool of threads can only halve or double at once."""
-    if not (_POOL.fullmatch(key) and now and now.isdigit() and goal.isdigit() and int(now) and int(goal)):
+    if not (is_pool(key) and now and now.isdigit() and goal.isdigit() and int(now) and int(goal)):
         return [goal]
     size, target, path = int(now), int(goal), []
     while size != target:

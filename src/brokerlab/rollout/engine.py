@@ -41,6 +41,11 @@ class Engine:
                 record.state, record.failure = "going_back", str(harm).strip()
                 self._site.save(record)
                 self._say(f"Rolling back. {record.failure}")
+            except LabError:
+                if not record.begun:
+                    record.state = "undone"
+                    self._site.save(record)
+                raise
         self.back()
 
     def back(self) -> None:
@@ -48,18 +53,24 @@ class Engine:
         self._check_unedited()
         record.state = "going_back"
         self._site.save(record)
+        # No node may restart while another keeps crashing. With its old files, systemd's next try mends it.
+        for node in self._left():
+            if self._site.cluster.status(node).crashes:
+                self._site.put_files(node, record.progress[node.name].plan, back=True)
+        self._steps.undo(*self._down(self._left()))
         if record.cluster_wide_begun:
             self._steps.set_cluster_wide(back=True)
-            record.cluster_wide_begun = False
-        while left := [self._nodes[name] for name, each in record.progress.items() if each.stage != "undone"]:
-            self._steps.undo(self._next_to_undo(left))
+        while left := self._left():
+            self._steps.undo(*self._next_to_undo(left))
         record.state = "undone"
         self._site.save(record)
 
     def _go_on(self) -> None:
         record = self._record
         record.state = "going"
-        if not record.progress and not record.cluster_wide_begun:
+        if not record.begun:
+            # Unless the journal has this one, a rollback after a kill would take back the one before it.
+            self._site.save(record)
             self._measure_past()
         for wave in [wave for wave in record.waves if not wave.closed]:
             self._fill(wave)
@@ -139,22 +150,32 @@ class Engine:
         self._say(f"Wave {wave.name}: {wave.verdict.outcome}. {reasons}".strip())
         if wave.verdict.outcome == "unjudged":
             self._site.save(record)
-            self._unjudged(f"The gate cannot judge wave {wave.name}. {reasons}")
+            self._unjudged(
+                f"The gate cannot judge wave {wave.name}. {reasons} "
+                "If the profile may have driven the clients away, roll back."
+            )
 
     def _unjudged(self, why: str) -> None:
         if not self._options.accept_unjudged:
             raise LabError(
-                f"{why} Run it under load, raise rollout_soak_seconds, or go on without that evidence with "
+                f"{why}\nRun it under load, raise rollout_soak_seconds, or go on without that evidence with "
                 "rollout_accept_unjudged=true."
             )
 
-    def _next_to_undo(self, left: list[Node]) -> Node:
-        midway = [node for node in left if self._record.progress[node.name].stage != "changed"]
-        down = [node for node in left if self._site.cluster.status(node).process is None]
-        if midway or down:
-            return (midway or down)[-1]
+    def _left(self) -> list[Node]:
+        return [self._nodes[name] for name, each in self._record.progress.items() if each.stage != "undone"]
+
+    def _down(self, nodes: list[Node]) -> list[Node]:
+        return [node for node in nodes if self._site.cluster.status(node).process is None]
+
+    def _next_to_undo(self, left: list[Node]) -> list[Node]:
+        """One node, or all that are down: alone, one of those may find no quorum to join."""
+        if down := self._down(left):
+            return down
+        if midway := [node for node in left if self._record.progress[node.name].stage != "changed"]:
+            return midway[-1:]
         view = self._restarts.wait_for(lambda _: [])
-        return order.next_to_undo(left, view, [node for node in left if safety.not_back(node, view)])
+        return [order.next_to_undo(left, view, [node for node in left if safety.not_back(node, view)])]
 
     def _check_unedited(self) -> None:
         edited = [

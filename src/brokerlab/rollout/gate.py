@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
+from statistics import mean, median
 
 from brokerlab.rollout.model import Reading, Verdict
 
@@ -13,6 +13,7 @@ Readings = Mapping[str, Reading]
 PARTS = 5
 _OWN_PHASES = ("queue", "local", "response_queue", "send")
 _SPARE_SHRINKS = 2
+_DESERTED = 0.1  # of the records that a broker could expect
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Bounds:
     def floor(self, signal: Signal) -> float:
         return signal.floor * (self.latency_floor_ms if signal.is_latency else 1)
 
+    def doubled(self) -> "Bounds":
+        return Bounds(2 * self.tolerance, 2 * self.latency_floor_ms, self.min_requests)
+
 
 def reading(series: Series, seconds: float) -> Reading:
     """From a probe's values for each second."""
@@ -59,7 +63,9 @@ def reading(series: Series, seconds: float) -> Reading:
 
     produces, fetches = values("produce_requests_per_s"), values("fetch_requests_per_s")
     requests = total("produce_requests_per_s", "fetch_requests_per_s")
-    failed = zip(values("failed_requests_per_s"), requests, strict=True)
+    # Kafka's count of failed requests leaves out the faults that it expects, such as a record too large.
+    failed = zip(total("failed_requests_per_s", "refused_produces_per_s"), requests, strict=True)
+    records = [each for each in values("records_in_per_s") if each is not None]
     paused = [None if share is None else 100 * share for share in values("gc_pause_share")]
     signals = {
         "produce": _parts(total(*(f"produce_{phase}_ms" for phase in _OWN_PHASES)), produces),
@@ -72,6 +78,7 @@ def reading(series: Series, seconds: float) -> Reading:
     return Reading(
         seconds=seconds,
         requests=sum(filter(None, produces)),
+        records_per_s=mean(records) if records else None,
         isr_shrinks=sum(filter(None, values("isr_shrinks_per_s"))),
         signals=signals,
     )
@@ -100,7 +107,7 @@ def judge(
         for name, signal in SIGNALS.items()
         for harm in _rises(name, before, after, before if signal.everywhere else changed, peers, bounds)
     ]
-    harms += _shrinks(before, after, bounds)
+    harms += _shrinks(before, after, bounds) + _deserted(before, after, changed, peers, bounds)
     if harms:
         return Verdict(outcome="failed", reasons=harms)
     quiet = [
@@ -114,6 +121,11 @@ def judge(
         for node in quiet
     ]
     return Verdict(outcome="unjudged" if len(quiet) == len(newest) else "passed", reasons=reasons)
+
+
+def failures(before: Readings, after: Readings, bounds: Bounds) -> list[str]:
+    """A rise in failed requests, for which a cold broker is no excuse."""
+    return _rises("errors", before, after, before, [], bounds)
 
 
 def _rises(
@@ -141,6 +153,27 @@ def _drift(name: str, before: Readings, after: Readings, peers: Sequence[str], b
     pairs = [(level(before, node, name), level(after, node, name)) for node in peers]
     ratios = [(new + small) / (old + small) for old, new in pairs if old is not None and new is not None]
     return max(1.0, median(ratios)) if ratios else 1.0
+
+
+def _deserted(
+    before: Readings, after: Readings, changed: Collection[str], peers: Sequence[str], bounds: Bounds
+) -> list[str]:
+    """Brokers that have lost their writes while the others kept theirs. Clients shut out leave no error."""
+    rates = {
+        node: (old, new)
+        for node in before
+        if node in after and has_traffic(before, node, bounds)
+        if (old := before[node].records_per_s) and (new := after[node].records_per_s) is not None
+    }
+    kept = [new / old for node, (old, new) in rates.items() if node in peers]
+    if not kept or not any(has_traffic(after, node, bounds) for node in peers):
+        return []
+    return [
+        f"{node}: the records that it takes fell from {old:.0f} to {new:.0f} a second, while the other "
+        f"brokers kept {median(kept):.0%} of theirs."
+        for node, (old, new) in rates.items()
+        if node in changed and new < _DESERTED * old * min(1, median(kept))
+    ]
 
 
 def _shrinks(before: Readings, after: Readings, bounds: Bounds) -> list[str]:

@@ -61,9 +61,11 @@ def drop_in(java_options: str) -> str:
 
 def safe_to_try(flags: Sequence[str]) -> list[str]:
     """Those with which `java -version` can run beside a live broker."""
-    return [
+    safe = [
         flag for flag in flags if re.match(r"-XX:|-Xm[sxn]|-Xss", flag) and not _UNSAFE_TO_TRY.search(flag)
     ]
+    # The other collectors only reserve their initial heap. ZGC takes it.
+    return [*safe, "-Xms32m"] if in_force(safe).get("UseZGC") == "true" else safe
 
 
 def _same(now: str | None, goal: str) -> bool:

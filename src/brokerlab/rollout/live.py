@@ -108,8 +108,8 @@ class LiveSite:
         assert node.id is not None
         return self.cluster.kafka.admin.broker_configs(node.id)
 
-    def alter(self, node: Node | None, key: str, value: str | None) -> None:
-        self.cluster.kafka.admin.alter_broker_configs(node.id if node else None, {key: value})
+    def alter(self, node: Node | None, values: Mapping[str, str | None]) -> None:
+        self.cluster.kafka.admin.alter_broker_configs(node.id if node else None, values)
 
     @contextmanager
     def meter(self) -> Iterator[Meter]:

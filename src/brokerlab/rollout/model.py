@@ -102,6 +102,7 @@ class Reading(BaseModel):
 
     seconds: float
     requests: float  # Produce requests
+    records_per_s: float | None = None  # those that it accepted
     isr_shrinks: float
     signals: dict[str, list[float]]  # by name, a value for each part of the window that has one
 
@@ -147,6 +148,11 @@ class Record(BaseModel):
     before: dict[str, Reading] = {}
     after: dict[str, Reading] = {}
     notes: list[str] = []
+
+    @property
+    def begun(self) -> bool:
+        """Whether anything may have been changed."""
+        return bool(self.progress) or any(wave.verdict for wave in self.waves) or self.cluster_wide_begun
 
     @property
     def unfinished(self) -> bool:

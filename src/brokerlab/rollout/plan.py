@@ -104,6 +104,10 @@ def _plan_properties(plan: NodePlan, facts: Facts, section: str, wanted: Mapping
                     overridden=source == "dynamic",
                 )
             )
+        if hows == ["restart"] and filed:
+            plan.notes.append(
+                f"The file has {key}={value} already, so a rollback cannot bring back {before}."
+            )
         if "cluster-wide" in hows:
             plan.notes.append(
                 f"With eligible leader replicas on, {MIN_ISR} cannot be set for one broker, nor removed. "
@@ -141,14 +145,19 @@ def _plan_jvm(plan: NodePlan, facts: Facts, section: Mapping[str, str]) -> None:
     process = facts.process
     if "gc_log" in section:
         plan.notes.append("jvm.gc_log is for the lab. The brokers' own GC logging stays as it is.")
-    added = jvm.missing(process.jvm_flags, profile_jvm.flags(section))
-    if not added:
+    goal = profile_jvm.flags(section)
+    added = jvm.missing(process.jvm_flags, goal)
+    # In force now, but gone at the next start, as when somebody has removed the drop-in.
+    lapsing = [flag for flag in jvm.missing(process.next_jvm_flags, goal) if flag not in added]
+    if not added and not lapsing:
         return
     now = jvm.in_force(process.jvm_flags)
-    for key, value in jvm.in_force(added).items():
+    for flag in [*added, *lapsing]:
+        key, value = jvm.read(flag)
         source = "flags" if key in now else "default"
+        how: How = "restart" if flag in added else "file"
         plan.changes.append(
-            Change(section="jvm", key=key, before=now.get(key), source=source, after=value, how="restart")
+            Change(section="jvm", key=key, before=now.get(key), source=source, after=value, how=how)
         )
     heap = jvm.size(jvm.in_force(added).get("MaxHeapSize", "")) or 0
     if heap > _MOST_HEAP * facts.memory_bytes:
@@ -159,12 +168,13 @@ def _plan_jvm(plan: NodePlan, facts: Facts, section: Mapping[str, str]) -> None:
     running = process.java_variables.get("_JAVA_OPTIONS")
     path = drop_in_path(facts.node, "jvm")
     ours = facts.drop_ins.get(path)
-    if not process.inherits_environment or (running not in (None, process.unit_java_options) and not ours):
+    foreign = running not in (None, process.unit_java_options) and not ours
+    if added and (foreign or not process.inherits_environment):
         plan.refusals.append(
             f"The start script of {facts.node.unit} clears the environment, or it or an EnvironmentFile sets "
             "_JAVA_OPTIONS, so JVM flags cannot reach the broker. Change that, or leave out the jvm section."
         )
-    text = jvm.drop_in(jvm.options(process.unit_java_options or "", added))
+    text = jvm.drop_in(jvm.options(process.unit_java_options or "", [*added, *lapsing]))
     _swap(plan, path, ours, text.encode(errors="surrogateescape").decode("latin-1"))
 
 
@@ -189,7 +199,21 @@ def _check_restart(plan: NodePlan, facts: Facts) -> None:
             f"{', '.join(process.bound_units)} would stop along with {facts.node.unit}. "
             "Remove the BindsTo= there."
         )
+    if process.stops_others:
+        plan.refusals.append(
+            f"The ExecStop= of {facts.node.unit} runs kafka-server-stop, which would stop the host's other "
+            "Kafka process too. Remove it, since systemd sends the same signal."
+        )
     planned = {change.key for change in plan.changes}
+    for key, setting in facts.settings.items():
+        filed = process.settings.get(key) or setting.by_source.get("DEFAULT_CONFIG")
+        live = key not in planned and setting.source.startswith("DYNAMIC") and setting.value
+        # Under ZooKeeper a broker reads its dynamic values before it makes its pools.
+        if live and "process.roles" in process.settings and len(dynamic.steps(key, filed, live)) > 1:
+            plan.refusals.append(
+                f"{key} is {live} by a dynamic value, and starts at {filed}. Kafka would refuse that leap "
+                f"after a restart, and drop other dynamic values with it. Put {key}: {live} in the profile."
+            )
     skipped = planned | process.overrides.keys() | {key for group in _SYNONYMS for key in group}
     waiting = [
         key

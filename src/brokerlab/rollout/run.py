@@ -46,10 +46,13 @@ def roll_out(job: Job, profile_name: str) -> Outcome:
     digest = wanted.digest(profile)
     with _open(job, "rollout") as cluster:
         site = live.LiveSite(cluster, profile, job.options, job.say)
-        headings = cluster.journal.headings(live.KIND)
-        unfinished = [heading for heading in headings if heading.unfinished]
-        last = _read(cluster, (unfinished or headings)[-1].id) if headings else None
-        if last and last.unfinished:
+        last = _latest(cluster)
+        if last and last.unfinished and not last.begun:
+            # It was killed before its first change, so there is nothing to go on from.
+            if not job.check:
+                last.state = "undone"
+                site.save(last)
+        elif last and last.unfinished:
             cluster.recall(last.nodes)
             job.say(words.state(last))
             if last.digest != digest:
@@ -57,7 +60,8 @@ def roll_out(job: Job, profile_name: str) -> Outcome:
             if not job.check:
                 return _drive(job, site, last, Engine.forward)
         survey = _survey(job, site)
-        drifted = last.id if last and last.state == "done" and last.digest == digest else None
+        standing = _in_force(cluster)
+        drifted = standing.id if standing and standing.digest == digest else None
         job.say(words.plan(survey, profile.name, job.options, drifted))
         diffs = words.diffs(survey.plans.values())
         if objections := survey.objections(job.limits):
@@ -76,7 +80,7 @@ def roll_back(job: Job) -> Outcome:
     with _open(job, "rollback") as cluster:
         record = _to_take_back(cluster, job.options.id)
         if record is None or record.state == "undone":
-            return Outcome(False, f"Nothing to take back. {words.state(record) if record else ''}".strip())
+            return Outcome(False, words.nothing_to_take_back(record, _in_force(cluster)))
         cluster.recall(record.nodes)
         job.say(words.plan_back(record))
         if job.check:
@@ -93,12 +97,23 @@ def _read(cluster: Cluster, operation: str) -> Record:
     return Record.model_validate(cluster.journal.read(operation))
 
 
-def _to_take_back(cluster: Cluster, chosen: str) -> Record | None:
+def _latest(cluster: Cluster) -> Record | None:
+    """The rollout that is unfinished, or else the last."""
     headings = cluster.journal.headings(live.KIND)
-    ids = [heading.id for heading in headings]
+    unfinished = [heading for heading in headings if heading.unfinished]
+    return _read(cluster, (unfinished or headings)[-1].id) if headings else None
+
+
+def _in_force(cluster: Cluster) -> Record | None:
+    """The last rollout that was finished and has not been taken back."""
+    records = (_read(cluster, heading.id) for heading in reversed(cluster.journal.headings(live.KIND)))
+    return next((record for record in records if record.state == "done"), None)
+
+
+def _to_take_back(cluster: Cluster, chosen: str) -> Record | None:
     if not chosen:
-        unfinished = [heading.id for heading in headings if heading.unfinished]
-        return _read(cluster, (unfinished or ids)[-1]) if ids else None
+        return _latest(cluster)
+    ids = [heading.id for heading in cluster.journal.headings(live.KIND)]
     if chosen not in ids:
         raise InputError(
             f"rollout_id is {chosen}. The journal has: {safety.listed(reversed(ids)) or 'none'}."
@@ -127,7 +142,7 @@ def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine],
     try:
         go(Engine(site, record, job.options, job.limits, job.say))
     except LabError as error:
-        if not site.cluster.journal.has(record.id):
+        if not record.begun:
             return Outcome(False, f"Refused. Nothing was changed.\n{error}", failed=True)
         stopped = error
     file = job.results_dir / f"rollout-{record.id}" / "report.txt"
@@ -146,4 +161,4 @@ def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine],
     elif record.state == "paused":
         lines.append(_GO_ON)
     failed = stopped is not None or (go is Engine.forward and record.state == "undone")
-    return Outcome(True, "\n".join(filter(None, lines)), failed, record=record)
+    return Outcome(record.begun, "\n".join(filter(None, lines)), failed, record=record)

@@ -39,7 +39,7 @@ class Site(Protocol):
 
     def settings(self, node: Node) -> Mapping[str, Setting]: ...
 
-    def alter(self, node: Node | None, key: str, value: str | None) -> None:
-        """Set or remove a dynamic value, for one broker or for the whole cluster."""
+    def alter(self, node: Node | None, values: Mapping[str, str | None]) -> None:
+        """Set or remove dynamic values in one request, for one broker or for the whole cluster."""
 
     def meter(self) -> AbstractContextManager[Meter]: ...

@@ -1,13 +1,13 @@
 """Watching the cluster for a while, before any change and after each wave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from brokerlab.production import safety
 from brokerlab.production.model import Node
 from brokerlab.production.restarts import Restarts, Unsafe
 from brokerlab.rollout import gate
 from brokerlab.rollout.model import Harm, Options, Reading, Record, Verdict
-from brokerlab.rollout.site import Site
+from brokerlab.rollout.site import Meter, Site
 
 _LOOK_SECONDS = 5.0
 _EARLY_SECONDS = 30.0
@@ -31,32 +31,45 @@ class Soak:
 
     def judge(self, record: Record, changed: Sequence[Node], newest: Sequence[str]) -> Verdict:
         """Leaves the figures in `record.after`."""
-        options, began = self._options, self._cluster.now()
         brokers = {*newest, *(node.name for node in changed if node.is_broker)}
-        processes = {node.name: self._cluster.status(node).process for node in changed}
-        # Part of a soak is weaker evidence, so only far worse figures end it early.
-        loose = gate.Bounds(2 * options.tolerance, 2 * options.latency_floor_ms, options.min_requests)
-        with self._site.meter() as read:
-            self._watch(changed, processes, began + options.warmup_seconds)
-            began, seconds = self._cluster.now(), 0.0
-            while seconds < options.soak_seconds:
-                seconds = min(seconds + _EARLY_SECONDS, options.soak_seconds)
-                self._watch(changed, processes, began + seconds)
+        processes = [(node, self._cluster.status(node).process) for node in changed]
+
+        def soak(read: Meter) -> tuple[Verdict, bool]:
+            """Also says whether the figures were far over the limit. Only that ends a soak early."""
+            for seconds in self._watch(processes, self._options.soak_seconds):
                 record.after = read(seconds)
-                bounds = loose if seconds < options.soak_seconds else self.bounds
-                verdict = gate.judge(record.before, record.after, brokers, newest, bounds)
+                verdict = gate.judge(record.before, record.after, brokers, newest, self.bounds.doubled())
                 if verdict.outcome == "failed":
-                    return verdict
-        self._check_in_sync(changed)
+                    return verdict, True
+            return gate.judge(record.before, record.after, brokers, newest, self.bounds), False
+
+        with self._site.meter() as read:
+            for seconds in self._watch(processes, self._options.warmup_seconds):
+                if reasons := gate.failures(record.before, warming := read(seconds), self.bounds):
+                    record.after = warming
+                    return Verdict(outcome="failed", reasons=reasons)
+            verdict, far_over = soak(read)
+            if verdict.outcome == "failed" and not far_over:
+                # Over many brokers, figures and waves, one will stray by chance. Harm is there both times.
+                doubt = f"A first soak was over the limit, and was repeated. {' '.join(verdict.reasons)}"
+                self._say(f"Soaking once more, to tell harm from chance. {' '.join(verdict.reasons)}")
+                verdict, _ = soak(read)
+                verdict.reasons.append(doubt)
+        if verdict.outcome != "failed":
+            self._check_in_sync(changed)
         return verdict
 
-    def _watch(self, changed: Sequence[Node], processes: dict[str, str | None], until: float) -> None:
-        while (left := until - self._cluster.now()) > 0:
-            self._cluster.sleep(min(left, _LOOK_SECONDS))
-            for node in changed:
-                process = self._cluster.status(node).process
-                if process is None or process != processes[node.name]:
-                    raise Harm(f"{node.name} went down during the soak. {self._cluster.last_words(node)}")
+    def _watch(self, processes: Sequence[tuple[Node, str | None]], length: float) -> Iterator[float]:
+        """Wait, while these processes stay up. Yields the seconds so far, now and then and at the end."""
+        began, seconds = self._cluster.now(), 0.0
+        while seconds < length:
+            seconds = min(seconds + _EARLY_SECONDS, length)
+            while (left := began + seconds - self._cluster.now()) > 0:
+                self._cluster.sleep(min(left, _LOOK_SECONDS))
+                for node, process in processes:
+                    if process is None or self._cluster.status(node).process != process:
+                        raise Harm(f"{node.name} went down during the soak. {self._cluster.last_words(node)}")
+            yield seconds
 
     def _check_in_sync(self, changed: Sequence[Node]) -> None:
         try:

@@ -48,6 +48,7 @@ class Steps:
         if progress.stage == "restarting":
             try:
                 self._restart(node, progress, fresh)
+                self._restarts.wait_until_back(node, progress.stale_process)
             except NotBack as error:
                 raise Harm(str(error)) from None
         view = self._restarts.wait_for(lambda view: safety.not_back(node, view))
@@ -59,8 +60,14 @@ class Steps:
         progress.stage = "changed"
         self._site.save(self._record)
 
-    def undo(self, node: Node) -> None:
-        progress = self._record.progress[node.name]
+    def undo(self, *nodes: Node) -> None:
+        """Each is started before any is waited for, so give several only if they are all down."""
+        for node in nodes:
+            self._begin_undo(node, self._record.progress[node.name])
+        for node in nodes:
+            self._end_undo(node, self._record.progress[node.name])
+
+    def _begin_undo(self, node: Node, progress: Progress) -> None:
         plan, fresh = progress.plan, progress.stage != "restarting_back"
         if fresh:
             self._say(f"{node.name}: changing back")
@@ -74,15 +81,21 @@ class Steps:
             # Any process but the first may have read the profile's files, whoever started it.
             tainted = process != progress.first_process and any(swap.read_at_start for swap in plan.swaps)
             if tainted or process is None:
-                self._relieve(node, progress)
+                self._relieve(node, progress, process)
                 progress.stage, progress.stale_process = "restarting_back", process
                 self._site.save(self._record)
         if progress.stage == "restarting_back":
             self._restart(node, progress, fresh)
+
+    def _end_undo(self, node: Node, progress: Progress) -> None:
+        plan = progress.plan
+        if progress.stage == "restarting_back":
+            self._restarts.wait_until_back(node, progress.stale_process)
         if plan.open_files and plan.open_files.before:
             self._site.limit_open_files(node, int(plan.open_files.before))
-        for change in plan.changes:
-            if change.is_dynamic:
+        if changes := [change for change in plan.changes if change.is_dynamic]:
+            self._align_pools(node, changes)
+            for change in changes:
                 self._set_back(node, change)
         self._cluster.end_restart(node)
         progress.stage = "undone"
@@ -93,7 +106,7 @@ class Steps:
             value = change.before if back else change.after
             self._say(f"The whole cluster: setting {change.key} to {value}")
             with _harmful():
-                self._site.alter(None, change.key, value)
+                self._site.alter(None, {change.key: value})
             for node in self._cluster.nodes:
                 if node.is_broker and not back:
                     self._wait_for(node, change.key, value)
@@ -105,7 +118,6 @@ class Steps:
         if fresh or (untouched and not status.changing):
             self._restarts.restart(node)
         progress.restarts.add(progress.stage)
-        self._restarts.wait_until_back(node, progress.stale_process)
 
     def _let_restart_end(self, node: Node, progress: Progress) -> None:
         if progress.stage != "restarting" or self._record.failure:
@@ -116,21 +128,39 @@ class Steps:
             with suppress(NotBack):
                 self._restarts.wait_until_back(node, progress.stale_process)
 
-    def _relieve(self, node: Node, progress: Progress) -> None:
+    def _relieve(self, node: Node, progress: Progress, process: str | None) -> None:
         """Put live values back ahead of a restart that may have to wait. They are set again after it."""
         changes = [change for change in progress.plan.changes if change.is_dynamic]
         with suppress(CommandFailed, Harm):
-            if changes and safety.is_serving(node, self._cluster.view()):
+            if changes and process and safety.is_serving(node, self._cluster.view()):
                 for change in changes:
                     if change.before is not None:
                         self._set(node, change.key, change.before)
+
+    def _align_pools(self, node: Node, changes: list[Change]) -> None:
+        """Store the thread counts that the broker runs with, if it has refused the stored ones.
+
+        One that starts with a count over twice its file's, or under half, ignores all its dynamic values. It
+        then refuses any request that leaves one such count in place.
+        """
+        settings = self._site.settings(node)
+        refused = {
+            key: now.value
+            for key in (change.key for change in changes if dynamic.is_pool(change.key))
+            if (now := settings.get(key))
+            and not dynamic.same(now.by_source.get(dynamic.OWN, now.value), now.value)
+        }
+        if refused:
+            self._site.alter(node, refused)
+            for key, value in refused.items():
+                self._wait_for(node, key, value, own=True)
 
     def _set_back(self, node: Node, change: Change) -> None:
         if change.overridden or self._setting(node, change.key).source == dynamic.OWN:
             if change.before is not None:
                 self._set(node, change.key, change.before)
             if not change.overridden:
-                self._site.alter(node, change.key, None)
+                self._site.alter(node, {change.key: None})
                 self._wait_for(node, change.key, None)
 
     def _set(self, node: Node, key: str, goal: str) -> None:
@@ -138,7 +168,7 @@ class Steps:
         if now.source == dynamic.OWN and dynamic.same(now.value, goal):
             return
         for value in dynamic.steps(key, now.value, goal):
-            self._site.alter(node, key, value)
+            self._site.alter(node, {key: value})
             self._wait_for(node, key, value, own=True)
 
     def _wait_for(self, node: Node, key: str, value: str | None, own: bool = False) -> None:
@@ -146,7 +176,9 @@ class Steps:
         deadline = self._cluster.now() + _TAKE_SECONDS
         while True:
             now = self._setting(node, key)
-            if (now.source == dynamic.OWN) == own and (value is None or dynamic.same(now.value, value)):
+            values = (now.value, now.by_source.get(now.source, now.value))
+            taken = value is None or all(dynamic.same(each, value) for each in values)
+            if (now.source == dynamic.OWN) == own and taken:
                 return
             if self._cluster.now() > deadline:
                 raise Harm(

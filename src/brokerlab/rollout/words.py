@@ -69,7 +69,19 @@ def diffs(plans: Iterable[NodePlan], back: bool = False) -> list[dict[str, str]]
 
 
 def state(record: Record) -> str:
-    return f"Rollout {record.id} of the profile {record.profile} {_STATES[record.state]}."
+    how = (
+        _STATES[record.state] if record.begun or record.state == "done" else "stopped before its first change"
+    )
+    return f"Rollout {record.id} of the profile {record.profile} {how}."
+
+
+def nothing_to_take_back(latest: Record | None, in_force: Record | None) -> str:
+    sentences = ["Nothing to take back.", *([state(latest)] if latest else [])]
+    if in_force:
+        sentences.append(
+            f"To take back the rollout of {in_force.profile} before it, add -e rollout_id={in_force.id}."
+        )
+    return " ".join(sentences)
 
 
 def report(record: Record) -> str:

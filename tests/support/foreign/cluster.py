@@ -12,9 +12,9 @@ from types import SimpleNamespace
 from brokerlab.agents.fleet import CommandFailed, Fleet, Launch
 from brokerlab.reach import Reach
 from brokerlab.tools import agent
-from brokerlab.tools.java import java
+from brokerlab.tools.java import java, java_home
 from tests.support import containers
-from tests.support.containers.shell import wait_until
+from tests.support.containers.shell import sh, wait_until
 from tests.support.foreign import install
 from tests.support.needs import need_programs
 
@@ -88,7 +88,7 @@ class Foreign:
             pid=$(pgrep -f 'java .* kafka[.]Kafka conf/node'); grep 'open files' /proc/$pid/limits
             tr '\\0' '\\n' < /proc/$pid/environ | grep JAVA_OPTIONS || true
         """
-        settings = self.admin.broker_configs(self.hosts.guests.index(guest) + 1)
+        settings = self.admin.broker_configs(self.hosts.guests.index(guest) + 1, timeout=120)
         return [*guest.sh(script).splitlines(), *(f"{k}={v.value} {v.source}" for k, v in settings.items())]
 
     def states(self):
@@ -97,9 +97,12 @@ class Foreign:
     @contextlib.contextmanager
     def load(self, per_second=60):
         """Numbered records at acks=all, all read back at the end into `.result`."""
-        source = Path(__file__).with_name("CheckedLoad.java")
+        classes, path = self.hosts.folder / "classes", f"{agent.jars()}/*"
+        if not classes.exists():
+            source, flags = Path(__file__).with_name("CheckedLoad.java"), [f"-J{flag}" for flag in _SMALL]
+            sh(java_home() / "bin/javac", *flags, "-proc:none", "-cp", path, "-d", classes, source)
         arguments = [self.bootstrap, self.client_properties, TOPIC, per_second]
-        argv = self.hosts.command(java(), *_SMALL, "-cp", f"{agent.jars()}/*", source, *arguments)
+        argv = self.hosts.command(java(), *_SMALL, "-cp", f"{classes}:{path}", "CheckedLoad", *arguments)
         load = SimpleNamespace(result=None)
         with (self.hosts.folder / "load.log").open("w") as log:
             process = subprocess.Popen(

@@ -28,7 +28,9 @@ def systemctl(*args: str) -> str:
 
 
 def _show(unit: str) -> dict[str, str]:
-    names = "Id,LoadState,ActiveState,Job,ControlGroup,NRestarts,NeedDaemonReload,BoundBy,Environment"
+    names = (
+        "Id,LoadState,ActiveState,Job,ControlGroup,NRestarts,NeedDaemonReload,BoundBy,Environment,ExecStop"
+    )
     lines = systemctl("show", f"--property={names}", unit).splitlines()
     return {key: value for key, _, value in (line.partition("=") for line in lines)}
 
@@ -89,6 +91,16 @@ def inspect(unit: str) -> dict[str, Any] | None:
             hint = f" Kafka or ZooKeeper runs here in {' and '.join(running)}." if running else ""
             raise Refused(f"systemd has no unit {unit}.{hint}")
         return None
+    try:
+        return _describe(unit, pid, shown)
+    except (OSError, StopIteration):
+        # One that is stopping, or that crashes on starting, can go while it is being read.
+        if pid_of(unit) == pid:
+            raise
+        return None
+
+
+def _describe(unit: str, pid: int, shown: dict[str, str]) -> dict[str, Any]:
     argv = _words(pid, "cmdline")
     environment = dict(word.partition("=")[::2] for word in _words(pid, "environ"))
     main = next(index for index, word in enumerate(argv) if word.endswith(_KAFKA + _ZOOKEEPER))
@@ -117,7 +129,15 @@ def inspect(unit: str) -> dict[str, Any] | None:
         "jars": _open_jars(pid),
         "unit_edited": shown.get("NeedDaemonReload") == "yes",
         "bound_units": shown.get("BoundBy", "").split(),
+        "stops_others": _stops_others(shown.get("ExecStop", "")),
     }
+
+
+def _stops_others(stop_command: str) -> bool:
+    """Kafka's own stop script signals every Kafka on the host, unless it is told which."""
+    if "kafka-server-stop" not in stop_command or re.search(r"--(node-id|process-role)", stop_command):
+        return False
+    return sum(any(word.endswith(_KAFKA) for word in _words(pid, "cmdline")) for pid in _servers()) > 1
 
 
 def _expanded(word: str, folder: Path) -> list[str]:
@@ -168,9 +188,11 @@ def end_restart(unit: str) -> None:
 def last_words(unit: str) -> str:
     """The faults at the end of the unit's journal. Indented lines are stack frames and dumped settings."""
     argv = ["journalctl", "--no-pager", "--quiet", "--output=cat", "--lines=2000", f"--unit={unit}"]
-    lines = subprocess.run(argv, capture_output=True, text=True, errors="replace").stdout.splitlines()
-    fault = re.compile(r"^(?!\s).*(ERROR|FATAL|Error|Exception|Failed|exited)")
-    return "\n".join(line[:300] for line in [line for line in lines if fault.search(line)][-5:])
+    journal = subprocess.run(argv, capture_output=True, text=True, errors="replace").stdout
+    fault = re.compile(r"^(?!\s).*(?:ERROR|FATAL|Error|Exception|Failed|exited).*", re.MULTILINE)
+    # Of its last life, or the one before if systemd has only just begun another. Older faults would mislead.
+    lives = [fault.findall(life) for life in re.split(r"(?m)^Started \S+\.service", journal)[-2:]]
+    return "\n".join(line[:300] for line in (lives[-1] or lives[0])[-5:])
 
 
 @command
