@@ -53,23 +53,11 @@ def arguments(folder, **variables):
 
 
 def recommended_by_a_lab_run(folder):
-    """The profile from a sweep whose winner is sure, since a timer holds the loser back."""
-    base = {
-        "rate": "max",
-        "partitions": 1,
-        "replication_factor": 2,
-        "repeats": 3,
-        "producer.acks": "all",
-        "producer.batch.size": 4096,
-        "producer.buffer.memory": 16384,
-        "duration": "2s",
-        "producer.max.in.flight.requests.per.connection": 1,
-        "broker.replica.fetch.min.bytes": 1_000_000,
-        "broker.replica.fetch.wait.max.ms": 300,
-    }
-    suite = lab.write_suite(folder, {"vary": {"broker.replica.fetch.wait.max.ms": [300, 100]}}, **base)
+    """The profile that `recommend` makes of a small run. Whatever wins, it has the base's broker setting."""
+    base = {"broker.socket.request.max.bytes": 50_000_000, "repeats": 2}
+    suite = lab.write_suite(folder, {"vary": {"producer.linger.ms": [0, 50]}}, **base)
     try:
-        done = lab.Job(folder, "full_benchmark", lab.local_inventory(folder, 2), lab_suite=suite).finish()
+        done = lab.Job(folder, "full_benchmark", lab.local_inventory(folder), lab_suite=suite).finish()
     finally:
         lab.kill_all(folder)
     subprocess.run(["brokerlab", "recommend", done.run.path], check=True)

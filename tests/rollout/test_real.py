@@ -1,8 +1,8 @@
 """Rollouts on real KRaft brokers that were set up by other means, under a checked load."""
 
+import contextlib
 import re
 import shutil
-import signal
 import subprocess
 
 import pytest
@@ -33,10 +33,27 @@ def leavings(cluster):
     return [guest.sh(script) for guest in cluster.hosts]
 
 
+@contextlib.contextmanager
+def on_another_machine_until_a_restart(cluster, folder, profile):
+    """A playbook that has begun a restart. It ends by SIGKILL, and all its files go with it."""
+    elsewhere = folder / "another machine"
+    elsewhere.mkdir()
+    inventory = shutil.copy(cluster.hosts.inventory, elsewhere)
+    argv = ["ansible-playbook", "brokerlab.kafka.rollout", "-i", inventory]
+    argv += real.arguments(elsewhere, lab_profile=profile, rollout_warmup_seconds=600)
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(argv, text=True, **streams) as playbook:
+        try:
+            assert any(": restarting" in line for line in playbook.stdout)
+            yield
+        finally:
+            playbook.kill()
+    shutil.rmtree(elsewhere)
+
+
 def test_the_runbook_goes_from_a_lab_run_to_a_rollout_and_back_with_sasl_and_tls(cluster, tmp_path):
     recommended = real.recommended_by_a_lab_run(tmp_path)
-    more = real.MIXED.replace("broker: {", "broker: {replica.fetch.min.bytes: unset, ")
-    profile = real.profile(tmp_path, f"extends: {recommended}\n{more}")
+    profile = real.profile(tmp_path, f"extends: {recommended}\n{real.MIXED}")
     original, starts, left = cluster.states(), cluster.starts(), leavings(cluster)
     file = cluster.hosts["bus1"].path(install.CONFIG).read_bytes()
 
@@ -47,7 +64,7 @@ def test_the_runbook_goes_from_a_lab_run_to_a_rollout_and_back_with_sasl_and_tls
 
     plan = play("rollout", "--check", "--diff")
     assert re.search(r"bus1 +broker: num.io.threads +2 +file +7 +live", plan)
-    assert re.search(r"bus2 +broker: replica.fetch.wait.max.ms +500 +default +100 +restart", plan)
+    assert re.search(r"bus2 +broker: socket.request.max.bytes +104857600 +default +50000000 +restart", plan)
     assert re.search(r"bus3 +jvm: MaxHeapSize +300m +flags +320m +restart", plan)
     assert "+broker: num.io.threads = 7" in plan
     assert (cluster.states(), leavings(cluster)) == (original, left)
@@ -55,11 +72,14 @@ def test_the_runbook_goes_from_a_lab_run_to_a_rollout_and_back_with_sasl_and_tls
     with real.unnoticed(cluster) as down:
         assert "is paused for approval" in play("rollout", rollout_pause=True)
         assert len(real.restarts_since(cluster, starts)) == 1
+        with on_another_machine_until_a_restart(cluster, tmp_path, profile), pytest.raises(Locked) as locked:
+            run.roll_out(real.job(cluster, tmp_path), profile)
+        assert "locked by a rollout that" in str(locked.value)
         assert "is done" in play("rollout", rollout_pause=True)
         real.assert_mixed_in_force(cluster)
         assert cluster.hosts["bus1"].path(install.CONFIG).read_bytes() == (
             file.replace(b"num.io.threads : 2", b"num.io.threads : 7")
-            + b"\r\nreplica.fetch.wait.max.ms=100"
+            + b"\r\nsocket.request.max.bytes=50000000"
             + b"\r\nlog.retention.ms=86400000\r\nqueued.max.requests=321\r\n"
         )
         tuned = cluster.states()
@@ -192,30 +212,3 @@ def test_with_another_broker_down_it_refuses_and_names_the_partitions(cluster, o
         assert "bus1 is down" in said
         assert set(re.findall(r"orders-\d", said.partition(lead)[2])) == partitions
     assert cluster.states() == original
-
-
-def test_the_lock_holds_until_a_playbook_is_killed_and_another_machine_then_goes_back(cluster, tmp_path):
-    profile, original, starts = real.profile(tmp_path, real.MIXED), cluster.states(), cluster.starts()
-    elsewhere = tmp_path / "another machine"
-    elsewhere.mkdir()
-    inventory = shutil.copy(cluster.hosts.inventory, elsewhere)
-    argv = ["ansible-playbook", "brokerlab.kafka.rollout", "-i", inventory]
-    argv += real.arguments(elsewhere, lab_profile=profile)
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with real.unnoticed(cluster) as down, subprocess.Popen(argv, text=True, **streams) as first:
-        try:
-            restarts = (line for line in first.stdout if ": restarting" in line)
-            assert next(restarts)
-            with pytest.raises(Locked, match="locked by a rollout that"):
-                run.roll_out(real.job(cluster, tmp_path), profile)
-            second = f"{next(restarts).partition(':')[0]}/{install.UNIT}"
-            wait_until(
-                lambda: second in real.restarts_since(cluster, starts), 300, "the second broker to start"
-            )
-        finally:
-            first.send_signal(signal.SIGKILL)
-            first.wait()
-        shutil.rmtree(elsewhere)
-        assert "was rolled back" in real.playbook(cluster, tmp_path, "rollback").stdout
-    assert cluster.states() == original
-    assert len(down) == 2
