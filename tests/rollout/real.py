@@ -82,10 +82,12 @@ def job(cluster, folder, check=False, say=print, **variables):
         "dedicated": {"controller": install.QUORUM_UNIT},
         "zookeeper": {"zookeeper": install.ZOO_UNIT},
     }[cluster.mode]
+    # A login for each of a hundred operations would cost more than the operations.
+    shared = ("-oControlMaster=auto", "-oControlPersist=60", f"-oControlPath={cluster.hosts.folder}/via-%n")
     hosts = [
         Host(
             name=guest.name,
-            prefix=("ssh", "-T", "-F", str(cluster.hosts.ssh_config), guest.name),
+            prefix=("ssh", "-T", "-F", str(cluster.hosts.ssh_config), *shared, guest.name),
             units={"broker": install.UNIT, **second},
         )
         for guest in cluster.hosts

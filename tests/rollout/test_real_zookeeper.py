@@ -69,7 +69,7 @@ def killed_at_each_new_step(work, *args):
     return steps
 
 
-def test_a_profile_rolls_out_and_back_with_zookeeper(cluster, tmp_path):
+def test_a_profile_rolls_out_and_back_with_zookeeper(cluster, one_agent, tmp_path):
     profile = real.profile(tmp_path, real.MIXED + "zookeeper: {snapCount: 54321}\n")
     waves = real.defaults()["rollout_waves"]
     original, starts = cluster.states(), cluster.starts()
