@@ -34,7 +34,8 @@ public final class SkewedLoad {
             SETTINGS.load(in);
         }
         SETTINGS.putAll(Map.of("bootstrap.servers", args[0], "acks", "all", "linger.ms", "50",
-            "batch.size", "131072", "delivery.timeout.ms", "600000", "max.block.ms", "600000"));
+            "batch.size", "524288", "buffer.memory", "100000000",
+            "delivery.timeout.ms", "600000", "max.block.ms", "600000"));
         STDIN.setDaemon(true);
         STDIN.start();
         int[] rates = Arrays.stream(args[3].split(",")).mapToInt(Integer::parseInt).toArray();

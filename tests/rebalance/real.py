@@ -13,7 +13,7 @@ from tests.support import containers
 from tests.support.foreign import Foreign, install
 
 DIRS = {"a": "/data/bus/topics", "b": "/data/two/topics", "c": "/data/three/topics"}
-BRIEF = {"window": "20s", "quiet_load": "10KB/s", "throttle": "2MB/s"}
+BRIEF = {"window": "30s", "quiet_load": "10KB/s", "throttle": "10MB/s"}
 
 
 def start(mode, name=None):
@@ -69,21 +69,24 @@ def segments(cluster, topic):
     }
 
 
-def write_rates(cluster, topic, seconds=30):
-    """Of each mount, by the kernel's count of the bytes written to its device, between two syncs."""
+def write_rates(cluster, topic, seconds=20):
+    """KB/s of each mount, between two syncs: as its segment files grow, and as its device is written."""
+    stats = [containers.loops.sysfs(device) / "stat" for guest in cluster.hosts for device in guest.devices]
 
     def written():
-        for files in segments(cluster, topic).values():
-            for file in files:
-                with file.open("rb") as opened:
-                    os.fsync(opened.fileno())
-        return time.monotonic(), [int(stat.read_text().split()[6]) * 512 for stat in stats]
+        at, mounts = time.monotonic(), segments(cluster, topic).values()
+        sizes = [sum(file.stat().st_size for file in files) for files in mounts]
+        for file in (file for files in mounts for file in files):
+            with file.open("rb") as opened:
+                os.fsync(opened.fileno())
+        return at, sizes + [int(stat.read_text().split()[6]) * 512 for stat in stats]
 
-    stats = [containers.loops.sysfs(device) / "stat" for guest in cluster.hosts for device in guest.devices]
     began, first = written()
     time.sleep(seconds)
     ended, last = written()
-    return [(b - a) / (ended - began) for a, b in zip(first, last, strict=True)]
+    rates = [round((b - a) / (ended - began) / 1000) for a, b in zip(first, last, strict=True)]
+    print("KB/s to files:", rates[: len(stats)], "to devices:", rates[len(stats) :])
+    return rates[: len(stats)], rates[len(stats) :]
 
 
 def arguments(folder, **values):

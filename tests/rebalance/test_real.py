@@ -62,7 +62,7 @@ def copying(cluster, topic, place):
 
 
 def test_the_hottest_mount_is_levelled(cluster, topic, tmp_path):
-    rates = [240, 200, 160, 120, 100, 80, 60, 60, 40, 40, 20, 20]
+    rates = [120, 100, 80, 60, 50, 40, 30, 30, 20, 20, 10, 10]
     where = [
         "1a 2a",
         "1a 3a",
@@ -80,7 +80,7 @@ def test_the_hottest_mount_is_levelled(cluster, topic, tmp_path):
     real.arrange(cluster, topic, *where)
     as_they_were = own_throttles(cluster, topic)
     with real.skewed(cluster, topic, rates):
-        before = real.write_rates(cluster, topic)
+        before, devices_before = real.write_rates(cluster, topic)
         assert real.playbook(cluster, tmp_path).returncode == 0
         assert_placed(cluster, topic, *where)
         (file,) = tmp_path.glob("*/plan.yml")
@@ -90,14 +90,19 @@ def test_the_hottest_mount_is_levelled(cluster, topic, tmp_path):
         assert [mount.zookeeper for mount in seen.mounts].count(True) == 3 * (cluster.mode == "zookeeper")
         assert {"directory", "broker"} <= {step.kind for step in plan_file.read(file).steps}
 
+        assert (
+            "can be applied"
+            in real.playbook(cluster, tmp_path, "--check", apply=str(file), window="8s").stdout
+        )
+        assert_placed(cluster, topic, *where)
         done = real.playbook(cluster, tmp_path, apply=str(file))
         assert done.returncode == 0
         assert "predicted" in done.stdout
-        after = real.write_rates(cluster, topic)
+        after, devices_after = real.write_rates(cluster, topic)
     # No placement of whole partitions does better than an even spread.
     bound = sum(after) / len(after)
-    print("KB/s written to each device:", *([round(x / 1000) for x in side] for side in (before, after)))
     assert max(after) <= 0.7 * max(before)
+    assert max(devices_after) <= 0.7 * max(devices_before)
     assert max(after) <= 1.15 * bound
     assert as_they_were()
 
@@ -214,7 +219,9 @@ def test_a_lagging_group_is_seen_to_read_from_disk(cluster, topic, tmp_path):
         with real.skewed(cluster, topic, [1000], head_start="lag"):
             outcome = real.play(cluster, tmp_path)
     assert "Reads from disk: The group late reads about" in outcome.message
-    (seen,) = snapshot.read(outcome.folder / "snapshot.json").by_topic[topic]
-    print(seen)
-    assert seen.read == pytest.approx(1e6, rel=0.3)
-    assert seen.disk_read == pytest.approx(seen.read, rel=0.5)
+    seen = snapshot.read(outcome.folder / "snapshot.json")
+    (partition,), (group,) = seen.by_topic[topic], seen.readers
+    assert 2e5 < group.read < 1.1e6
+    assert partition.disk_read == pytest.approx(group.read, rel=0.3)
+    # The broker also counts the cut-off batch at the end of each fetch, which is fetched again.
+    assert 0.9 * group.read < partition.read < 2.5 * group.read

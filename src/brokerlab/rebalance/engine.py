@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from brokerlab.agents.admin import Name
 from brokerlab.agents.link import CommandFailed
+from brokerlab.analysis.words import count
 from brokerlab.errors import LabError
 from brokerlab.inputs.units import show_size, show_time
 from brokerlab.production import safety
@@ -114,8 +115,7 @@ class Engine:
                     for number in record.batch
                     if any(place.broker not in look.view.brokers for place in self._steps[number].copies)
                 ]
-            if not record.unfinished:
-                record.earlier = {}
+            record.earlier = {resource: record.earlier[resource] for resource in record.throttled}
         finally:
             self._site.save(record)
 
@@ -180,7 +180,7 @@ class Engine:
         self._throttles.restore(look.view.brokers)
         record.finished, record.batch = sorted({*record.finished, *record.batch}), []
         self._site.save(record)
-        self._site.say(f"{len(record.finished)} of {len(self._steps)} steps done.")
+        self._site.say(f"{len(record.finished)} of {count(len(self._steps), 'step')} done.")
 
     def _begin(self, steps: Sequence[Step], look: Look) -> None:
         admin = self._site.admin

@@ -56,7 +56,8 @@ class Record(BaseModel):
         done = f"{len(self.finished)} of {count(len(self.steps), 'step')} done."
         lines = [f"Rebalance {self.id} {how}. {done}", self.reason]
         if self.batch:
-            lines.append(f"It left these in mid-move: {listed(step.name for step in self.in_flight)}.")
+            what = "It left these in mid-move" if self.state == "going" else "These are not wholly called off"
+            lines.append(f"{what}: {listed(step.name for step in self.in_flight)}.")
         if self.throttled:
             lines.append(f"Its throttles are still set on: {listed(map(show_resource, self.throttled))}.")
         return "\n".join(filter(None, lines))

@@ -99,6 +99,9 @@ class Look:
         copies, parts = self.copies(step), []
         for place in step.copies:
             size = copies.copied_to(place)
+            if place.broker not in self.view.brokers:
+                parts.append(f"broker {place.broker} does not answer")
+                continue
             what = "a -future replica" if place.broker in copies.future else "a replica"
             parts.append(
                 f"no copy is seen in {place}"

@@ -55,7 +55,10 @@ def steps(some: Sequence[Step]) -> str:
 def verdict(snapshot: Snapshot, some: Sequence[Step], predicted: Sequence[float], target: float) -> str:
     now, then = max(snapshot.loads), max(predicted)
     if now <= target:
-        return f"Nothing to move: the hottest mount takes {rate(now)}, and the target is {rate(target)}."
+        level = f"Nothing to move: the hottest mount takes {rate(now)}, and the target is {rate(target)}."
+        if snapshot.lower_bound > max(snapshot.mean_load, now / 2):
+            return f"{level} One replica alone takes {rate(snapshot.lower_bound)}, wherever it is."
+        return level
     short = (
         f" The planner found no way to the target of {rate(target)} with whole partitions, within the racks, "
         "free space, exclusions and budget."
