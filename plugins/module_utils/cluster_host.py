@@ -6,13 +6,12 @@ import json
 import os
 import pwd
 import re
+import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-
-from ansible.module_utils.basic import AnsibleModule
 
 # Nothing is inherited, so that JMX_PORT or JAVA_TOOL_OPTIONS cannot reach a broker or a tool.
 CLEAN_ENVIRONMENT = {
@@ -26,14 +25,16 @@ class HostError(Exception):
     """A failure whose message is all that the user needs."""
 
 
-class _QuietModule(AnsibleModule):
-    def _log_invocation(self) -> None:
-        """Keep keys and passwords out of the host's syslog. `no_log` would mangle diffs and messages too."""
-
-
 def serve(arguments: dict[str, Any], work: Callable[[dict[str, Any], bool], dict[str, Any]]) -> None:
     """Be a module that calls `work` with its parameters, and with whether this is check mode."""
-    module = _QuietModule(argument_spec=arguments, supports_check_mode=True)
+    # Not at the top: a drill's helper runs the rest of this file without Ansible.
+    from ansible.module_utils.basic import AnsibleModule
+
+    class QuietModule(AnsibleModule):
+        def _log_invocation(self) -> None:
+            """Keep keys and passwords out of the host's syslog. `no_log` would mangle diffs and messages."""
+
+    module = QuietModule(argument_spec=arguments, supports_check_mode=True)
     os.umask(0o022)
     try:
         result = work(module.params, module.check_mode)
@@ -114,6 +115,14 @@ def write_all(files: Sequence[dict[str, Any]]) -> None:
     for file in files:
         if read(file["path"]) != file["text"]:
             write(file["path"], file["text"], file["mode"], file["owner"])
+
+
+def empty(folder: Path, keep: Sequence[str] = ()) -> None:
+    for entry in [each for each in folder.iterdir() if each.name not in keep] if folder.is_dir() else []:
+        if entry.is_dir() and not entry.is_symlink():
+            shutil.rmtree(entry)
+        else:
+            entry.unlink()
 
 
 def holds_anything(path: Path) -> bool:

@@ -8,8 +8,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ..module_utils.cluster_host import Record, run, serve
+from ..module_utils.cluster_host import Record, empty, run, serve
 from ..module_utils.cluster_process import MAIN_CLASSES, UNIT_DIR, Service
+from ..module_utils.drill.faults import Faults
 
 ARGUMENTS = {
     "config_dir": {"type": "str", "required": True},
@@ -34,14 +35,6 @@ def _remove_service(service: Service, systemd: bool) -> None:
         run(["systemctl", "reset-failed", f"{service.unit}*"])
 
 
-def _empty(folder: Path) -> None:
-    for entry in list(folder.iterdir()) if folder.is_dir() else []:
-        if entry.is_dir() and not entry.is_symlink():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
-
-
 def _remove_user(name: str) -> None:
     with contextlib.suppress(KeyError):
         pwd.getpwnam(name)
@@ -58,8 +51,10 @@ def destroy(params: dict[str, Any], check: bool) -> dict[str, Any]:
         return {"changed": True, "ours": True}
     for name in MAIN_CLASSES:
         _remove_service(Service(params["config_dir"], name), params["systemd"])
+    if record.data.get("services"):
+        Faults(params["config_dir"]).repair_host()
     for folder in record.data.get("owned", []):
-        _empty(Path(folder))
+        empty(Path(folder))
     if user := record.data.get("created_user"):
         _remove_user(user)
     if not params["keep_record"]:

@@ -64,6 +64,13 @@ def _mount(path: str, entry: Entry) -> None:
         raise HostError(f"Could not mount {path} with the options {entry.options}: {done.stderr.strip()}")
 
 
+def remount(path: str, entry: Entry) -> None:
+    """A filesystem that has shut down can be used again once it is mounted anew."""
+    if entry.point in {mount.point for mount in linux.mounts()}:
+        linux.run("umount", entry.point)
+    _mount(path, entry)
+
+
 def device_of(entry: Entry, names: list[str]) -> str | None:
     """The disk that holds an entry's filesystem, among the mounted one and the named ones."""
     mounted = [mount.source for mount in linux.mounts() if mount.point == entry.point]
@@ -81,9 +88,7 @@ def strangers(path: str, entry: Entry, own_folders: list[str]) -> list[str]:
             _mount(path, entry)
         found = {each.name for each in Path(entry.point).iterdir()}
     except OSError:
-        # A filesystem that shut itself down after errors can be read again once it is mounted anew.
-        linux.run("umount", entry.point)
-        _mount(path, entry)
+        remount(path, entry)
         found = {each.name for each in Path(entry.point).iterdir()}
     return sorted(found - {"lost+found", *own_folders})
 

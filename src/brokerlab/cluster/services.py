@@ -105,6 +105,8 @@ def _launch(host: Assignment, service: ServiceName, argv: list[str], logs: str, 
         # A change to any of these needs a restart.
         "reads": reads,
     }
+    if service == "kafka" and host.plan.topology.metadata_mode == "kraft":
+        launch["format_argv"] = _format_argv(host)  # for a drill that replaces a disk
     if service == "kafka" and host.plan.topology.needs_certificates:
         reads += [join(site.layout.config, "tls", name) for name in ("ca.pem", "host.pem")]
     if service == "kafka" and site.systemd:

@@ -3,6 +3,9 @@
 from pathlib import Path
 
 from brokerlab.analysis import results, sweeps
+from brokerlab.drills import page as drills_page
+from brokerlab.drills import record as drills_record
+from brokerlab.drills import summary as drills_summary
 from brokerlab.errors import LabError
 from brokerlab.files import write_atomically
 from brokerlab.report import page, summary, terminal
@@ -11,11 +14,20 @@ from brokerlab.results.folder import RunFolder
 
 def build(folder: RunFolder) -> str:
     """Write both files, for a run in any state, and return a short table for the terminal."""
+    if (folder.path / drills_record.FILE).exists():
+        return _build_drills(folder)
     analysis = results.read(folder)
     grouped = sweeps.group(analysis.results)
     save(folder.path / "summary.csv", summary.render(analysis))
     save(folder.path / "report.html", page.render(analysis, grouped))
     return terminal.render(analysis, grouped)
+
+
+def _build_drills(folder: RunFolder) -> str:
+    record = drills_record.read(folder.path)
+    save(folder.path / "summary.csv", drills_summary.as_csv(record.outcomes))
+    save(folder.path / "report.html", drills_page.render(folder.read(), record))
+    return drills_summary.terminal(record.outcomes)
 
 
 def save(path: Path, text: str) -> None:

@@ -39,7 +39,7 @@ def render(analysis: Analysis) -> str:
     columns = list(dict.fromkeys(["sweep", *varied, *_FIGURES, *_SETTINGS]))
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_cell, columns))
+    writer.writerow(map(cell, columns))
     for result in analysis.results:
         point = result.point
         row: dict[str, Cell] = {
@@ -52,7 +52,7 @@ def render(analysis: Analysis) -> str:
             "failed_trials": result.failed_trials,
             "reason": result.reason,
         }
-        writer.writerow([_cell(row.get(column)) for column in columns])
+        writer.writerow([cell(row.get(column)) for column in columns])
     return text.getvalue()
 
 
@@ -92,7 +92,7 @@ def _interval(name: str, prefix: str, figure: Estimate | None) -> dict[str, Cell
     return {name: figure.mean, f"{prefix}_low": figure.low, f"{prefix}_high": figure.high} if figure else {}
 
 
-def _cell(value: Cell) -> str:
+def cell(value: Cell) -> str:
     if value is None:
         return ""
     if not isinstance(value, str):

@@ -2,6 +2,7 @@
 
 from brokerlab.agents.admin import Admin
 from brokerlab.agents.fleet import Fleet
+from brokerlab.drills import aftermath
 from brokerlab.lab import access
 from brokerlab.lab.model import Lab
 from brokerlab.trials import leftovers
@@ -12,6 +13,7 @@ def tidy(lab: Lab, converged: bool = False) -> leftovers.Leftovers:
     """Undo what an agent can, and return all that was left. `converged`: the hosts are out of their stage."""
     if not access.exists(lab):
         return leftovers.Leftovers()
+    aftermath.mend(lab)
     way_in = access.load(lab)
     cluster_id = way_in.cluster.cluster_id
     left = leftovers.read(lab.state_dir, cluster_id)

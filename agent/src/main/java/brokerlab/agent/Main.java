@@ -4,6 +4,7 @@ import brokerlab.agent.admin.AdminCommands;
 import brokerlab.agent.admin.HealthCommands;
 import brokerlab.agent.admin.MoveCommands;
 import brokerlab.agent.admin.StatusCommands;
+import brokerlab.agent.check.CheckCommands;
 import brokerlab.agent.client.BrokerClock;
 import brokerlab.agent.client.ClientReader;
 import brokerlab.agent.client.ClientWriter;
@@ -58,6 +59,7 @@ public final class Main {
         new MoveCommands(site).addTo(commands);
         new StatusCommands(site).addTo(commands);
         new LoadCommands(site, DRIVERS).addTo(commands);
+        new CheckCommands(site).addTo(commands);
         new ProgramCommands(site).addTo(commands);
         new BrokerClock(site).addTo(commands);
 

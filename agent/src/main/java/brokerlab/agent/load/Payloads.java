@@ -27,7 +27,7 @@ public final class Payloads {
         return pool;
     }
 
-    static byte[][] make(Recipe recipe) {
+    public static byte[][] make(Recipe recipe) {
         if (recipe.lines() != null) {
             return recipe.lines().stream().map(Base64.getDecoder()::decode).toArray(byte[][]::new);
         }

@@ -1,0 +1,80 @@
+package brokerlab.agent.check;
+
+import brokerlab.agent.Site;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.CorruptRecordException;
+
+/**
+ * Reads partitions from their start once the faults are over. The consumers cannot tell what was kept: they
+ * may have read a record that was lost afterwards.
+ *
+ * @param ends the offset to read up to, by partition
+ * @param patienceMs how long a partition may give nothing before the audit fails
+ */
+record Audit(String topic, int producers, Map<Integer, Long> ends, long patienceMs) {
+    private static final Duration POLL = Duration.ofMillis(200);
+    private static final Map<String, String> SETTINGS = Map.of("max.poll.records", "5000",
+        "max.partition.fetch.bytes", "4194304", "fetch.max.wait.ms", "10", "receive.buffer.bytes", "-1");
+
+    List<Tally.Result> run(Site site) throws TimeoutException {
+        List<Tally.Result> results = new ArrayList<>();
+        KafkaConsumer<byte[], byte[]> consumer = CheckedReader.open(site, SETTINGS);
+        try {
+            for (Map.Entry<Integer, Long> end : ends.entrySet()) {
+                results.add(read(consumer, new TopicPartition(topic, end.getKey()), end.getValue()));
+            }
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+        return results;
+    }
+
+    /** One partition at a time, so that an error can only be about this one. */
+    private Tally.Result read(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, long end)
+            throws TimeoutException {
+        Tally tally = new Tally(partition.partition(), producers);
+        consumer.assign(List.of(partition));
+        consumer.seekToBeginning(List.of(partition));
+        long position = consumer.position(partition);
+        long moved = System.nanoTime();
+        while (position < end) {
+            take(consumer, partition, tally);
+            if (consumer.position(partition) > position) {
+                position = consumer.position(partition);
+                moved = System.nanoTime();
+            } else if (Duration.ofNanos(System.nanoTime() - moved).toMillis() > patienceMs) {
+                throw new TimeoutException("Could not read " + partition + " beyond offset " + position + " of " + end);
+            }
+        }
+        return tally.result();
+    }
+
+    private static void take(KafkaConsumer<byte[], byte[]> consumer, TopicPartition partition, Tally tally) {
+        try {
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL).records(partition)) {
+                tally.add(record.value());
+            }
+        } catch (KafkaException fault) {
+            if (!isDamage(fault)) {
+                throw fault;
+            }
+            tally.addUnreadable();
+            consumer.seek(partition, consumer.position(partition) + 1);
+        }
+    }
+
+    private static boolean isDamage(Throwable fault) {
+        return fault != null && (fault instanceof InvalidRecordException || fault instanceof CorruptRecordException
+            || isDamage(fault.getCause()));
+    }
+}

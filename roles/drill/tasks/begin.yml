@@ -1,0 +1,9 @@
+---
+- name: Make the run's folder
+  ansible.builtin.import_role:
+    name: brokerlab.kafka.lab
+    tasks_from: begin
+
+- name: Record the plan
+  brokerlab.kafka.drill_begin:
+    lab: "{{ _lab }}"

@@ -1,0 +1,26 @@
+---
+- name: Find the cluster
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.cluster
+    tasks_from: describe
+
+- name: Install the agent
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.load
+
+- name: Undo what an unfinished run changed
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.benchmark
+    tasks_from: tidy
+
+- name: See that the cluster can stage the drills
+  brokerlab.kafka.drill_plan:
+    lab: "{{ _lab }}"
+  register: _drill_plan
+  run_once: true # noqa: run-once[task]
+
+- name: Install nftables
+  ansible.builtin.package:
+    name: nftables
+  become: true
+  when: inventory_hostname in _drill_plan.firewalled

@@ -1,0 +1,14 @@
+---
+- name: Converge the hosts to the stage's settings
+  ansible.builtin.include_role:
+    name: brokerlab.kafka.cluster
+    tasks_from: tune
+  vars:
+    cluster_overrides: "{{ _drill_overrides }}"
+  when: _drill_overrides | length > 0
+
+- name: Run the drills
+  brokerlab.kafka.drill_run:
+    lab: "{{ _lab }}"
+    overrides: "{{ _drill_overrides }}"
+  run_once: true # noqa: run-once[task]

@@ -1,0 +1,75 @@
+"""Watching the leaders and ISRs of a drill's topic, through a broker that no fault has hit."""
+
+import contextlib
+import threading
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, Self
+
+from brokerlab.agents import clock
+from brokerlab.drills.crew import Crew
+from brokerlab.errors import LabError
+
+INTERVAL = 0.2
+
+
+class Partition(NamedTuple):
+    name: str
+    leader: int  # -1 for none
+    replicas: list[int]
+    isr: list[int]
+
+    @property
+    def is_full(self) -> bool:
+        return self.leader >= 0 and set(self.replicas) <= set(self.isr)
+
+    @property
+    def is_balanced(self) -> bool:
+        return self.leader == self.replicas[0]
+
+
+# None while no broker answers for the whole topic.
+View = list[Partition] | None
+# When each view was first seen, on the lab's clock.
+History = list[tuple[int, View]]
+
+
+class Observer:
+    """A context manager."""
+
+    def __init__(self, crew: Crew, brokers: Sequence[str], topic: str, partitions: int) -> None:
+        self._crew, self._brokers, self._topic, self._partitions = crew, brokers, topic, partitions
+        self.history: History = []
+        self.suspects: Collection[str] = ()  # hosts whose word may be stale, or never come
+        self._looking = threading.Lock()
+        self._closed = threading.Event()
+
+    def __enter__(self) -> Self:
+        self.look()
+        threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed.set()
+
+    def look(self) -> View:
+        with self._looking:
+            everything = self.everything() or []
+            view: View = sorted(each for each in everything if each.name.rpartition("-")[0] == self._topic)
+            if len(view or []) != self._partitions:
+                view = None
+            if not self.history or self.history[-1][1] != view:
+                self.history.append((clock.now_us(), view))
+            return view
+
+    def everything(self) -> View:
+        """The partitions of all topics."""
+        for host in self._brokers:
+            with contextlib.suppress(LabError):
+                found: list[Any] = [] if host in self.suspects else self._crew.call(host, "view")
+                if found:
+                    return [Partition(*each) for each in found]
+        return None
+
+    def _watch(self) -> None:
+        while not self._closed.wait(INTERVAL):
+            self.look()

@@ -1,0 +1,84 @@
+"""The report.html of a run of drills."""
+
+import math
+from typing import Any
+
+from brokerlab.analysis import words
+from brokerlab.drills import expectations, summary
+from brokerlab.drills.model import Outcome
+from brokerlab.drills.record import Record
+from brokerlab.report import html
+from brokerlab.report.charts import Chart, rounded
+from brokerlab.results.model import Run
+
+_CHARTS = {
+    "throughput": ("Throughput", "records/s"),
+    "latency": ("Latency, p99", "ms"),
+    "errors": ("Errors", "per second"),
+    "lag": ("Lag", "records"),
+    "leaders": ("Leaders", "partitions"),
+    "isr": ("ISR", "partitions"),
+}
+_MOST_STEPS = 600
+_TICKS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600)
+
+
+def render(run: Run, record: Record) -> str:
+    return html.fill(
+        "drills.html",
+        run=run,
+        scale=record.scale,
+        cases=[_case(outcome) for outcome in record.outcomes],
+        counts=expectations.COUNTS,
+        times=expectations.TIMES,
+        show=expectations.show,
+    )
+
+
+def _case(outcome: Outcome) -> dict[str, Any]:
+    point = outcome.case.point
+    settings = [
+        f"{words.number(float(point.rate))} records/s of {words.size(point.record_size)}",
+        words.count(int(point.producers), "producer"),
+        words.count(point.consumers, "consumer"),
+        words.count(point.partitions, "partition"),
+        words.count(point.replication_factor, "replica"),
+        *([f"a backlog of {words.size(point.backlog)}"] if point.backlog else []),
+    ]
+    for section in ("producer", "consumer", "topic", "broker", "jvm", "kernel", "disk", "zookeeper"):
+        settings += [f"{key}={value}" for key, value in getattr(point, section).items()]
+    return {
+        "outcome": outcome,
+        "settings": settings,
+        "figures": {
+            key: expectations.figure(outcome, key) for key in expectations.COUNTS | expectations.TIMES
+        },
+        "broken": dict(expectations.breaches(outcome)) if outcome.account else {},
+        "copy_rate": summary.copy_rate(outcome),
+        "timeline": {
+            "charts": [_chart(name, outcome.series[name]) for name in _CHARTS if name in outcome.series],
+            "marks": [mark.model_dump() for incident in outcome.incidents for mark in incident.marks],
+        },
+    }
+
+
+def _chart(name: str, lines: dict[str, list[float | None]]) -> Chart:
+    """In a long drill a step shows its worst second, since a mean would smooth the fault away."""
+    length = max(2, *map(len, lines.values()))
+    step, worst = math.ceil(length / _MOST_STEPS), min if name in ("throughput", "leaders") else max
+    starts = range(0, length, step)
+    every = next((tick for tick in _TICKS if length / tick <= 8), _TICKS[-1])
+
+    def thinned(values: list[float | None]) -> list[Any]:
+        known = ([each for each in values[at : at + step] if each is not None] for at in starts)
+        return rounded([worst(some) if some else None for some in known])
+
+    return {
+        "title": _CHARTS[name][0],
+        "unit": _CHARTS[name][1],
+        "log": name == "latency",
+        "x": [at + step / 2 for at in starts],
+        "labels": [f"{at} s" for at in starts],
+        "ticks": [[at, f"{at} s"] for at in range(every, starts[-1] + 1, every)],
+        "lines": [{"name": line, "y": thinned(values)} for line, values in lines.items()],
+    }

@@ -1,0 +1,3 @@
+from tests.job.conftest import workspace
+
+__all__ = ["workspace"]

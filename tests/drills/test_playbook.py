@@ -1,0 +1,41 @@
+"""The playbook on a local broker."""
+
+import csv
+import json
+
+import pytest
+
+from brokerlab.drills import record
+from tests.support.job import Job, assert_nothing_runs, local_inventory, process_of
+
+pytestmark = pytest.mark.kafka
+
+DRILL = {
+    "workload": {"rate": 200, "partitions": 2, "backlog": "1000KiB"},
+    "cases": [
+        {"name": "frozen", "timeline": [{"freeze": "broker"}, {"wait": "2s"}, "restore", {"wait": "1s"}]},
+        # A broker that was shut down comes back sooner than one that was killed.
+        {"name": "wiped", "timeline": [{"stop": "broker"}, {"wipe": "broker"}], "workload": {"consumers": 0}},
+    ],
+}
+
+
+def test_a_loss_fails_the_run_and_the_cluster_is_left_running(workspace):
+    inventory = local_inventory(workspace)
+    (workspace / "my drill.yml").write_text(json.dumps(DRILL))
+    Job(workspace, "deploy", inventory).finish()
+
+    job = Job(workspace, "drill", inventory, lab_drill="my drill.yml").finish(expected=2)
+
+    frozen, wiped = record.read(job.run.path).outcomes
+    assert (frozen.status, wiped.status) == ("passed", "broken"), job.output
+    assert frozen.account.read == frozen.account.sent > 1000
+    assert frozen.producer_pause > 1.5
+    assert sum(frozen.series["throughput"]["acknowledged"]) == frozen.account.sent - 1000
+    assert wiped.account.lost >= 1000
+    assert f"Acknowledged and lost: {wiped.account.lost:,}, and the drill expects at most 0." in job.output
+    with (job.run.path / "summary.csv").open(newline="") as file:
+        assert [row["lost"] for row in csv.DictReader(file)] == ["0", str(wiped.account.lost)]
+    assert not list(workspace.glob(".brokerlab/**/drill.json"))
+    process_of(workspace, "kafka.Kafka").kill()
+    assert_nothing_runs(workspace)
