@@ -26,8 +26,10 @@ expect:
 
 cases:
   - name: data kept
+
+  - name: data kept
     vary:
-      broker.num.recovery.threads.per.data.dir: [1, 8]
+      broker.num.recovery.threads.per.data.dir: [8]
 
   - name: data wiped
     timeline:

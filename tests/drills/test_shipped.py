@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.kafka]
 
 NODE = ["kafka_broker", "kafka_controller"]
 SPECS = [*(Spec(f"broker{n}", NODE, disks=2 if n == 1 else 1) for n in (1, 2, 3)), Spec("load1", ["load"])]
-SCALE = 0.02
+SCALE = 0.004
 # Each prints something only if a fault has left it behind.
 LEFTOVERS = """
 nft list ruleset
@@ -26,9 +26,9 @@ ps -C java -o stat= | grep T || true
 pgrep -f '[b]rokerlab drill' || true
 systemctl is-active --quiet brokerlab-kafka || echo down
 """
-HEALTH = (
-    "/opt/brokerlab/bin/kafka-tool topics --bootstrap-server {}:9092 --describe --under-replicated-partitions"
-)
+HEALTH = """
+/opt/brokerlab/bin/kafka-tool TopicCommand --bootstrap-server {}:9092 --describe --under-replicated-partitions
+"""
 
 
 @dataclass

@@ -54,8 +54,14 @@ class Faults:
     def cut_off(self, host: str) -> None:
         sites = self.record["topology"]["sites"]
         every = [port for site in sites.values() for port in site["ports"].values()]
+        before = self.journal.get("cut_off", False)
         self._note(cut_off=True)
-        network.cut(sites[host]["ports"].values(), every, pwd.getpwnam(sites[host]["user"]).pw_uid)
+        try:
+            network.cut(sites[host]["ports"].values(), every, pwd.getpwnam(sites[host]["user"]).pw_uid)
+        except (HostError, OSError):
+            # nft makes all its changes or none, and an undoing that fails too would hold up all the rest.
+            self._note(cut_off=before)
+            raise
 
     def power_cut(self) -> None:
         disks = {point: storage.device_at(point) for point in self.asked("mounts")}

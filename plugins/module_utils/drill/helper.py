@@ -21,6 +21,7 @@ from typing import Any
 
 from ..cluster_health import wait_until
 from ..cluster_host import HostError, Record
+from . import network
 from .faults import Faults
 
 _CHANGES = (
@@ -71,8 +72,13 @@ class Helper:
         return None
 
     def _survey(self) -> dict[str, Any]:
+        systemd = next(iter(self._faults.services.values())).launch["systemd"]
         free = [shutil.disk_usage(folder).free for folder in self._faults.asked("data_dirs")]
-        return {"disks": len(self._faults.asked("mounts")), "free_bytes": min(free) * len(free)}
+        return {
+            "disks": len(self._faults.asked("mounts")),
+            "free_bytes": min(free) * len(free),
+            "firewall_obstacle": network.obstacle() if systemd else "it is a local lab",
+        }
 
     def _view(self) -> list[Any]:
         """Every partition, as this host's broker knows it."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..cluster_host import run
+from ..cluster_host import HostError, run
 
 TABLE = "inet brokerlab_drill"
 
@@ -25,6 +25,17 @@ def rules(own_ports: Collection[int], all_ports: Collection[int], uid: int) -> s
             f'add rule {TABLE} output oifname != "lo" meta skuid {uid} tcp dport {{ {every} }} drop',
         ]
     )
+
+
+def obstacle() -> str | None:
+    """Why this host's firewall cannot be changed. A missing nftables is none, as the role installs it."""
+    try:
+        run(["nft", "list tables"])
+    except FileNotFoundError:
+        return None
+    except (HostError, OSError) as error:
+        return " ".join(str(error).split())
+    return None
 
 
 def cut(own_ports: Collection[int], all_ports: Collection[int], uid: int) -> None:

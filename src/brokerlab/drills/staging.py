@@ -32,6 +32,7 @@ class Node:
     host: Host
     disks: int = 0  # that the lab formatted
     free_bytes: int = 0
+    firewall_obstacle: str | None = None
 
     @property
     def name(self) -> str:
@@ -152,6 +153,8 @@ def _target_problem(
 
 
 def _unfit(step: Step, node: Node) -> str | None:
+    if step.action == "cut_off" and node.firewall_obstacle:
+        return f"cut_off cannot change the firewall of {node.name}: {node.firewall_obstacle}"
     on_disk = step.action in ("fail_disk", "fill_disk")
     if (on_disk or step.action == "wipe") and not node.is_broker:
         return f"{step.action} needs a broker, and {node.name} is none."
