@@ -120,7 +120,7 @@ class Guest:
             f"--bind-ro={self.folder / 'dev-disk'}:/dev/disk",
             "--register=no",
             "--keep-unit",
-            "--capability=CAP_IPC_LOCK",
+            "--capability=CAP_IPC_LOCK,CAP_NET_ADMIN",
             "--resolv-conf=off",
             "--link-journal=no",
             "--console=read-only",
