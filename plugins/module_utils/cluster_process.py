@@ -85,6 +85,7 @@ class Service:
                 run(["systemctl", "enable", "--now", self.unit])
             except HostError as error:
                 raise HostError(f"{error}\n{self._last_words()}") from None
+            wait_until(self._launch_problem, self.timeout("start"), f"systemd to start {self.name}")
             return
         with Path(launch["cwd"], "console.log").open("ab") as console:
             subprocess.Popen(
@@ -131,6 +132,13 @@ class Service:
         with contextlib.suppress(HostError, OSError):
             return run(["journalctl", "--no-pager", "--quiet", f"--lines={lines}", f"--unit={self.unit}"])
         return ""
+
+    def _launch_problem(self) -> str | None:
+        """systemd returns once it has forked, when the process cannot yet be told by its command line."""
+        if self.pid():
+            return None
+        state = run(["systemctl", "show", "--property=SubState", "--value", self.unit])
+        return "it has not run Java yet" if state.strip() == "running" else None
 
     def _pids(self, *main_classes: str) -> list[int]:
         processes = java_processes(*main_classes)
