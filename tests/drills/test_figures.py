@@ -45,7 +45,8 @@ def test_recovery_counts_from_when_it_lasts():
         ([0, 0, 0, 0, 50, 100, 101], 2, (100e6, 50)),
         ([70, 70, 60, 60, 70, 80, 81], 1, (20e6, 10)),  # truncated first
         ([10, 11, 11, 31, 31, 41, 42], 3, (30e6, 10)),  # still up at first, and a stall on the way
-        ([5, 5, 5, 5, 5, 5, 5], 2, None),
+        ([5, 5, 5, 5, 5, 5, 5], 2, (0, None)),
+        ([0, 0, 0, 1, 2, 3, 4], 2, (3e6, None)),
     ],
 )
 def test_the_copy_is_timed_from_its_own_start(megabytes, serving, expected):

@@ -166,8 +166,6 @@ class Course:
         incident, history = self._incident, self._observer.history
         self._restoring.set()
         began = self._mark(step, list(self._hit))
-        struck = self._scene.origin + round(incident.marks[0].at * 1e6)
-        incident.new_leader, incident.leaderless = figures.failover(history, self._old_leaders, struck, began)
         incident.headless = bool(LEADERS.keys() & self._cast.keys()) and incident.new_controller is None
         returning = [name for name, node in self._hit.items() if node.is_broker]
         if len(returning) == self._scene.cluster.brokers:
@@ -178,13 +176,12 @@ class Course:
         witness = next(node.name for node in self._scene.nodes if node.is_broker)
         self._scene.until(lambda: self._crew.call(witness, "problem"))
         self._observer.suspects = ()
-        if (in_sync := figures.regained(history, _FULL, began, now_us())) is not None:
+        ended, struck = now_us(), self._scene.origin + round(incident.marks[0].at * 1e6)
+        incident.new_leader, incident.leaderless = figures.failover(history, self._old_leaders, struck, ended)
+        if (in_sync := figures.regained(history, _FULL, began, ended)) is not None:
             incident.full_isr = (in_sync - began) / 1e6
-            incident.copied_bytes, incident.copied_mb_per_s = figures.copying(sizes, serving, in_sync) or (
-                None,
-                None,
-            )
-        if (balanced := figures.regained(history, _BALANCED, began, now_us())) is not None:
+            incident.copied_bytes, incident.copied_mb_per_s = figures.copying(sizes, serving, in_sync)
+        if (balanced := figures.regained(history, _BALANCED, began, ended)) is not None:
             incident.balanced_leaders = (balanced - began) / 1e6
 
     def _bring_back(self, returning: Sequence[str]) -> tuple[int, list[tuple[int, int]]]:

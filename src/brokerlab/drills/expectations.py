@@ -68,7 +68,7 @@ def breaches(outcome: Outcome) -> Iterator[tuple[str, str]]:
         value, title = figure(outcome, key), (COUNTS | TIMES)[key]
         bound = f"and the drill expects at most {most:,.10g}{' s' * (key in TIMES)}."
         if key == "new_leader" and (stuck := max(each.leaderless for each in outcome.incidents)):
-            yield key, f"{title}: {stuck} of the partitions had none before the restore, {bound}"
+            yield key, f"{title}: {stuck} of the partitions never had one, {bound}"
         elif key == "new_controller" and any(each.headless for each in outcome.incidents):
             yield key, f"{title}: there was none before the restore, {bound}"
         elif value is not None and value > most:

@@ -8,6 +8,8 @@ from brokerlab.drills.checked import Seen
 from brokerlab.drills.observer import History, Partition, View
 
 SHORTEST_PAUSE = 0.1  # Spells.SHORTEST_PAUSE_US, in the agent
+# The time that a smaller copy takes is nearly all waiting for the controller.
+_LEAST_TIMED = 10**7
 
 
 def between(history: History, start: int, end: int) -> History:
@@ -43,7 +45,7 @@ def regained(history: History, test: Callable[[Partition], bool], start: int, en
     return turns[-1] if turns and seen[-1][1] else None
 
 
-def copying(sizes: Sequence[tuple[int, int]], serving: int, in_sync: int) -> tuple[int, float] | None:
+def copying(sizes: Sequence[tuple[int, int]], serving: int, in_sync: int) -> tuple[int, float | None]:
     """Bytes that returning brokers fetched until they were in sync, and MB/s, from their logs' sizes.
 
     The clock starts when the logs begin to grow, so start-up, log recovery and truncation are left out.
@@ -53,9 +55,8 @@ def copying(sizes: Sequence[tuple[int, int]], serving: int, in_sync: int) -> tup
     first = max(still, default=0)
     while first + 1 < last and sizes[first + 1][1] <= sizes[first][1]:
         first += 1
-    if first >= last or (copied := sizes[last][1] - sizes[first][1]) <= 0:
-        return None
-    return copied, copied / (sizes[last][0] - sizes[first][0])
+    copied = max(0, sizes[last][1] - sizes[first][1])
+    return copied, copied / (sizes[last][0] - sizes[first][0]) if copied >= _LEAST_TIMED else None
 
 
 def longest_pause(streams: Collection[Runs], start: int, end: int) -> float:

@@ -79,7 +79,7 @@ class Incident(BaseModel):
     marks: list[Mark] = []
     # From the first fault.
     new_leader: float | None = None
-    leaderless: int = 0  # partitions that had no new leader yet when the hosts were restored
+    leaderless: int = 0  # partitions that never had another leader than the one that was hit
     new_controller: float | None = None
     headless: bool = False  # the controller was hit, and had no successor yet when the hosts were restored
     # From `restore`.
