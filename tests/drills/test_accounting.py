@@ -1,12 +1,16 @@
 """The accounting over runs of numbers, against plain sets and against records with known fates."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brokerlab.agents.admin import LogDir, Replica
+from brokerlab.drills import checked
 from brokerlab.drills.accounting import Tally, Told, minus, settle, size, total, union
 from brokerlab.drills.model import Account, Loss
+from brokerlab.suite.model import Point
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 numbers = st.sets(st.integers(0, 60))
@@ -77,3 +81,23 @@ def test_a_record_that_was_never_sent_or_reached_a_consumer_damaged_is_corrupt()
     live = Tally(partition=0, seen=[[(0, 1)]], corrupt=1)
     account, _ = settle(told, Tally(partition=0, seen=[[(0, 2)]]), [live])
     assert account == Account(sent=2, read=2, corrupt=1, missed=1)
+
+
+def test_the_audit_waits_for_records_that_only_the_leader_has(monkeypatch):
+    monkeypatch.setattr(checked, "_SETTLE", 0)
+    followers, ends, asked = iter([5, 5, 9, 9, 9]), iter([5, 5, 5, 9, 9]), []
+
+    def log_dirs(_):
+        replicas = [
+            Replica(topic="t", partition=0, bytes=each, future=False) for each in (9, next(followers))
+        ]
+        return [LogDir(node_id=1, path="", replicas=replicas)]
+
+    def each(_command, shares, _timeout):
+        asked.extend(share["ends"] for share in shares)
+        return []
+
+    admin = SimpleNamespace(log_dirs=log_dirs, end_offsets=lambda *_: [next(ends)])
+    fleet = SimpleNamespace(admin=admin, links=[None], each=each)
+    checked.CheckedLoad(fleet, Point(partitions=1, producer={"acks": "1"}), "t").audit([])
+    assert asked == [{0: 9}]

@@ -21,6 +21,7 @@ from brokerlab.trials import payloads
 # Longer than a consumer group takes to notice a lost member, and to form again.
 _PATIENCE = 120.0
 _POLL = 0.25
+_SETTLE = 1.0
 _DAY = 86400.0
 
 
@@ -164,10 +165,25 @@ class CheckedLoad:
             link.wait(reply, _DAY)
 
     def _end_offsets(self) -> list[int]:
-        try:
-            return self._fleet.admin.end_offsets([self.topic], self._point.partitions, _PATIENCE)
-        except CommandFailed as error:
-            raise LabError(f"The topic {self.topic} cannot be read to its end. {error}") from None
+        """Without acks=all they trail the acknowledgements, and the last records would pass for lost."""
+        admin, trailing = self._fleet.admin, self._point.producer.get("acks", "all") != "all"
+        before, deadline = None, time.monotonic() + _PATIENCE
+        while time.monotonic() < deadline:
+            copied = not trailing or self._is_replicated()
+            try:
+                ends = admin.end_offsets([self.topic], self._point.partitions, _PATIENCE)
+            except CommandFailed as error:
+                raise LabError(f"The topic {self.topic} cannot be read to its end. {error}") from None
+            if copied and (ends == before or not trailing):
+                return ends
+            before = ends if copied else None
+            time.sleep(_SETTLE)
+        raise LabError(f"The replicas of {self.topic} still differ {_PATIENCE:.0f} s after the last write.")
+
+    def _is_replicated(self) -> bool:
+        replicas = [each for folder in self._fleet.admin.log_dirs(_PATIENCE) for each in folder.replicas]
+        sizes = {(each.partition, each.bytes) for each in replicas if each.topic == self.topic}
+        return len(sizes) == self._point.partitions
 
     def _has_joined(self, progress: list[Any]) -> bool:
         members = [member for each in progress for member in each["members"]]
