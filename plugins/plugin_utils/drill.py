@@ -10,9 +10,9 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agr
 from brokerlab.drills.load import chosen
 from brokerlab.inputs import units
 from brokerlab.inputs.node import Node
-from brokerlab.lab.inventory import role_defaults
 from brokerlab.lab.model import Lab
 from brokerlab.lab.shape import expected_shape
+from brokerlab.roles import role_defaults
 from brokerlab.suite.shape import Shape
 
 

@@ -40,18 +40,18 @@ def test_recovery_counts_from_when_it_lasts():
 
 
 @pytest.mark.parametrize(
-    ("megabytes", "serving", "expected"),
+    ("megabytes", "expected"),
     [
-        ([0, 0, 0, 0, 50, 100, 101], 2, (100e6, 50)),
-        ([70, 70, 60, 60, 70, 80, 81], 1, (20e6, 10)),  # truncated first
-        ([10, 11, 11, 31, 31, 41, 42], 3, (30e6, 10)),  # still up at first, and a stall on the way
-        ([5, 5, 5, 5, 5, 5, 5], 2, (0, None)),
-        ([0, 0, 0, 1, 2, 3, 4], 2, (3e6, None)),
+        ([0, 0, 0, 0, 50, 100, 101], (100e6, 50)),
+        ([70, 70, 60, 60, 70, 80, 81], (20e6, 10)),  # truncated first
+        ([0, 10, 10, 10, 30, 50, 51], (50e6, 10)),  # a stall after the first fetch
+        ([5, 5, 5, 5, 5, 5, 5], (0, None)),
+        ([0, 0, 0, 1, 2, 3, 4], (3e6, None)),
     ],
 )
-def test_the_copy_is_timed_from_its_own_start(megabytes, serving, expected):
+def test_the_copy_is_timed_from_its_own_start(megabytes, expected):
     sizes = [(at * S, each * 10**6) for at, each in enumerate(megabytes)]
-    assert figures.copying(sizes, serving * S, 5 * S) == expected
+    assert figures.copying(sizes, 5 * S) == expected
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,7 @@ def test_scale_leaves_the_length_of_a_fault_alone():
         (KILL + "workload: {producer: {ack: 1}}", "Did you mean acks?"),
         (KILL + "expect: {lots: 0}", "Did you mean lost?"),
         (KILL + "expect: {new_controller: 5s}", "needs a fault whose target is controller"),
-        (KILL + "workload: {consumers: 0}\nexpect: {missed: 0}", "needs consumers"),
+        (KILL + "workload: {consumers: 0}", "Give 1 or more"),
     ],
 )
 def test_a_mistake_is_named(text, message):

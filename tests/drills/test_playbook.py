@@ -15,7 +15,7 @@ DRILL = {
     "cases": [
         {"name": "frozen", "timeline": [{"freeze": "broker"}, {"wait": "2s"}, "restore", {"wait": "1s"}]},
         # A broker that was shut down comes back sooner than one that was killed.
-        {"name": "wiped", "timeline": [{"stop": "broker"}, {"wipe": "broker"}], "workload": {"consumers": 0}},
+        {"name": "wiped", "timeline": [{"stop": "broker"}, {"wipe": "broker"}]},
     ],
 }
 

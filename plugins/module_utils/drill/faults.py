@@ -93,12 +93,16 @@ class Faults:
         self.kill(["kafka"])
         self._erase(dict.fromkeys(self.asked("data_dirs"), _KEPT_BY_WIPE))
 
+    def repair_disks(self) -> None:
+        """Leave a broker down if its disks need repair."""
+        self._take_down_for_repair()
+        self._repair_disks()
+
     def restore(self) -> None:
         """Undo everything, and return once this host's nodes are serving. It can be run again and again."""
         self._reconnect()
         self._signal(list(self.services), signal.SIGCONT)
-        self._take_down_for_repair()
-        self._repair_disks()
+        self.repair_disks()
         for name, service in self.services.items():
             if service.pid() is None:
                 if name == "kafka":
@@ -117,6 +121,7 @@ class Faults:
     def _reconnect(self) -> None:
         if self.journal.get("cut_off"):
             network.reconnect()
+            self._note(cut_off=False)
 
     def _repair_disks(self) -> None:
         for point, device in self.journal.get("shut", {}).items():
@@ -139,8 +144,9 @@ class Faults:
         if not (self.journal.get("shut") or self.journal.get("filled")):
             return
         name = list(self.services)[-1]
-        # The first disk holds the metadata. Without it a broker is past shutting down in good order.
-        if "0" not in {*self.journal.get("failed", {}), *self.journal.get("filled", {})}:
+        # A controlled shutdown needs the first disk, which holds the metadata, and the network.
+        hit = {*self.journal.get("failed", {}), *self.journal.get("filled", {})}
+        if "0" not in hit and not self.journal.get("cut_off"):
             with contextlib.suppress(StillWaiting):
                 self.stop([name])
         self.kill([name])

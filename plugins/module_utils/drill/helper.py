@@ -26,7 +26,7 @@ from .faults import Faults
 
 _CHANGES = (
     "kill", "stop", "freeze", "cut_off", "power_cut", "fail_disk", "fill_disk", "replace_disk", "wipe",
-    "restore",
+    "repair_disks", "restore",
 )  # fmt: skip
 _PATIENCE = 1800
 

@@ -180,16 +180,23 @@ class Course:
         incident.new_leader, incident.leaderless = figures.failover(history, self._old_leaders, struck, ended)
         if (in_sync := figures.regained(history, _FULL, began, ended)) is not None:
             incident.full_isr = (in_sync - began) / 1e6
-            incident.copied_bytes, incident.copied_mb_per_s = figures.copying(sizes, serving, in_sync)
+            incident.copied_bytes, incident.copied_mb_per_s = figures.copying(sizes, in_sync)
         if (balanced := figures.regained(history, _BALANCED, began, ended)) is not None:
             incident.balanced_leaders = (balanced - began) / 1e6
 
     def _bring_back(self, returning: Sequence[str]) -> tuple[int, list[tuple[int, int]]]:
         """When the hosts were serving, and the size of the returning brokers' logs until the ISR was full."""
         crew, topic = self._crew, self._scene.load.topic
+
+        def size() -> tuple[int, int]:
+            stored = crew.collect({host: crew.send(host, "stored", topic=topic) for host in returning})
+            return now_us(), sum(sum(disk.values()) for disks in stored.values() for disk in disks)
+
+        # A broker that has lost one disk still writes to its others, which must not count as copying.
+        crew.collect({host: crew.send(host, "repair_disks") for host in self._hit})
+        sizes = [size()]
         replies = {host: crew.send(host, "restore") for host in self._hit}
         served: list[int] = []
-        sizes: list[tuple[int, int]] = []
 
         def problem() -> str | None:
             if not served and len(crew.collect({h: r for h, r in replies.items() if r.done()})) == len(
@@ -197,8 +204,7 @@ class Course:
             ):
                 served.append(now_us())
             whole = bool(served) and figures.holds(self._observer.look(), _FULL)
-            stored = crew.collect({host: crew.send(host, "stored", topic=topic) for host in returning})
-            sizes.append((now_us(), sum(sum(disk.values()) for disks in stored.values() for disk in disks)))
+            sizes.append(size())
             return None if whole else "the ISR is not full" if served else "a node is not serving yet"
 
         self._scene.until(problem)

@@ -40,11 +40,8 @@ def read(layers: Sequence[Node]) -> dict[str, float]:
     return bounds
 
 
-def unmeasurable(bounds: Collection[str], timeline: Sequence[Step], consumers: int) -> str | None:
+def unmeasurable(bounds: Collection[str], timeline: Sequence[Step]) -> str | None:
     """A bound on what the drill never measures could not be broken."""
-    for key in ("missed", "redelivered", "consumer_pause"):
-        if key in bounds and not consumers:
-            return f"{key} needs consumers. Add one, or set it to `any`."
     if "new_controller" in bounds and not any(LEADERS.keys() & set(step.targets) for step in timeline):
         return f"new_controller needs a fault whose target is {' or '.join(LEADERS)}. Set it to `any`."
     return None

@@ -45,17 +45,14 @@ def regained(history: History, test: Callable[[Partition], bool], start: int, en
     return turns[-1] if turns and seen[-1][1] else None
 
 
-def copying(sizes: Sequence[tuple[int, int]], serving: int, in_sync: int) -> tuple[int, float | None]:
+def copying(sizes: Sequence[tuple[int, int]], in_sync: int) -> tuple[int, float | None]:
     """Bytes that returning brokers fetched until they were in sync, and MB/s, from their logs' sizes.
 
     The clock starts when the logs begin to grow, so start-up, log recovery and truncation are left out.
     """
     last = next((place for place, (at, _) in enumerate(sizes) if at >= in_sync), len(sizes) - 1)
-    still = [p for p in range(1, last) if sizes[p][0] <= serving and sizes[p][1] <= sizes[p - 1][1]]
-    first = max(still, default=0)
-    while first + 1 < last and sizes[first + 1][1] <= sizes[first][1]:
-        first += 1
-    copied = max(0, sizes[last][1] - sizes[first][1])
+    first = min(range(last + 1), key=lambda place: (sizes[place][1], -place))
+    copied = sizes[last][1] - sizes[first][1]
     return copied, copied / (sizes[last][0] - sizes[first][0]) if copied >= _LEAST_TIMED else None
 
 

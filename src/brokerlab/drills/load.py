@@ -79,6 +79,8 @@ def _cases(root: Node, node: Node, shape: Shape, scale: float) -> Iterator[Case]
         raise node.error("the key timeline is missing. List the faults, as in `- kill: broker`.")
     timeline = read_timeline(either["timeline"], scale)
     expect = expectations.read([each["expect"] for each in (drill, own) if "expect" in each])
+    if why := expectations.unmeasurable(expect, timeline):
+        raise either["expect"].error(why)
     rounds = either["rounds"].whole(least=1, most=1000) if "rounds" in either else 1
     base = {key: replace(root, value=text, key=key) for key, text in _DEFAULTS.items()}
     base |= _settings(drill.get("workload"))
@@ -97,8 +99,6 @@ def _cases(root: Node, node: Node, shape: Shape, scale: float) -> Iterator[Case]
                 .get("record_size", either.get("vary", node))
                 .error(f"a checked record needs a record_size of {STAMP_BYTES} bytes or more.")
             )
-        if why := expectations.unmeasurable(expect, timeline, point.consumers):
-            raise either["expect"].error(why)
         yield Case(
             drill=read_name(drill["name"]) if "name" in drill else Path(root.source).stem,
             name=", ".join(filter(None, labels)),
@@ -135,6 +135,8 @@ def _check(key: str, node: Node) -> None:
         raise node.error(
             "a drill's topic keeps every record, or deleted ones would count as lost. Remove it."
         )
+    if key == "consumers" and node.says("0", "unset"):
+        raise node.error("a drill shows what consumers see too. Give 1 or more.")
     if key in ("rate", "producers") and node.says("max", "search", "unset"):
         raise node.error("a drill holds a steady load, so that pauses show. Give a number.")
 

@@ -92,9 +92,9 @@ def _measure(outcome: Outcome, load: CheckedLoad, troupe: Troupe) -> None:
     seen = load.finish()
     struck = origin + round(outcome.incidents[0].marks[0].at * _US)
     outcome.producer_pause = figures.producer_pause(seen, struck, stopped)
-    outcome.consumer_pause = figures.consumer_pause(seen, struck, stopped) if point.consumers else None
+    outcome.consumer_pause = figures.consumer_pause(seen, struck, stopped)
     outcome.errors = _errors(seen)
-    outcome.series = series.of_clients(seen, seconds, point.consumers > 0)
+    outcome.series = series.of_clients(seen, seconds)
     outcome.series |= series.of_cluster(observer.history, seconds, brokers)
     books = load.audit(seen)
     outcome.account, outcome.partitions = books.total, books.partitions

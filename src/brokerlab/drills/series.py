@@ -14,24 +14,22 @@ Lines = dict[str, list[float | None]]
 _US = 1_000_000
 
 
-def of_clients(seen: Sequence[Seen], seconds: range, has_consumers: bool) -> dict[str, Lines]:
+def of_clients(seen: Sequence[Seen], seconds: range) -> dict[str, Lines]:
     """`seconds` are on the lab's clock."""
     acknowledged, ack_p99 = _flow(
         (s for agent in seen for each in agent.producers for s in each.seconds), seconds
     )
-    charts: dict[str, Lines] = {
-        "throughput": {"acknowledged": [*acknowledged]},
-        "latency": {"to the acknowledgement": ack_p99},
-        "errors": {"producers": _errors([agent.producer_errors for agent in seen], seconds)},
+    delivered, p99 = _flow((each for agent in seen for each in agent.delivered), seconds)
+    behind = accumulate(one - other for one, other in zip(acknowledged, delivered, strict=True))
+    return {
+        "throughput": {"acknowledged": [*acknowledged], "delivered": [*delivered]},
+        "latency": {"to the acknowledgement": ack_p99, "to the consumer": p99},
+        "errors": {
+            "producers": _errors([agent.producer_errors for agent in seen], seconds),
+            "consumers": _errors([agent.consumer_errors for agent in seen], seconds),
+        },
+        "lag": {"acknowledged, not delivered": [max(0, records) for records in behind]},
     }
-    if has_consumers:
-        delivered, p99 = _flow((each for agent in seen for each in agent.delivered), seconds)
-        behind = accumulate(one - other for one, other in zip(acknowledged, delivered, strict=True))
-        charts["throughput"]["delivered"] = [*delivered]
-        charts["latency"]["to the consumer"] = p99
-        charts["errors"]["consumers"] = _errors([agent.consumer_errors for agent in seen], seconds)
-        charts["lag"] = {"acknowledged, not delivered": [max(0, records) for records in behind]}
-    return charts
 
 
 def of_cluster(history: History, seconds: range, brokers: Mapping[int, str]) -> dict[str, Lines]:
