@@ -49,7 +49,7 @@ def generate(shape: Shape, replicas: int, seed: int) -> Snapshot:
     """Placed as Kafka would: over the racks, and in each broker's directories by turns, blind to load."""
     chance, turns = random.Random(seed), [0] * BROKERS
     partitions: list[Partition] = []
-    hours = {}
+    hours: dict[str, int] = {}
     while len(partitions) * REPLICATION < replicas:
         topic, rate = f"topic{len(hours)}", shape.rate(chance)
         hours[topic] = chance.choice(shape.hours)

@@ -15,10 +15,9 @@ class ActionModule(ProductionAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         lab = Lab.model_validate(args["lab"])
         options = self.variables(Options, "rebalance", task_vars)
-        folders = (lab.state_dir / "production", lab.results_dir)
-        outcome = run.run(
-            run.Job(*self.access(task_vars), options, *folders, self.say, self._task.check_mode)
-        )
+        hosts, client, limits = self.access(task_vars)
+        log_dir, check = lab.state_dir / "production", self._task.check_mode
+        outcome = run.run(run.Job(hosts, client, limits, options, log_dir, lab.results_dir, self.say, check))
         if not outcome.failed:
             self.say(outcome.message)
         return {

@@ -139,6 +139,7 @@ def test_the_heat_map_shows_in_a_browser(tmp_path):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_default_timeout(120_000)
         page.goto((tmp_path / "report.html").as_uri())
+        assert page.locator("[data-map=Now] thead th").all_inner_texts()[1:] == ["a", "b"]
         cells = page.locator("[data-map=Now] td")
         assert cells.all_inner_texts() == ["32", "0", "20", "5", "12", "0"]
         colours = cells.evaluate_all("all => all.map(cell => getComputedStyle(cell).backgroundColor)")

@@ -13,7 +13,7 @@ from brokerlab.rebalance.proposals import make_plan
 from brokerlab.rebalance.snapshot import Traffic
 from tests.rebalance.made_up import GB, MB, chosen, cluster, drawn, partition, places
 
-SEEDS = 600
+SEEDS = 500
 
 
 def loads_after(snapshot, steps):

@@ -76,7 +76,8 @@ class Layout:
         return self.weight[replica] - self._partition[replica].write
 
     def own_broker(self, mount: int) -> NDArray[np.bool_]:
-        return np.equal(self._brokers, self._broker[mount])
+        same: NDArray[np.bool_] = self._brokers == self._broker[mount]
+        return same
 
     def is_open(self, mount: int) -> bool:
         return bool(self._open[mount])
@@ -86,7 +87,7 @@ class Layout:
 
     def allowed(self, replica: int) -> NDArray[np.bool_]:
         """The mounts that it may go to, whatever their load."""
-        allowed = self._open & (self._room >= self.size[replica])
+        allowed: NDArray[np.bool_] = self._open & (self._room >= self.size[replica])
         allowed[self.home[replica]] = True
         allowed[self.at[replica]] = False
         racks = []

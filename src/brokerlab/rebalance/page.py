@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os.path import commonprefix
 
 from brokerlab.analysis.words import count, percent
 from brokerlab.inputs.units import show_size, show_time
@@ -73,7 +74,7 @@ def render(
         window=show_time(snapshot.seconds),
         maps=maps,
         measured=measured,
-        columns=max(len(row) for row in maps[0].rows.values()),
+        columns=_columns(snapshot, maps[0]),
         brokers={broker.id: broker for broker in snapshot.brokers},
         loads=loads,
         hottest_first=sorted(range(len(snapshot.mounts)), key=lambda mount: -snapshot.loads[mount]),
@@ -87,6 +88,16 @@ def render(
         show_size=show_size,
         percent=percent,
     )
+
+
+def _columns(snapshot: Snapshot, heat_map: HeatMap) -> list[str]:
+    """Each column's mount point, less what all share. Blank if it differs between brokers."""
+    paths = [[snapshot.mounts[cell.mount].path for cell in row] for row in heat_map.rows.values()]
+    longest = max(paths, key=len)
+    if any(row != longest[: len(row)] for row in paths):
+        return [""] * len(longest)
+    shared = re.sub(r"(?:\d+|(?<=/)[^/]?)$", "", commonprefix(longest))
+    return [path.removeprefix(shared) or path for path in longest]
 
 
 def _heat_map(snapshot: Snapshot, title: str, unit: str, cells: Sequence[tuple[str, float]]) -> HeatMap:
