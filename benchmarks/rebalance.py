@@ -1,6 +1,6 @@
 """The rebalance planner on generated clusters, beside a plain greedy planner and at ten times the size.
 
-Run: .venv/bin/python benchmarks/rebalance.py [REPLICAS]
+Run: .venv/bin/python benchmarks/rebalance.py [REPLICAS [SEEDS]]
 
 Each figure comes from a process of its own, which does all that `brokerlab rebalance` does: it reads the
 snapshot, explains, plans, and writes the files.

@@ -96,7 +96,7 @@ def _columns(snapshot: Snapshot, heat_map: HeatMap) -> list[str]:
     longest = max(paths, key=len)
     if any(row != longest[: len(row)] for row in paths):
         return [""] * len(longest)
-    shared = re.sub(r"(?:\d+|(?<=/)[^/]?)$", "", commonprefix(longest))
+    shared = re.sub(r"(?:\d+|(?<=/)[^/]?)$", "", commonprefix(longest))  # noqa: RUF071 (disk1, disk2)
     return [path.removeprefix(shared) or path for path in longest]
 
 
