@@ -205,9 +205,9 @@ def _check_restart(plan: NodePlan, facts: Facts) -> None:
             "Kafka process too. Remove it, since systemd sends the same signal."
         )
     planned = {change.key for change in plan.changes}
-    for key, setting in facts.settings.items():
-        filed = process.settings.get(key) or setting.by_source.get("DEFAULT_CONFIG")
-        live = key not in planned and setting.source.startswith("DYNAMIC") and setting.value
+    for key, now in facts.settings.items():
+        filed = process.settings.get(key) or now.by_source.get("DEFAULT_CONFIG")
+        live = key not in planned and now.source.startswith("DYNAMIC") and now.value
         # Under ZooKeeper a broker reads its dynamic values before it makes its pools.
         if live and "process.roles" in process.settings and len(dynamic.steps(key, filed, live)) > 1:
             plan.refusals.append(
