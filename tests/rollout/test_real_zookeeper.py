@@ -96,6 +96,18 @@ def test_a_harmless_profile_passes_the_gate_ten_times_in_ten(cluster, one_agent,
     assert cluster.states() == original
 
 
+def test_killed_at_each_of_the_canarys_steps_it_rolls_back(cluster, one_agent, tmp_path):
+    profile, job = real.profile(tmp_path, real.MIXED), real.job(cluster, tmp_path, rollout_canary="bus2")
+    original, steps = cluster.states(), []
+    with real.unnoticed(cluster):
+        while not steps or "1 waves closed" not in steps[-1]:
+            steps.append(killed(steps, run.roll_out, job, profile))
+            assert run.roll_back(job).record.state == "undone"
+            assert cluster.states() == original, steps[-1]
+    assert {step.split()[0] for step in steps} == {name for _, name in STEPS}
+    print(f"{len(steps)} kills")
+
+
 def test_killed_at_each_step_it_resumes_there_and_back(cluster, one_agent, tmp_path):
     profile, job = real.profile(tmp_path, real.MIXED), real.job(cluster, tmp_path)
     original, starts = cluster.states(), cluster.starts()
@@ -109,15 +121,3 @@ def test_killed_at_each_step_it_resumes_there_and_back(cluster, one_agent, tmp_p
     assert {step.split()[0] for step in there} == {name for _, name in STEPS}
     assert (there[-1][:9], back[-1][:11]) == ("save done", "save undone")
     print(f"{len(there)} kills on the way there, and {len(back)} on the way back")
-
-
-def test_killed_at_each_of_the_canarys_steps_it_rolls_back(cluster, one_agent, tmp_path):
-    profile, job = real.profile(tmp_path, real.MIXED), real.job(cluster, tmp_path, rollout_canary="bus2")
-    original, steps = cluster.states(), []
-    with real.unnoticed(cluster):
-        while not steps or "1 waves closed" not in steps[-1]:
-            steps.append(killed(steps, run.roll_out, job, profile))
-            assert run.roll_back(job).record.state == "undone"
-            assert cluster.states() == original, steps[-1]
-    assert {step.split()[0] for step in steps} == {name for _, name in STEPS}
-    print(f"{len(steps)} kills")
