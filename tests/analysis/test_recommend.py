@@ -86,7 +86,8 @@ def test_its_files_are_a_profile_client_settings_and_a_suite(recommend, tmp_path
     assert tuning.broker["num.replica.fetchers"] == "2"
     assert tuning.kernel["vm.dirty_ratio"] == "35"
     assert "+25%" in (tmp_path / "r/recommend/profile.yml").read_text()
-    assert (tmp_path / "r/recommend/producer.properties").read_text().endswith("\nbatch.size=262144\n")
+    _, setting = (tmp_path / "r/recommend/producer.properties").read_text().splitlines()
+    assert setting == "batch.size=262144"
     start, combined = load_suite(files["confirm.yml"]).points
     assert differing(flat(start), flat(load_suite(tmp_path / "suite.yml").base)) == []
     assert sorted(differing(flat(start), flat(combined))) == ["broker.num.io.threads", "producer.batch.size"]

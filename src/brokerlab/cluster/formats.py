@@ -7,12 +7,17 @@ _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"}
 
 
 def properties(settings: Mapping[str, object]) -> str:
-    """A .properties file, sorted. It is ASCII, since Kafka reads it as Latin-1."""
+    """A .properties file that the lab keeps on a host."""
+    return HEADER + property_lines(settings)
+
+
+def property_lines(settings: Mapping[str, object]) -> str:
+    """Sorted, and in ASCII, since Kafka reads them as Latin-1."""
     lines = []
     for key, value in sorted(settings.items()):
         text = _escape(str(value), "")
         lines.append(f"{_escape(key, ' =:#!')}={chr(92) * text.startswith(' ')}{text}\n")
-    return HEADER + "".join(lines)
+    return "".join(lines)
 
 
 def _escape(text: str, also: str) -> str:

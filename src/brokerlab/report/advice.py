@@ -11,7 +11,7 @@ from ruamel.yaml.comments import CommentedMap
 from brokerlab.analysis import settings, words
 from brokerlab.analysis.recommend import Advice, Recommendation
 from brokerlab.analysis.settings import UNSET, Settings
-from brokerlab.cluster.formats import properties
+from brokerlab.cluster.formats import property_lines
 from brokerlab.kafka_keys import table
 from brokerlab.profile import jvm
 from brokerlab.report import terminal
@@ -116,7 +116,7 @@ def _clients(found: Recommendation) -> dict[str, str]:
             )
         elif name:
             library = ".librdkafka" if advice.driver == "librdkafka" and section != "topic" else ""
-            file, line = f"{section}{library}.properties", properties({name: advice.after})
+            file, line = f"{section}{library}.properties", property_lines({name: advice.after})
         else:
             file, line = "topic.properties", f"# Create the topic with {advice.key} {advice.after}.\n"
         if advice.after == UNSET:
