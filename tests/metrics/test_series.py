@@ -54,7 +54,17 @@ def test_request_times_are_of_that_second_alone():
     readings = [
         (at, {"produce.total.count": n, "produce.total.mean": ms}) for at, (n, ms) in enumerate(lifetime)
     ]
-    assert series(readings, 0, 2) == {"produce_requests_per_s": [100, 0], "produce_total_ms": [50, None]}
+    assert series(readings, 0, 2) == {
+        "produce_requests_per_s": [100, 0],
+        "produce_total_ms": [50, None],
+        "refused_produces_per_s": [0, 0],
+    }
+
+
+def test_a_change_of_leader_is_no_refused_write():
+    errors = {"NONE": 90, "NOT_LEADER_OR_FOLLOWER": 7, "MESSAGE_TOO_LARGE": 3}
+    readings = [(at, {f"produce.replies:{name}": at * n for name, n in errors.items()}) for at in (0, 1)]
+    assert series(readings, 0, 1) == {"refused_produces_per_s": [3]}
 
 
 def test_cpu_under_a_limit_is_a_share_of_the_limit():
