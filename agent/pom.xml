@@ -45,7 +45,8 @@
     <dependency>
       <groupId>com.lmax</groupId>
       <artifactId>disruptor</artifactId>
-      <version>4.0.0</version>
+      <!-- In 4.0 a full queue has a negative capacity, which Log4j takes for a shutdown: it drops the lines. -->
+      <version>3.4.4</version>
     </dependency>
   </dependencies>
 

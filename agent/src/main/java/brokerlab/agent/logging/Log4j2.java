@@ -14,7 +14,7 @@ import org.apache.logging.log4j.core.jmx.RingBufferAdmin;
 public final class Log4j2 implements Log {
     private static final int DEFAULT_SLOTS = 256 * 1024;
     private static final int FEWEST_SLOTS = 128;
-    private static final double MOST_QUEUED_BYTES = 512 << 20;
+    private static final double MOST_QUEUED_BYTES = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 6);
 
     private final LoggerContext context;
     private final Logger logger;
