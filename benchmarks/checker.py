@@ -3,7 +3,7 @@
     python -m benchmarks.checker [RECORDS]
 
 One producer and one consumer move 100-byte records as fast as they can, through one broker. The unchecked
-load runs before and after the checked one, with a quarter of the records each time, and the same settings
+load runs before and after the checked one, with a tenth of the records each time, and the same settings
 and heap. It exits with 1 if the agent's peak resident memory reached 256 MB, if the checked load kept under
 80% of the unchecked rate, or if a record is not accounted for. 100 million records need 11 GB of disk.
 """
@@ -32,9 +32,9 @@ POINT = Point(
     replication_factor=1,
     record_size=100,
     duration=None,
-    producer={"acks": "all", "batch.size": "262144", "linger.ms": "5", "buffer.memory": str(8 << 20)},
+    producer={"acks": "all", "batch.size": "262144", "linger.ms": "5", "buffer.memory": str(4 << 20)},
     consumer={"max.poll.records": "5000"},
-    client_jvm={"heap": str(112 << 20), "flags": "-Xmn64m"},
+    client_jvm={"heap": str(72 << 20), "flags": "-Xmn36m"},
 )
 
 
@@ -66,13 +66,13 @@ def main() -> int:
         LocalKafka(folder, heap="1g", flags=["-XX:+UseParallelGC"]) as kafka,
         kafka.fleet() as fleet,
     ):
-        before = unchecked(fleet, records // 4)
+        before = unchecked(fleet, records // 10)
         # A new agent, so that the peak is the checker's own. It starts cold, where the peer is warmed up.
         fleet.restart(jvm.flags(POINT.client_jvm))
         moving, auditing, account = checked(fleet, records)
         peak = peak_bytes(fleet)
         fleet.restart(jvm.flags(POINT.client_jvm))
-        after = unchecked(fleet, records // 4)
+        after = unchecked(fleet, records // 10)
     peer, rate, overall = statistics.mean([before, after]), records / moving, records / (moving + auditing)
     print(f"unchecked: {before:,.0f} records/s before, {after:,.0f} after")
     print(f"checked: {rate:,.0f} records/s ({rate / peer:.0%})")

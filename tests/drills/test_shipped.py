@@ -165,6 +165,7 @@ def test_kills_under_zookeeper(workspace):
     broker, controller, leader = (each.incidents[0] for each in record.read(job.run.path).outcomes)
     assert broker.new_leader > 10
     assert controller.new_controller > 10
+    assert controller.balanced_leaders - controller.full_isr < 60
     assert leader.new_controller
     assert leader.full_isr is None
     Job(workspace, "destroy", inventory).finish()

@@ -212,14 +212,10 @@ class Course:
 
     def _imbalance(self, elect: bool) -> str | None:
         """Kafka hands leaders back by itself only every five minutes. An operator would ask for it."""
-        if figures.holds(self._observer.look(), _BALANCED) and not elect:
+        others_too = not elect or figures.holds(self._observer.everything(), _BALANCED)
+        if figures.holds(self._observer.look(), _BALANCED) and others_too:
             return None
-        everything = self._observer.everything()
-        if figures.holds(everything, _BALANCED) and figures.holds(self._observer.look(), _BALANCED):
-            return None
-        away = [each.name.rpartition("-") for each in everything or [] if not each.is_balanced]
-        if elect and away:
-            names = [{"topic": topic, "partition": int(number)} for topic, _, number in away]
+        if elect:
             with contextlib.suppress(CommandFailed):
-                self._scene.fleet.links[0].call("elect_leaders", timeout_ms=_ELECTION_MS, partitions=names)
+                self._scene.fleet.links[0].call("check_handover", timeout_ms=_ELECTION_MS)
         return "some partitions are not with their preferred leader"

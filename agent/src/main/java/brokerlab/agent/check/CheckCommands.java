@@ -18,6 +18,7 @@ public final class CheckCommands {
         commands.addAction("check_write", CheckedLoad.Order.class, order -> load.write(order));
         commands.addAction("check_stop", Object.class, none -> load.stopWriting());
         commands.addAction("check_abandon", Object.class, none -> abandon());
+        commands.addAction("check_handover", Handover.class, handover -> handover.run(site));
         commands.add("check_progress", () -> load.progress());
         commands.add("check_finish", () -> load.finish());
         commands.add("check_audit", Audit.class, audit -> audit.run(site));

@@ -1,0 +1,21 @@
+package brokerlab.agent.check;
+
+import brokerlab.agent.Site;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.ElectionType;
+
+/** Asks for every partition to go back to its preferred leader. The caller looks whether they have. */
+record Handover(long timeoutMs) {
+    void run(Site site) throws Exception {
+        // Under ZooKeeper, a client that knew the last controller would go on asking that one for five minutes.
+        Admin admin = Admin.create(site.clientSettings(Map.of()));
+        try {
+            admin.electLeaders(ElectionType.PREFERRED, null).partitions().get(timeoutMs, TimeUnit.MILLISECONDS);
+        } finally {
+            admin.close(Duration.ZERO);
+        }
+    }
+}
