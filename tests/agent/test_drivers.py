@@ -101,7 +101,7 @@ def test_logging_counts_the_lines_on_disk(kafka, fleet, driver):
 
 
 def test_asynchronous_logging_drops_nothing_when_its_queue_is_full(fleet):
-    """Lines of 400 KB get at most 1,024 slots, which eight threads fill far faster than one can write them."""
+    """Lines of 400 KB get at most 1,024 slots, which eight threads fill faster than one empties them."""
     load = {"threads": 8, "records": 2000, "record_size": 400_000, "rate": "max", "warmup": 0}
     seen = trial(fleet, driver="log4j2-async", **load)
     assert seen.produced.records == seen.log_records == 2000
