@@ -54,6 +54,14 @@ public final class Site {
         return admin;
     }
 
+    /**
+     * A client for one election, which the caller closes. Under ZooKeeper, one that knew the last controller would go
+     * on asking that one for five minutes.
+     */
+    public Admin electingAdmin() {
+        return Admin.create(clientSettings(Map.of()));
+    }
+
     /** The version of Kafka's tools among the cluster's own jars, or null. */
     String toolsVersion() {
         String[] jars = settings.kafkaLibs() == null ? null : new File(settings.kafkaLibs()).list();

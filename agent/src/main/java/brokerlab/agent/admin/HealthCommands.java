@@ -2,6 +2,7 @@ package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
 import brokerlab.agent.Site;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,6 +13,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
@@ -156,8 +158,13 @@ public final class HealthCommands {
         Set<TopicPartition> partitions = election.partitions().stream()
             .map(name -> new TopicPartition(name.topic(), name.partition()))
             .collect(Collectors.toSet());
-        new Patience("elect leaders", election.timeoutMs())
-            .get(site.admin().electLeaders(ElectionType.PREFERRED, partitions).partitions());
+        Admin admin = site.electingAdmin();
+        try {
+            new Patience("elect leaders", election.timeoutMs())
+                .get(admin.electLeaders(ElectionType.PREFERRED, partitions).partitions());
+        } finally {
+            admin.close(Duration.ZERO);
+        }
     }
 
     private static ConfigResource resource(Node broker) {

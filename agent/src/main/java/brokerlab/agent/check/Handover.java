@@ -2,7 +2,6 @@ package brokerlab.agent.check;
 
 import brokerlab.agent.Site;
 import java.time.Duration;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.ElectionType;
@@ -10,8 +9,7 @@ import org.apache.kafka.common.ElectionType;
 /** Asks for every partition to go back to its preferred leader. The caller looks whether they have. */
 record Handover(long timeoutMs) {
     void run(Site site) throws Exception {
-        // Under ZooKeeper, a client that knew the last controller would go on asking that one for five minutes.
-        Admin admin = Admin.create(site.clientSettings(Map.of()));
+        Admin admin = site.electingAdmin();
         try {
             admin.electLeaders(ElectionType.PREFERRED, null).partitions().get(timeoutMs, TimeUnit.MILLISECONDS);
         } finally {

@@ -1,0 +1,27 @@
+import pytest
+
+from brokerlab.agents.admin import Partition
+from brokerlab.production.kafka import Kafka
+from tests.support.containers.shell import wait_until
+from tests.support.kafka import LocalKafka
+
+pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+
+
+def test_a_partition_is_handed_to_its_preferred_leader(tmp_path):
+    with LocalKafka(tmp_path, brokers=2, heap="256m") as brokers:
+        kafka = Kafka(brokers.launch())
+
+        def now() -> Partition:
+            return kafka.admin.partitions(["t"])[0]
+
+        try:
+            kafka.admin.create_topics(["t"], 1, 2)
+            first, second = now().replicas
+            kafka.admin.reassign({("t", 0): (second, first)})
+            wait_until(lambda: now().replicas == [second, first], 60, "the new order")
+            assert now().leader == first
+            kafka.elect([now()])
+            wait_until(lambda: now().leader == second, 60, "the preferred leader")
+        finally:
+            kafka.link.close()
