@@ -14,19 +14,10 @@ from brokerlab.rollout.model import Options
 class ActionModule(ProductionAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         lab = Lab.model_validate(args["lab"])
-        hosts, client, limits = self.access(task_vars)
-        options = self.variables(Options, "rollout", task_vars)
-        log_dir = lab.state_dir / "production"
-        job = run.Job(
-            hosts, client, limits, options, log_dir, lab.results_dir, self.say, self._task.check_mode
-        )
+        job = self.job(lab, Options, "rollout", task_vars)
         outcome = run.roll_back(job) if args["back"] else run.roll_out(job, lab.profile)
-        if not outcome.failed:
-            self.say(outcome.message)
         return {
-            "changed": outcome.changed,
-            "failed": outcome.failed,
-            "msg": outcome.message,
+            **self.result(outcome),
             "state": outcome.record.state if outcome.record else None,
             **({"diff": outcome.diffs} if self._task.diff else {}),
         }

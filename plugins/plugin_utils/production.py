@@ -13,7 +13,9 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agr
 from pydantic import BaseModel
 
 from brokerlab.errors import InputError
+from brokerlab.lab.model import Lab
 from brokerlab.production.inventory import Client, Host, Limits, parse
+from brokerlab.production.job import Job, Outcome
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -21,8 +23,8 @@ ROLES = {"kafka_broker": "broker", "kafka_controller": "controller", "zookeeper"
 
 
 class ProductionAction(LabAction):
-    def access(self, task_vars: dict[str, Any]) -> tuple[list[Host], Client, Limits]:
-        """What the role `production` was given. From here on, this process ends when the playbook does."""
+    def job(self, lab: Lab, options: type[Model], role: str, task_vars: dict[str, Any]) -> Job[Model]:
+        """What `role` and `production` were given. From here on, this process ends when the playbook does."""
         names = dict.fromkeys(host for group in ROLES for host in task_vars["groups"].get(group, []))
         if left_out := [name for name in names if name not in task_vars["ansible_play_hosts"]]:
             raise InputError(
@@ -30,11 +32,21 @@ class ProductionAction(LabAction):
             )
         hosts = [Host.model_validate(task_vars["hostvars"][name]["_production_host"]) for name in names]
         threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-        return (
+        return Job(
             hosts,
             self.variables(Client, "production", task_vars),
             self.variables(Limits, "production", task_vars),
+            self.variables(options, role, task_vars),
+            lab.state_dir / "production",
+            lab.results_dir,
+            self.say,
+            self._task.check_mode,
         )
+
+    def result(self, outcome: Outcome) -> dict[str, Any]:
+        if not outcome.failed:
+            self.say(outcome.message)
+        return {"changed": outcome.changed, "failed": outcome.failed, "msg": outcome.message}
 
     def variables(self, model: type[Model], role: str, task_vars: dict[str, Any]) -> Model:
         """The role's variables that `model` has fields for."""

@@ -4,6 +4,8 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+_AS_ROOT = 'if [ "$(id -u)" = 0 ]; then exec "$@"; fi; exec sudo -n "$@"'
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -18,3 +20,11 @@ class Reach:
     def command(self, argv: Sequence[str]) -> list[str]:
         """What to start here so that `argv` runs there, with its stdin and stdout attached."""
         return list(argv) if self.local else [*self.prefix, f"exec {shlex.join(argv)}"]
+
+
+@dataclass(frozen=True)
+class AsRoot(Reach):
+    """Runs as root, through sudo unless the login is root's."""
+
+    def command(self, argv: Sequence[str]) -> list[str]:
+        return super().command(["sh", "-c", _AS_ROOT, "sh", *argv])

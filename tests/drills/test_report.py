@@ -55,3 +55,9 @@ def test_a_later_format_is_refused(folder):
     (folder.path / record.FILE).write_text(json.dumps({"format_version": 2}))
     with pytest.raises(InputError, match="Upgrade brokerlab"):
         build(folder)
+
+
+def test_a_damaged_record_names_its_field(tmp_path):
+    (tmp_path / record.FILE).write_text('{"scale": "half", "outcomes": []}')
+    with pytest.raises(InputError, match=r"drills\.json is damaged: scale: "):
+        record.read(tmp_path)

@@ -1,6 +1,5 @@
 """The control machine's end of the helpers that stage faults: plugins/module_utils/drill, on each node."""
 
-import contextlib
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future
@@ -8,12 +7,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from brokerlab import paths
+from brokerlab.agents.heartbeat import beat_until
 from brokerlab.agents.link import Link
 from brokerlab.drills.staging import Node
 from brokerlab.errors import LabError
 from brokerlab.lab.access import Access
-from brokerlab.production.hosts import AsRoot
-from brokerlab.reach import Reach
+from brokerlab.reach import AsRoot, Reach
 
 # A helper that hears nothing for this long undoes its faults.
 SILENCE = 60.0
@@ -70,7 +69,7 @@ class Crew:
                 host: self.send(host, "hello", config_dir=config_dir, **common)
                 for host, config_dir in self._config_dirs.items()
             }
-            threading.Thread(target=self._beat, daemon=True).start()
+            beat_until(self._closed, self._links.values(), self._silence / _BEATS)
             self.collect(hellos)
         except BaseException:
             self.__exit__()
@@ -105,9 +104,3 @@ class Crew:
         """Undo every fault, an earlier drill's too, and return once the cluster is healthy."""
         self.collect({host: self.send(host, "restore") for host in self._links})
         self.call(self._access.cluster.group("kafka_broker")[0].name, "await_health")
-
-    def _beat(self) -> None:
-        while not self._closed.wait(self._silence / _BEATS):
-            for link in self._links.values():
-                with contextlib.suppress(LabError):
-                    link.send("beat")

@@ -26,15 +26,17 @@ _MARKS = [
 ]
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = MAX_BYTES, if_larger: str = "split it") -> str:
     """A user's text file, with LF line ends and no byte order mark."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(most + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: is larger than 1 MiB, the limit. Is it the right file? If so, split it.")
+    if len(data) > most:
+        raise InputError(
+            f"{path}: is larger than {most >> 20} MiB, the limit. Is it the right file? If so, {if_larger}."
+        )
     return decode(data, str(path))
 
 

@@ -6,16 +6,15 @@ import socket
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
+from brokerlab.agents.heartbeat import beat_until
 from brokerlab.agents.link import CommandFailed, Link
 from brokerlab.errors import LabError
 from brokerlab.production.inventory import Host
-from brokerlab.reach import Reach
+from brokerlab.reach import AsRoot
 
 Module = tuple[str, Path]  # its dotted name, and its file
 
@@ -23,7 +22,6 @@ _REMOTE = Path(__file__).with_name("remote")
 _PACKAGE = "brokerlab.production.remote"
 _TIMEOUT = 90.0
 _HEARTBEAT = 10.0
-_AS_ROOT = 'if [ "$(id -u)" = 0 ]; then exec "$@"; fi; exec sudo -n "$@"'
 # The helper's source comes on stdin, so nothing has to be installed on a host.
 _BOOTSTRAP = """\
 import json, sys, types  # brokerlab helper
@@ -38,14 +36,6 @@ sys.modules["brokerlab.production.remote.server"].serve(request["id"])
 
 class Locked(LabError):
     """Another operation is at work on this cluster."""
-
-
-@dataclass(frozen=True)
-class AsRoot(Reach):
-    """Runs as root, through sudo unless the login is root's."""
-
-    def command(self, argv: Sequence[str]) -> list[str]:
-        return super().command(["sh", "-c", _AS_ROOT, "sh", *argv])
 
 
 def modules_in(folder: Path, package: str, *names: str) -> list[Module]:
@@ -80,7 +70,7 @@ class Hosts:
             for name, host in self.inventory.items():
                 command = AsRoot(host.prefix).command([host.python, "-I", "-S", "-c", _BOOTSTRAP])
                 self._links[name] = Link(name, command, self._log_dir / name / "helper.log")
-            threading.Thread(target=self._beat, daemon=True).start()
+            beat_until(self._closed, self._links.values(), _HEARTBEAT)
             self.majority("start", modules=modules)
         except BaseException:
             self.__exit__()
@@ -151,9 +141,3 @@ class Hosts:
             # Its lock may have gone with it, so it is not asked again in this run.
             self.lost[host] = str(error)
             raise
-
-    def _beat(self) -> None:
-        while not self._closed.wait(_HEARTBEAT):
-            for link in self._links.values():
-                with suppress(LabError):
-                    link.send("beat")

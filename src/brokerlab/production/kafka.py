@@ -13,10 +13,10 @@ from brokerlab.errors import InputError
 from brokerlab.lab.push import push
 from brokerlab.production import credentials, properties
 from brokerlab.production.discovery import Process
-from brokerlab.production.hosts import AsRoot, Hosts
+from brokerlab.production.hosts import Hosts
 from brokerlab.production.inventory import Client
 from brokerlab.production.model import Node, Partition
-from brokerlab.reach import Reach
+from brokerlab.reach import AsRoot, Reach
 from brokerlab.tools import agent, java
 
 TIMEOUT = 20.0

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from brokerlab.agents.admin import Name
-from brokerlab.rebalance.snapshot import Place, Snapshot
+from brokerlab.rebalance.snapshot import OfPartition, Place, Snapshot
 
 Kind = Literal["leader", "directory", "broker", "new"]
 # The order in which they are carried out: the cheapest first.
@@ -13,7 +12,7 @@ KINDS: tuple[Kind, ...] = ("leader", "directory", "broker", "new")
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(OfPartition):
     """All that happens to one partition. `before` is empty for a new one."""
 
     topic: str
@@ -21,14 +20,6 @@ class Step:
     before: tuple[Place, ...]
     after: tuple[Place, ...]
     elect: bool = False  # the first of `after` is to lead
-
-    @property
-    def key(self) -> Name:
-        return self.topic, self.partition
-
-    @property
-    def name(self) -> str:
-        return f"{self.topic}-{self.partition}"
 
     @property
     def old_brokers(self) -> tuple[int, ...]:

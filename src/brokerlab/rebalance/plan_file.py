@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from brokerlab.errors import InputError
 from brokerlab.inputs import document, text, units
 from brokerlab.inputs.node import Node
 from brokerlab.rebalance import words
@@ -82,14 +81,7 @@ def export(plan: Plan) -> str:
 
 def read(path: Path) -> Plan:
     # A large cluster's plan is longer than the other files that users write.
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}. Name a plan.yml.") from None
-    if len(data) > _MAX_BYTES:
-        raise InputError(f"{path}: is larger than 16 MiB, the limit. Plan again with a budget.")
-    root = document.parse(text.decode(data, str(path)), str(path))
+    root = document.parse(text.read_text(path, _MAX_BYTES, "plan again with a budget"), str(path))
     if (version := root.mapping(required=["format"])["format"]).whole(least=1) > FORMAT:
         raise version.error("a newer brokerlab wrote this plan. Upgrade this one.")
     lists = ("steps", "more_partitions", "shorter_retention")

@@ -1,7 +1,7 @@
 """The playbook `rebalance`: open the cluster, see where the journal stands, and observe, apply or cancel."""
 
 import shlex
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,9 +12,9 @@ from brokerlab import paths
 from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import InputError, LabError
 from brokerlab.inputs.units import show_size, show_time
+from brokerlab.production import job as common
 from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
-from brokerlab.production.inventory import Client, Host, Limits
 from brokerlab.production.journal import new_id
 from brokerlab.rebalance import observe, output, plan_file, rules, snapshot, words
 from brokerlab.rebalance.engine import Engine, Outdated
@@ -23,24 +23,11 @@ from brokerlab.rebalance.plan import Plan, bytes_to_copy
 from brokerlab.rebalance.record import KIND, Record
 from brokerlab.rebalance.site import Look, Site
 
-
-@dataclass(frozen=True)
-class Job:
-    hosts: list[Host]
-    client: Client
-    limits: Limits
-    options: Options
-    log_dir: Path
-    results_dir: Path
-    say: Callable[[str], None]
-    check: bool = False  # change nothing, even if told to apply or cancel
+Job = common.Job[Options]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    changed: bool
-    message: str
-    failed: bool = False
+class Outcome(common.Outcome):
     folder: Path | None = None
 
 

@@ -86,16 +86,12 @@ class Topic:
     fetch_conversions: Rate = 0
 
 
-@dataclass(slots=True)
-class Partition:
+class OfPartition:
+    """The names of whatever concerns one partition."""
+
+    __slots__ = ()
     topic: str
     partition: int
-    leader: int | None
-    replicas: list[Replica]  # in Kafka's order, so the preferred leader is first
-    write: Rate  # bytes, to each replica
-    read: Rate = 0  # bytes that consumers take from the leader
-    disk_read: Rate = 0  # those of them that miss the page cache
-    settled: bool = True  # every replica is in sync, and none is moving
 
     @property
     def key(self) -> Name:
@@ -104,6 +100,18 @@ class Partition:
     @property
     def name(self) -> str:
         return f"{self.topic}-{self.partition}"
+
+
+@dataclass(slots=True)
+class Partition(OfPartition):
+    topic: str
+    partition: int
+    leader: int | None
+    replicas: list[Replica]  # in Kafka's order, so the preferred leader is first
+    write: Rate  # bytes, to each replica
+    read: Rate = 0  # bytes that consumers take from the leader
+    disk_read: Rate = 0  # those of them that miss the page cache
+    settled: bool = True  # every replica is in sync, and none is moving
 
     @property
     def size(self) -> int:

@@ -1,6 +1,5 @@
 """Reading and writing a run folder."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pydantic import ValidationError
 
 from brokerlab.errors import InputError
 from brokerlab.files import write_atomically
+from brokerlab.results import stored
 from brokerlab.results.model import FORMAT_VERSION, Run, Trial
 
 
@@ -33,16 +33,7 @@ class RunFolder:
         file = self.path / "run.json"
         if not file.is_file():
             raise InputError(f"{self.path} has no run.json. Name a run's folder, such as results/<run id>.")
-        try:
-            data = json.loads(file.read_bytes())
-            if isinstance(data, dict) and data.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-                raise InputError(
-                    f"{file}: format_version is {data['format_version']}, and this brokerlab reads "
-                    f"{FORMAT_VERSION}. Upgrade brokerlab."
-                )
-            return Run.model_validate(data)
-        except ValueError as error:
-            raise InputError(f"{file} is damaged: {_first_fault(error)}. Restore it from a copy.") from None
+        return stored.read(file, Run, FORMAT_VERSION)
 
     def write(self, run: Run) -> None:
         write_atomically(self.path / "run.json", run.model_dump_json(indent=1) + "\n")
@@ -67,7 +58,7 @@ class RunFolder:
                 except ValidationError as error:
                     if line.endswith(b"\n"):
                         raise InputError(
-                            f"{self._trials_file}, line {number} is damaged: {_first_fault(error)}. "
+                            f"{self._trials_file}, line {number} is damaged: {stored.first_fault(error)}. "
                             "Restore the line, or delete it to leave that trial out."
                         ) from None
 
@@ -87,10 +78,3 @@ class RunFolder:
             file.write(trial.model_dump_json().encode() + b"\n")
             file.flush()
             os.fsync(file.fileno())
-
-
-def _first_fault(error: ValueError) -> str:
-    if not isinstance(error, ValidationError):
-        return str(error)
-    fault = error.errors()[0]
-    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ")

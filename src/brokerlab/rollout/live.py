@@ -13,11 +13,12 @@ from brokerlab.errors import LabError
 from brokerlab.probe.session import Probes, Target
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.discovery import Process
-from brokerlab.production.hosts import AsRoot, Module, modules_in
+from brokerlab.production.hosts import Module, modules_in
 from brokerlab.production.model import Node, View
 from brokerlab.profile import jvm as profile_jvm
 from brokerlab.profile.load import Profile
 from brokerlab.profile.resolve import HostShape, resolve_sections
+from brokerlab.reach import AsRoot
 from brokerlab.rollout import gate, jvm
 from brokerlab.rollout.model import Change, KernelPlan, NodePlan, Options, Reading, Record
 from brokerlab.rollout.plan import Facts, Sections, drop_in_path, plan_node

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from brokerlab.errors import InputError, LabError
 from brokerlab.files import write_atomically
+from brokerlab.production import job as common
 from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
-from brokerlab.production.inventory import Client, Host, Limits
 from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import live, wanted, words
 from brokerlab.rollout.engine import Engine
@@ -19,24 +18,11 @@ from brokerlab.rollout.start import Survey
 
 _GO_ON = "Run the playbook `rollout` again with the same profile to go on, or `rollback` to go back."
 
-
-@dataclass(frozen=True)
-class Job:
-    hosts: list[Host]
-    client: Client
-    limits: Limits
-    options: Options
-    log_dir: Path
-    results_dir: Path
-    say: Callable[[str], None]
-    check: bool = False  # only show the plan
+Job = common.Job[Options]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    changed: bool
-    message: str
-    failed: bool = False
+class Outcome(common.Outcome):
     diffs: list[dict[str, str]] = field(default_factory=list)
     record: Record | None = None
 
