@@ -84,9 +84,9 @@ def test_a_quota_is_found_within_5_percent_in_10_trials(warmup, duration, rememb
 
 
 def test_a_noisy_ceiling_is_found():
-    """A rate within the noise of the ceiling holds only some of the time, so not every search is close."""
+    """A rate within the noise of the ceiling holds only some of the time, so a search may end low."""
     close = 0
-    for seed in range(200):
+    for seed in range(1000):
         rng = random.Random(seed)
 
         def broker(point, rng=rng):
@@ -94,9 +94,9 @@ def test_a_noisy_ceiling_is_found():
             return measured(point, ceiling if point.rate == "max" else min(point.rate, ceiling))
 
         hold, steps = search_rate(Point(rate="search"), broker)
-        assert hold.offered_rate == pytest.approx(100_000, rel=0.15)
+        assert 85_000 < hold.offered_rate < 105_000
         close += abs(hold.offered_rate / 100_000 - 1) <= 0.05 and len(steps) <= 10
-    assert close >= 170
+    assert close >= 900
 
 
 @pytest.mark.parametrize("knee", [0.95, 0.8, 0.6, 0.4, 0.2])
