@@ -48,7 +48,7 @@ class Simulated:
         self.configs |= {("BROKER", str(node.id)): {} for node in self.nodes}
         self.preferred, self.down, self.stuck = {}, set(), False
         self.clock, self.changes, self.kill_at, self.events = 0.0, 0, None, {}
-        self.journal, self.said, self.copied = None, [], 0
+        self.journal, self.said, self.copied, self.unread = None, [], 0, {}
 
     def play(self, folder, plan=None, check=False, **values):
         """One run of the playbook, with nothing kept from the last but the journal."""
@@ -169,6 +169,9 @@ class Simulated:
             }
             for name in names
         }
+
+    def unread_older_than(self, topic, age_ms):
+        return self.unread
 
     def alter_configs(self, kind, name, changes):
         self._change()

@@ -187,6 +187,7 @@ def shift_the_load(world):
         (lambda w: w.first.mounts.pop(), "no working log directory 3:/b/kafka"),
         (lambda w: setattr(w.first.brokers[2], "rack", "y"), "t-2 would be spread less evenly"),
         (lambda w: w.configs["TOPIC", "t"].update({"retention.ms": "5"}), "t has retention.ms=5"),
+        (lambda w: w.unread.update(late=7), "t: the group late has yet to read 7 records older than 1d"),
         (lambda w: w.down.add(3), "kafka3 is down"),
         (lambda w: w.logs["t", 0].future.update({1: ["/b/kafka", 0]}), "being reassigned: t-0"),
         (shift_the_load, "would rise from 200 MB/s to 230 MB/s"),
@@ -198,6 +199,21 @@ def test_an_outdated_plan_or_an_ill_cluster_is_refused(world, tmp_path, change, 
     outcome = world.play(tmp_path, PLAN, shorten_retention="t")
     assert (outcome.failed, outcome.changed, world.changes) == (True, False, 0)
     assert said in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda w: w.configs["TOPIC", "t"].update({"retention.ms": "-1"}), "t has retention.ms=-1"),
+        (lambda w: w.unread.update(late=7), "the group late has yet to read"),
+    ],
+)
+def test_a_retention_is_kept_if_the_need_for_it_comes_during_the_moves(world, tmp_path, change, said):
+    world.events[IN_BROKER_MOVE] = lambda: change(world)
+    outcome = world.play(tmp_path, PLAN, shorten_retention="t")
+    assert outcome.failed
+    assert said in outcome.message
+    assert world.configs["TOPIC", "t"]["retention.ms"] != str(DAY)
 
 
 def test_a_batch_has_one_kind_and_spares_each_broker():

@@ -123,6 +123,12 @@ def test_proposals_use_quiet_mounts_and_keep_the_racks():
     assert all(sorted(place.broker == 1 for place in own) == [False, True] for own in more.add)
 
 
+def test_a_burst_of_writes_does_not_shorten_the_retention_that_is_proposed():
+    snapshot = troubled()
+    snapshot.by_topic["hoard"][0].write *= 3
+    assert make_plan(snapshot, chosen()).shorter_retention == []
+
+
 @pytest.mark.parametrize("why", ["compacted", "excluded"])
 def test_some_topics_get_no_proposal(why):
     snapshot = troubled()

@@ -138,6 +138,10 @@ class Admin:
         items = [{"topic": topic, "partition": number} for topic, number in partitions]
         return list(self._call("start_offsets", timeout, items=items))
 
+    def unread_older_than(self, topic: str, age_ms: int, timeout: float = TIMEOUT) -> dict[str, int]:
+        """By group, the records of that age or more that lie beyond its commits. Most groups have none."""
+        return dict(self._call("unread_older_than", timeout, topic=topic, age_ms=age_ms))
+
     def reassign(self, targets: Mapping[Name, Sequence[int] | None], timeout: float = TIMEOUT) -> None:
         """Begin to move partitions to these brokers. None cancels a move, if there is one."""
         items = [{"topic": t, "partition": n, "brokers": brokers} for (t, n), brokers in targets.items()]

@@ -12,7 +12,7 @@ from brokerlab.errors import LabError
 from brokerlab.inputs.units import show_size, show_time
 from brokerlab.production import safety
 from brokerlab.production.restarts import Unsafe
-from brokerlab.rebalance import rules, throttles, words
+from brokerlab.rebalance import retention, rules, throttles, words
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import KINDS, Step, predict
 from brokerlab.rebalance.record import Record
@@ -62,7 +62,10 @@ class Engine:
         self._site.say(f"Checking the plan against the cluster, for {show_time(seconds)}.")
         snapshot = self._site.observe(seconds)
         begun = {self._steps[number].key for number in self._record.begun}
-        if found := rules.objections(self._record.plan, snapshot, self._options, begun):
+        found = rules.objections(self._record.plan, snapshot, self._options, begun)
+        for less in self._record.plan.shorter_retention:
+            found += retention.objections(less, self._site.admin)
+        if found:
             more = [f"There are {len(found) - _MOST_OBJECTIONS} more."] * (len(found) > _MOST_OBJECTIONS)
             raise Outdated(
                 "\n".join(["The plan does not suit the cluster now.", *found[:_MOST_OBJECTIONS], *more])
@@ -91,6 +94,8 @@ class Engine:
         # Last, so that a plan that stops has deleted nothing.
         for less in record.plan.shorter_retention:
             self._well()
+            if found := retention.objections(less, self._site.admin):
+                raise Outdated("\n".join(found))
             self._save_going()
             self._site.admin.alter_configs("TOPIC", less.topic, {"retention.ms": str(less.to_ms)})
             was, now = words.retention(less.from_ms), words.retention(less.to_ms)

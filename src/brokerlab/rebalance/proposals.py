@@ -79,7 +79,9 @@ def _waste(topic: Topic, partitions: list[Partition], held: int, reach: float | 
     if reach is None:
         unread = not any(each.read for each in partitions)
         return Waste(topic, held, age, None) if unread and (age is None or age > 2 * DAY) else None
-    keep = DAY * max(1, math.ceil(_MARGIN * reach * (age or 0) / DAY))
+    # A window in a burst of writes makes the log seem younger than it is. Its retention cannot.
+    oldest = topic.retention_ms / 1000 if topic.retention_ms >= 0 else age or 0
+    keep = DAY * max(1, math.ceil(_MARGIN * reach * oldest / DAY))
     return Waste(topic, held, age, keep) if age and keep <= age / 2 else None
 
 

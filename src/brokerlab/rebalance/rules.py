@@ -61,12 +61,6 @@ def _of_proposals(plan: Plan, snapshot: Snapshot) -> Iterator[str]:
         has = len(snapshot.by_topic.get(more.topic, []))
         if has not in (more.partitions, more.partitions + len(more.add)):
             yield f"{more.topic} has {has} partitions, and the plan has it with {more.partitions}."
-    retention = {topic.name: topic.retention_ms for topic in snapshot.topics}
-    for less in plan.shorter_retention:
-        if less.topic not in retention:
-            yield f"{less.topic} no longer exists."
-        elif retention[less.topic] not in (less.from_ms, less.to_ms):
-            yield f"{less.topic} has retention.ms={retention[less.topic]}, and the plan has {less.from_ms}."
 
 
 def _of_the_whole(steps: Sequence[Step], snapshot: Snapshot, options: Options) -> Iterator[str]:

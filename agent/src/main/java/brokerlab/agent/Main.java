@@ -3,6 +3,7 @@ package brokerlab.agent;
 import brokerlab.agent.admin.AdminCommands;
 import brokerlab.agent.admin.HealthCommands;
 import brokerlab.agent.admin.MoveCommands;
+import brokerlab.agent.admin.RetentionCommands;
 import brokerlab.agent.admin.StatusCommands;
 import brokerlab.agent.check.CheckCommands;
 import brokerlab.agent.client.BrokerClock;
@@ -57,6 +58,7 @@ public final class Main {
         new AdminCommands(site).addTo(commands);
         new HealthCommands(site).addTo(commands);
         new MoveCommands(site).addTo(commands);
+        new RetentionCommands(site).addTo(commands);
         new StatusCommands(site).addTo(commands);
         new LoadCommands(site, DRIVERS).addTo(commands);
         new CheckCommands(site).addTo(commands);

@@ -1,0 +1,22 @@
+"""Whether a retention can be shortened now. Its proposal rests on an estimate, so Kafka is asked."""
+
+from brokerlab.agents.admin import Admin
+from brokerlab.analysis.words import count
+from brokerlab.rebalance import words
+from brokerlab.rebalance.plan import ShorterRetention
+
+
+def objections(less: ShorterRetention, admin: Admin) -> list[str]:
+    settings = admin.some_configs("TOPIC", [less.topic], ["retention.ms"]).get(less.topic)
+    if settings is None:
+        return [f"{less.topic} no longer exists."]
+    now = int(settings["retention.ms"].value or -1)
+    if now == less.to_ms:
+        return []
+    if now != less.from_ms:
+        return [f"{less.topic} has retention.ms={now}, and the plan has {less.from_ms}."]
+    return [
+        f"{less.topic}: the group {group} has yet to read {count(records, 'record')} older than "
+        f"{words.retention(less.to_ms)}. Let it catch up, delete it if it is unused, or keep the retention."
+        for group, records in admin.unread_older_than(less.topic, less.to_ms).items()
+    ]
