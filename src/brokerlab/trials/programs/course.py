@@ -156,6 +156,9 @@ class ProgramCourse:
                     )
                 if each.errors and not written and not read:
                     raise TrialFailed(f"{self._host(each)}: every record failed. {each.last_words()}")
+                refusals = () if written or read else filter(None, map(self._tool.refusal, each.output))
+                if refusal := next(iter(refusals), None):
+                    raise TrialFailed(f"{self._host(each)}: {refusal}")
             self._watch.see(phase, written, read)
             if done():
                 return

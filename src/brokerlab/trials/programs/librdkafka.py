@@ -44,6 +44,10 @@ __attribute__((constructor)) static void by_lines(void) { setvbuf(stdout, NULL, 
 # A table row every 20 ms, and none of the library's JSON statistics, which would come as often.
 _OUTPUT = ("-u", "-i", "20", "-T", "0")
 _PRODUCER_COLUMNS, _CONSUMER_COLUMNS = 11, 8
+_OLD_SCRAM = (
+    " Kafka 4 refuses the SCRAM of librdkafka before 2.6.1, whatever the password. "
+    "Install a later one on the load hosts, or use another driver."
+)
 
 
 class Librdkafka:
@@ -92,6 +96,11 @@ class Librdkafka:
         if len(cells) == _PRODUCER_COLUMNS:
             return Count(records=int(cells[4]), errors=int(cells[7]), elapsed=int(cells[0]) / 1000)
         return Count(records=int(cells[1]), errors=int(cells[6]))
+
+    def refusal(self, line: str) -> str | None:
+        _, refused, why = line.partition("SASL authentication error: ")
+        advice = _OLD_SCRAM if "SCRAM" in why else ""
+        return f"librdkafka's login was refused: {why.partition(' (after ')[0]}.{advice}" if refused else None
 
     def summary(self, outputs: Sequence[Sequence[str]]) -> Summary:
         paced = outputs and not isinstance(self._point.rate, str)

@@ -83,6 +83,9 @@ class Stock:
         match = _COUNT.search(line)
         return Count(int(match[1]), int(match[2])) if match else None
 
+    def refusal(self, line: str) -> None:
+        """These tools fail their records, or exit."""
+
     def summary(self, outputs: Sequence[Sequence[str]]) -> Summary:
         lines = [line for output in outputs for line in output]
         printed = [match.groupdict() for line in lines if (match := _PERCENTILES.search(line))]

@@ -48,6 +48,9 @@ class Tool(Protocol):
 
     def count(self, line: str) -> Count | None: ...
 
+    def refusal(self, line: str) -> str | None:
+        """Why waiting is no use, if a program that would go on trying says so in this line."""
+
     def summary(self, outputs: Sequence[Sequence[str]]) -> Summary:
         """From the other lines of each producer."""
 
