@@ -48,6 +48,15 @@ def test_a_formula_stays_text_in_the_csv(brokerlab, tmp_path, text):
     assert row["topic.retention.ms"] == "-1"
 
 
+def test_the_terminal_says_how_many_findings_it_left_out(brokerlab, tmp_path):
+    points = [Point(id=f"s{n}/1", sweep=f"s{n}") for n in range(15)]
+    trials = [runs.trial(point, rate=100) for point in points]
+    assert (
+        "... and 3 more, in report.html."
+        in brokerlab("report", runs.write(tmp_path / "r", points, trials).path)[1]
+    )
+
+
 def test_escape_codes_do_not_reach_the_terminal(brokerlab, tmp_path):
     point = Point(sweep="\x1b[2Jx")
     assert (

@@ -65,6 +65,8 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
     said += [f"{sweep.name}: {each.claim}" for sweep in sweeps for each in findings.of_sweep(sweep)]
     if said:
         parts += ["", *(paragraph(line, "- ") for line in said[:_MOST_FINDINGS])]
+    if len(said) > _MOST_FINDINGS:
+        parts.append(f"... and {len(said) - _MOST_FINDINGS:,} more, in report.html.")
     return "\n".join(parts).strip("\n") or "Nothing was measured."
 
 
