@@ -100,10 +100,13 @@ def test_terraform_itself_killed_with_a_remote_state_locked(make_workspace):
     process.wait()
     release.set()
     assert "brokerlab/aws.tfstate.tflock" in bucket.keys
+    assert workspace.aws.instances()
 
     code, output = workspace.playbook("destroy")
     assert code == 0, output
-    assert workspace.aws.leftovers() == [], output
+    # A remote state is saved only now and then, so the network may be left. It is free, and is named.
+    assert [each for each in workspace.aws.leftovers() if each.startswith(("i-", "vol-"))] == [], output
+    assert "look in the cloud's console for anything named or tagged brokerlab-aws-" in output
     assert "brokerlab/aws.tfstate.tflock" not in bucket.keys
 
 

@@ -115,7 +115,8 @@ def _recover(root: Root, say: Callable[[str], None]) -> None:
         root.run("init", "-input=false")
         # Any command that takes the lock says who holds it, and this one can change nothing.
         refusal = root.attempt("untaint", "-allow-missing", "terraform_data.none").stderr
-        held = re.search(r"ID:\s+(\S+).*?Who:\s+(\S+)", refusal, re.DOTALL)
+        # The backend's own error comes first, and has ids too: S3's RequestID and HostID.
+        held = re.search(r"Lock Info:\W+ID:\s+(\S+).*?Who:\s+(\S+)", refusal, re.DOTALL)
         if held and held[2] == f"{getpass.getuser()}@{socket.gethostname()}":
             root.run("force-unlock", "-force", held[1])
     if request := state.last_request(root):
