@@ -1,7 +1,6 @@
 """Three brokers with three disks each, set up by other means, and ways to run rebalances on them."""
 
 import json
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -26,7 +25,8 @@ def start(mode, name=None):
 
     def set_up(guest):
         for disk, mount in zip(guest.disks[1:], ("/data/two", "/data/three"), strict=True):
-            guest.sh(f"mkdir -p {mount}; mkfs.ext4 -q {disk}; mount {disk} {mount}")
+            # Otherwise the kernel zeroes the inode tables later, which would count as the disk's writes.
+            guest.sh(f"mkdir -p {mount}; mkfs.ext4 -q {disk}; mount -o noinit_itable {disk} {mount}")
         extra = f"log.dirs={','.join(DIRS.values())}\noffsets.topic.num.partitions=1\n"
         install.install(hosts, guest, mode, extra=extra)
         guest.sh("chown -R acme: /data")
@@ -76,9 +76,9 @@ def write_rates(cluster, topic, seconds=20):
     def written():
         at, mounts = time.monotonic(), segments(cluster, topic).values()
         sizes = [sum(file.stat().st_size for file in files) for files in mounts]
-        for file in (file for files in mounts for file in files):
-            with file.open("rb") as opened:
-                os.fsync(opened.fileno())
+        # Whole filesystems: a replica that has moved away leaves dirty pages too.
+        for guest in cluster.hosts:
+            guest.sh(f"sync --file-system {' '.join(DIRS.values())}")
         return at, sizes + [int(stat.read_text().split()[6]) * 512 for stat in stats]
 
     began, first = written()

@@ -212,7 +212,8 @@ def test_kafkas_own_tool_takes_the_export(cluster, topic, tmp_path):
 def test_a_lagging_group_is_seen_to_read_from_disk(cluster, topic, tmp_path):
     real.arrange(cluster, topic, "1b 2b")
     with real.skewed(cluster, topic, [10], head_start=60_000):
-        for file in real.segments(cluster, topic)["bus1", real.DIRS["b"]]:
+        # Either broker may lead.
+        for file in (file for files in real.segments(cluster, topic).values() for file in files):
             with file.open("rb") as opened:
                 os.fsync(opened.fileno())
                 os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

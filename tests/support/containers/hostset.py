@@ -81,7 +81,9 @@ class HostSet:
         for guest in self:
             guest.remove()
         network.remove(self.namespace)
-        shutil.rmtree(self.folder)
+        # SSH removes its control sockets from here as the guests go.
+        shutil.rmtree(self.folder, ignore_errors=True)
+        assert not self.folder.exists()
 
     def boot(self):
         prefix = self.subnet.prefixlen
