@@ -23,8 +23,8 @@ ROLES = {"kafka_broker": "broker", "kafka_controller": "controller", "zookeeper"
 
 
 class ProductionAction(LabAction):
-    def job(self, lab: Lab, options: type[Model], role: str, task_vars: dict[str, Any]) -> Job[Model]:
-        """What `role` and `production` were given. From here on, this process ends when the playbook does."""
+    def access(self, task_vars: dict[str, Any]) -> tuple[list[Host], Client, Limits]:
+        """What the role `production` was given. From here on, this process ends when the playbook does."""
         names = dict.fromkeys(host for group in ROLES for host in task_vars["groups"].get(group, []))
         if left_out := [name for name in names if name not in task_vars["ansible_play_hosts"]]:
             raise InputError(
@@ -32,10 +32,15 @@ class ProductionAction(LabAction):
             )
         hosts = [Host.model_validate(task_vars["hostvars"][name]["_production_host"]) for name in names]
         threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-        return Job(
+        return (
             hosts,
             self.variables(Client, "production", task_vars),
             self.variables(Limits, "production", task_vars),
+        )
+
+    def job(self, lab: Lab, options: type[Model], role: str, task_vars: dict[str, Any]) -> Job[Model]:
+        return Job(
+            *self.access(task_vars),
             self.variables(options, role, task_vars),
             lab.state_dir / "production",
             lab.results_dir,
