@@ -72,6 +72,8 @@ class Measurement(BaseModel):
     # The client and topic settings in force, by section: producer, consumer, topic, client_jvm.
     settings: dict[str, dict[str, str]] = {}
     notes: list[str] = []  # sentences to show beside the figure
+    # Why the brokers and generators had not settled on this work when it was measured.
+    unsettled: str | None = None
 
 
 class SearchStep(BaseModel):
@@ -115,6 +117,13 @@ class Baseline(BaseModel):
     note: str = ""  # the method's limits, or why there is no value
 
 
+class Settling(BaseModel):
+    """One wait for the brokers and generators to settle, before trials were recorded."""
+
+    seconds: float
+    unsettled: str | None = None  # why it ended before they had
+
+
 class Stage(BaseModel):
     """One visit to a set of host settings, with the trials to run there in their shuffled order."""
 
@@ -122,6 +131,7 @@ class Stage(BaseModel):
     trials: list[tuple[str, int]]  # point, repeat
     # By host, then by section, as read back when the stage began.
     settings: dict[str, dict[str, dict[str, Any]]] = {}
+    settling: list[Settling] = []
 
 
 class Run(BaseModel):
