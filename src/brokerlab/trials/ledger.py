@@ -54,3 +54,7 @@ class Ledger:
 
     def reason_to_skip(self, point: Point, repeat: int) -> str | None:
         return self._broken_ramps.get((point.sweep, repeat)) if point.ramp else None
+
+    def grant_spares(self, stage: int) -> list[tuple[Point, int]]:
+        """More trials for a stage whose pending ones are done. They are appended to the run's schedule."""
+        return []

@@ -1,0 +1,44 @@
+"""Points with identical settings. They run once, and are shown in each of their sweeps."""
+
+from collections.abc import Hashable, Iterable
+
+from brokerlab.suite.model import Point
+
+# These name a point or say how often to measure it. They change nothing in a trial.
+_NOT_SETTINGS = frozenset({"id", "sweep", "varied", "repeats", "precision"})
+
+
+def originals(points: Iterable[Point]) -> dict[str, str]:
+    """Each point's id to the id of the first point with the same settings, which may be its own."""
+    first: dict[Hashable, str] = {}
+    return {point.id: first.setdefault(_identity(point), point.id) for point in points}
+
+
+def families(points: Iterable[Point]) -> dict[str, list[Point]]:
+    """Each original's id to itself and its twins, in the suite's order."""
+    found: dict[Hashable, list[Point]] = {}
+    for point in points:
+        found.setdefault(_identity(point), []).append(point)
+    return {members[0].id: members for members in found.values()}
+
+
+def to_run(points: Iterable[Point]) -> list[Point]:
+    """The originals that are not skipped, each with the most repeats that it or a twin asks for."""
+    return [
+        members[0].model_copy(update={"repeats": max(each.repeats for each in members)})
+        if len(members) > 1
+        else members[0]
+        for members in families(points).values()
+        if not members[0].skipped
+    ]
+
+
+def _identity(point: Point) -> Hashable:
+    # A ramp's step runs straight after the step before it, and not at all if that one broke.
+    if point.ramp or point.skipped:
+        return point.id
+    return tuple(
+        tuple(sorted(value.items())) if isinstance(value, dict) else value
+        for key, value in vars(point).items()
+        if key not in _NOT_SETTINGS
+    )
