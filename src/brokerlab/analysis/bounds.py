@@ -1,0 +1,124 @@
+"""Whether the latencies of a point's repeats lie within one bound, beyond their noise."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import stdev
+from typing import Literal
+
+from scipy.special import bdtr, bdtrc, stdtrit
+
+from brokerlab.analysis import words
+from brokerlab.analysis.stats import ALPHA
+from brokerlab.results import histogram
+from brokerlab.results.histogram import PERCENTILES, Distribution
+
+Status = Literal["met", "missed", "unsure"]
+
+# One or two repeats give no useful interval, so repeats that are all far to one side of the bound decide
+# too: by this factor for one repeat, its square root for two, and so on.
+CLEAR = 4.0
+# Repeats can fall in one bucket of the histogram, which does not make them free of noise.
+_LEAST_SPREAD = 0.01
+# The spread of the logarithm that is assumed when advising how many repeats should follow a single one.
+_USUAL_SPREAD = 0.3
+_MOST_REPEATS = 30
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One percentile of a point's repeats, in ms."""
+
+    percentile: str
+    merged: float
+    by_repeat: list[float]
+    whole: Distribution
+
+    @staticmethod
+    def of(percentile: str, repeats: Sequence[Distribution]) -> "Sample":
+        share, whole = [PERCENTILES[percentile]], histogram.merge(repeats)
+        return Sample(
+            percentile, whole.quantiles_ms(share)[0], [each.quantiles_ms(share)[0] for each in repeats], whole
+        )
+
+    @property
+    def allowed(self) -> float:
+        """The share of the records that may be slower than the bound."""
+        return 1 - PERCENTILES[self.percentile]
+
+    @property
+    def spread(self) -> float | None:
+        """The standard deviation of the repeats' logarithms: noise in a latency is proportional to it."""
+        if len(self.by_repeat) < 2:
+            return None
+        return max(stdev(math.log(max(value, 1e-3)) for value in self.by_repeat), _LEAST_SPREAD)
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """At 95%. It is laid around the merged figure, so that no verdict can contradict that."""
+        if (spread := self.spread) is None:
+            return None
+        factor = math.exp(min(_reach(spread, len(self.by_repeat)), 50))
+        return self.merged / factor, self.merged * factor
+
+    def over(self, bound_ms: float) -> int:
+        """How many records were slower."""
+        return int(self.whole.counts[self.whole.values / 1000 > bound_ms].sum())
+
+
+def _reach(spread: float, repeats: int) -> float:
+    return float(stdtrit(repeats - 1, 1 - ALPHA / 2)) * spread / math.sqrt(repeats)
+
+
+def too_many(late: int, records: int, allowed: float) -> bool:
+    """Are more of the records late than the allowed share, by more than chance?"""
+    return late > 0 and float(bdtrc(late - 1, records, allowed)) <= ALPHA
+
+
+def few_enough(sample: Sample, bound_ms: float) -> bool:
+    """Are fewer of the records late than the allowed share, by more than chance?"""
+    late = sample.over(bound_ms)
+    return float(bdtr(late, sample.whole.total, sample.allowed)) <= ALPHA if sample.allowed else not late
+
+
+def within(sample: Sample, bound_ms: float) -> bool:
+    interval, margin = sample.interval, CLEAR ** (1 / len(sample.by_repeat))
+    clear = max(sample.by_repeat) * margin <= bound_ms or (interval is not None and interval[1] <= bound_ms)
+    return clear and few_enough(sample, bound_ms)
+
+
+def beyond(sample: Sample, bound_ms: float) -> bool:
+    if not too_many(sample.over(bound_ms), sample.whole.total, sample.allowed):
+        return False
+    # No further repeat could bring a maximum back under its bound.
+    if not sample.allowed:
+        return True
+    interval, margin = sample.interval, CLEAR ** (1 / len(sample.by_repeat))
+    return min(sample.by_repeat) >= bound_ms * margin or (interval is not None and interval[0] > bound_ms)
+
+
+def what_would_tell(sample: Sample, bound_ms: float) -> str:
+    """For a sample that is neither within the bound nor beyond it."""
+    records, repeats = sample.whole.total, len(sample.by_repeat)
+    if sample.allowed and records < (needed := math.ceil(math.log(ALPHA) / math.log1p(-sample.allowed))):
+        return (
+            f"{words.count(records, 'record')} cannot show a {sample.percentile}: it takes at least "
+            f"{needed:,}. Raise `duration` or `repeats`."
+        )
+    if not few_enough(sample, bound_ms) and not too_many(sample.over(bound_ms), records, sample.allowed):
+        return (
+            f"With {sample.over(bound_ms):,} of {words.count(records, 'record')} over the bound, "
+            "it is too close to call. Raise `duration`."
+        )
+    if interval := sample.interval:
+        low, high = map(words.number, (min(sample.by_repeat), max(sample.by_repeat)))
+        seen = f"The {repeats} repeats ran from {low} to {high} ms"
+        if interval[1] < 100 * sample.merged:
+            seen += f" (95% interval {words.number(interval[0])} to {words.number(interval[1])} ms)"
+    else:
+        seen = f"One repeat decides only if it is {CLEAR:g} times over or under the bound"
+    gap, spread = abs(math.log(max(sample.merged, 1e-3) / bound_ms)), sample.spread or _USUAL_SPREAD
+    enough = next((n for n in range(max(3, repeats + 1), _MOST_REPEATS + 1) if _reach(spread, n) < gap), None)
+    if enough is None:
+        return f"{seen}. It would take over {max(_MOST_REPEATS, repeats)} repeats to tell: raise `duration`."
+    return f"{seen}. About {enough} repeats should tell."
