@@ -30,7 +30,7 @@ def _build_drills(folder: RunFolder) -> str:
     return drills_summary.terminal(record.outcomes)
 
 
-def save(path: Path, text: str) -> None:
+def save(path: Path, text: str | bytes) -> None:
     try:
         write_atomically(path, text)
     except OSError as error:
