@@ -4,6 +4,7 @@ from brokerlab.errors import InputError
 from brokerlab.lab.model import Lab
 from brokerlab.lab.run import check_results_dir
 from brokerlab.profile.load import load_profile
+from brokerlab.results import payload_hashes
 from brokerlab.results.folder import RunFolder
 from brokerlab.suite.estimate import estimate
 from brokerlab.suite.load import load_suite
@@ -27,6 +28,7 @@ def check_inputs(lab: Lab, shape: Shape, has_load_hosts: bool) -> tuple[Suite, s
     suite = load_suite(lab.suite, shape, lab.scale)
     if earlier and earlier.shape and lab.resume:
         resume.check_suite(lab.resume, earlier.suite, suite)
+        payload_hashes.check_unchanged(lab.resume, earlier.payload_hashes)
     # Only the cluster itself can tell how many brokers an external one has.
     if lab.kind != "external":
         check_runnable(suite)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from brokerlab.errors import InputError
 from brokerlab.lab.model import Lab
+from brokerlab.results import payload_hashes
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Run
 from brokerlab.suite.model import Suite
@@ -23,6 +24,7 @@ def open_run(lab: Lab, suite: Suite) -> RunFolder:
     if lab.resume:
         folder = RunFolder(lab.resume)
         with folder.editing() as run:
+            payload_hashes.check_unchanged(folder.path, run.payload_hashes)
             run.status, run.reason, run.ended = "running", None, None
     else:
         now = datetime.now(UTC)
@@ -36,6 +38,7 @@ def open_run(lab: Lab, suite: Suite) -> RunFolder:
                 started=now,
                 suite=suite,
                 profile=lab.profile,
+                payload_hashes=payload_hashes.of_suite(suite),
                 seed=random.SystemRandom().randrange(2**31),
                 versions=versions | {"python": platform.python_version()},
             )
@@ -92,6 +95,11 @@ def close_run(folder: RunFolder, interrupted: bool = False) -> Ending:
     failed = [(point, reason) for status, point, reason in statuses if status == "failed"]
     with folder.editing() as run:
         run.ended = datetime.now(UTC)
+        # Each trial reads the file anew.
+        run.notes += [
+            f"The payload file {path} changed during the run, so its trials may have sent different records."
+            for path in payload_hashes.changed(run.payload_hashes)
+        ]
         if run.status == "running" and interrupted:
             run.status = "interrupted"
             run.reason = "The playbook was stopped by a signal, or could not go on with its hosts."

@@ -147,6 +147,8 @@ class Run(BaseModel):
     profile: str | None = None  # lab_profile: a shipped name, or an absolute path
     # What the suite was expanded for; None until the cluster has been asked.
     shape: dict[str, Any] | None = None
+    # The SHA-256 of each payload file, by its path. Older runs have none.
+    payload_hashes: dict[str, str] = {}
     seed: int = 0
     stages: list[Stage] = []
     versions: dict[str, str] = {}

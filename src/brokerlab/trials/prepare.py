@@ -12,6 +12,7 @@ from brokerlab.lab.checks import check_runnable
 from brokerlab.lab.model import Lab
 from brokerlab.lab.shape import measured_shape
 from brokerlab.probe.session import Probes
+from brokerlab.results import payload_hashes
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Run
 from brokerlab.suite.load import load_suite
@@ -47,6 +48,7 @@ def _plan(run: Run, lab: Lab, cluster: Cluster, free_bytes: int | None) -> None:
     shape = measured_shape(cluster, free_bytes)
     run.suite = load_suite(lab.suite, shape, lab.scale)
     check_runnable(run.suite)
+    run.payload_hashes = payload_hashes.of_suite(run.suite)
     run.cluster, run.shape = cluster, shape.model_dump(mode="json")
     run.baselines = run.baselines or kept.load(lab.state_dir, cluster)
     run.stages = schedule(run.suite, run.seed, shape.kafka_version)
