@@ -1,6 +1,7 @@
 """Reading a suite's file and expanding it for one cluster."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from brokerlab.errors import InputError
@@ -48,6 +49,13 @@ def expand(root: Node, shape: Shape, scale: float = 1.0) -> Suite:
         ],
         scale=scale,
         base=_base_point(_points(alone, base, reader, shape), scale),
+        planned_rates={
+            sweep.name: planned.rate
+            for sweep in sweeps
+            if sweep.ramp
+            and (planned := _base_point(_points(replace(sweep, grids=[{}]), base, reader, shape), scale))
+            and not isinstance(planned.rate, str)
+        },
     )
 
 

@@ -80,3 +80,5 @@ class Suite(BaseModel):
     points: list[Point]
     # Below 1, the suite was shrunk by `lab_scale`.
     scale: float = 1.0
+    # By sweep, the `rate` that a ramp was planned for. Its steps above that only show the headroom.
+    planned_rates: dict[str, float] = {}
