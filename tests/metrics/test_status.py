@@ -10,6 +10,7 @@ from brokerlab.status import exporter
 from brokerlab.status.snapshot import Snapshot
 from brokerlab.status.summary import summarise
 from brokerlab.status.view import render
+from brokerlab.status.watch import remember
 
 
 def snapshot(at, logs, commits=(), brokers=(1, 2), group="readers", **fields):
@@ -39,12 +40,60 @@ def shown(status, most=None):
 
 
 def test_rates_and_lag():
-    status = summarise(healthy(0, [100, 100], [50, 100]), healthy(2, [300, 140], [70, 140]), {})
+    status = summarise(healthy(0, [100, 100], [50, 100]), healthy(20, [2100, 500], [250, 500]), {})
     assert status.healthy
     assert status.records_per_s == status.topics[0].records_per_s == 120
     assert [broker.records_per_s for broker in status.brokers] == [100, 20]
     [group] = status.groups
-    assert (group.lag, group.records_per_s, group.lag_per_s) == (230, 30, 90)
+    assert (group.lag, group.records_per_s, group.lag_per_s) == (1850, 30, 90)
+
+
+def committing(at, every=5.0, share=1.0):
+    """1,000 records a second go to each partition. The group reads `share` of them, and commits in steps."""
+    return healthy(at, [round(1000 * at)] * 2, [round(1000 * share * (at // every) * every)] * 2)
+
+
+def watched(seconds, interval=2.0, commit_interval=5.0, **group):
+    history, before = [], None
+    for step in range(int(seconds / interval)):
+        now = committing(100.7 + step * interval, **group)
+        history = remember(history, now, commit_interval)
+        assert len(history) <= 8
+        if before:
+            yield summarise(before, now, {}, history[0], commit_interval)
+        before = now
+
+
+@pytest.mark.parametrize("start", [100.5, 104.0])
+def test_a_window_shorter_than_the_commits_gives_a_group_no_rate_and_no_trend(start):
+    status = summarise(committing(start), committing(start + 2), {})
+    assert status.records_per_s == 2000
+    assert (status.groups[0].records_per_s, status.groups[0].lag_per_s) == (None, None)
+    assert "use --watch, or --interval 15" in shown(status)
+
+
+@pytest.mark.parametrize(
+    ("interval", "every", "told"), [(2, 5, 5), (0.7, 5.4, 5), (17, 5, 5), (101, 5, 5), (2, 30, 30)]
+)
+def test_a_group_that_keeps_up_never_shows_a_trend(interval, every, told):
+    groups = [status.groups[0] for status in watched(600, interval, told, every=every)]
+    assert not any(group.lag_per_s for group in groups)
+    rated = [group for group in groups if group.records_per_s is not None]
+    assert len(rated) > 0.8 * len(groups)
+    assert all(abs(group.records_per_s - 2000) <= group.margin_per_s for group in rated)
+    assert rated[-1].records_per_s == pytest.approx(2000, rel=0.1)
+
+
+@pytest.mark.parametrize("share", [0, 0.7])
+def test_a_group_that_falls_behind_shows_it(share):
+    *_, last = watched(90, share=share)
+    assert last.groups[0].lag_per_s == pytest.approx(2000 * (1 - share), rel=0.2)
+
+
+def test_a_change_within_the_margin_is_shown_as_no_trend():
+    text = shown(summarise(committing(100), committing(118), {}))
+    assert "no trend" in text
+    assert "1,667 +-667" in text
 
 
 def test_a_lost_broker_and_what_it_took_with_it():

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from brokerlab.errors import LabError
 from brokerlab.lab import access, inventory
-from brokerlab.status.summary import Status
+from brokerlab.status.summary import COMMIT_INTERVAL, Status
 from brokerlab.status.view import render
 from brokerlab.status.watch import statuses
 
@@ -36,6 +36,9 @@ def command(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON; with --watch, a line each time.")
     ] = False,
+    commit_interval: Annotated[
+        float, typer.Option(min=0.1, max=3600, help="Seconds between the commits of the slowest group.")
+    ] = COMMIT_INTERVAL,
 ) -> None:
     """Show a cluster's brokers, controller, topics, leaders, partitions in trouble, rates and lag."""
     lab = access.load(inventory.read(source, extra_vars or []).lab())
@@ -44,7 +47,7 @@ def command(
     most = None if every_row else _ROWS
     with (
         tempfile.TemporaryDirectory(prefix="brokerlab-status-") as logs,
-        closing(statuses(lab.launches(Path(logs)), expected, interval, timeout)) as stream,
+        closing(statuses(lab.launches(Path(logs)), expected, interval, timeout, commit_interval)) as stream,
     ):
         if watch:
             with suppress(KeyboardInterrupt):

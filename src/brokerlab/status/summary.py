@@ -9,6 +9,11 @@ from brokerlab.status.snapshot import Group, Log, Snapshot
 
 Key = tuple[str, int]  # topic, partition
 
+COMMIT_INTERVAL = 5.0  # Kafka's auto.commit.interval.ms, in seconds
+# A group's offsets move in steps, so its rates are taken over at least this many commits.
+FEWEST_COMMITS = 3
+_LATE = 1.2  # a consumer commits at its first poll after the interval
+
 
 class BrokerStatus(BaseModel):
     id: int
@@ -40,7 +45,8 @@ class GroupStatus(BaseModel):
     lag: int | None  # records after its commits, in the partitions whose ends are known
     unknown_partitions: int
     records_per_s: float | None
-    lag_per_s: float | None
+    lag_per_s: float | None  # None also if the timing of commits could explain the change
+    margin_per_s: float | None = None  # how far that timing may put either rate out
 
 
 class Status(BaseModel):
@@ -56,10 +62,23 @@ class Status(BaseModel):
     brokers: list[BrokerStatus]
     topics: list[TopicStatus]
     groups: list[GroupStatus]
+    # The time over which the groups' rates were taken, and the least that gives any.
+    group_seconds: float = 0.0
+    group_seconds_needed: float = 0.0
 
 
-def summarise(before: Snapshot, now: Snapshot, expected: Mapping[int, str]) -> Status:
-    """`expected` names the inventory's brokers by node id. One that holds a replica is expected too."""
+def summarise(
+    before: Snapshot,
+    now: Snapshot,
+    expected: Mapping[int, str],
+    earliest: Snapshot | None = None,
+    commit_interval: float = COMMIT_INTERVAL,
+) -> Status:
+    """`expected` names the inventory's brokers by node id. One that holds a replica is expected too.
+
+    The groups' rates are taken since `earliest`, if it is given.
+    """
+    earliest = earliest or before
     rates = _rates(_ends(before), _ends(now), now.offsets_at - before.offsets_at)
     logs = sorted(now.partitions, key=_key)
     brokers = _brokers(now, rates, expected)
@@ -75,7 +94,7 @@ def summarise(before: Snapshot, now: Snapshot, expected: Mapping[int, str]) -> S
     by_topic = defaultdict(list)
     for log in logs:
         by_topic[log.topic].append(log)
-    groups = _groups(before, now, rates)
+    groups = _groups(earliest, now, commit_interval)
     return Status(
         cluster_id=now.cluster_id,
         controller=now.controller,
@@ -88,6 +107,8 @@ def summarise(before: Snapshot, now: Snapshot, expected: Mapping[int, str]) -> S
         brokers=brokers,
         topics=[_topic(name, own, rates) for name, own in by_topic.items()],
         groups=sorted(groups, key=lambda group: (-(group.lag or 0), group.name)),
+        group_seconds=round(now.groups_at - earliest.groups_at, 1),
+        group_seconds_needed=FEWEST_COMMITS * commit_interval,
     )
 
 
@@ -168,14 +189,25 @@ def _topic(name: str, logs: list[Log], rates: Mapping[Key, float]) -> TopicStatu
     )
 
 
-def _groups(before: Snapshot, now: Snapshot, written: Mapping[Key, float]) -> list[GroupStatus]:
+def _groups(before: Snapshot, now: Snapshot, commit_interval: float) -> list[GroupStatus]:
     ends, earlier = _ends(now), {group.name: _commits(group) for group in before.groups}
+    written = _rates(_ends(before), ends, now.offsets_at - before.offsets_at)
+    seconds = now.groups_at - before.groups_at
+    # The first snapshot is the slowest to take, which shortens the time between the two.
+    long_enough = seconds >= (FEWEST_COMMITS - 0.5) * commit_interval
     found = []
     for group in now.groups:
         commits = _commits(group)
         lags = [max(ends[key] - offset, 0) for key, offset in commits.items() if key in ends]
-        read = _rates(earlier.get(group.name, {}), commits, now.groups_at - before.groups_at)
-        growth = {key: written[key] - rate for key, rate in read.items() if key in written}
+        read = _rates(earlier.get(group.name, {}), commits, seconds)
+        rate = growth = margin = None
+        if long_enough and read:
+            rate = _total(read, commits)
+            growth = _total({key: written[key] - read[key] for key in read if key in written}, commits)
+            fastest = sum(max(each, written.get(key, 0)) for key, each in read.items())
+            margin = round(fastest * commit_interval * _LATE / seconds, 1)
+            if growth and abs(growth) <= margin:
+                growth = None
         found.append(
             GroupStatus(
                 name=group.name,
@@ -184,8 +216,9 @@ def _groups(before: Snapshot, now: Snapshot, written: Mapping[Key, float]) -> li
                 topics=sorted({topic for topic, _ in commits}),
                 lag=sum(lags) if lags else None,
                 unknown_partitions=len(commits) - len(lags),
-                records_per_s=_total(read, commits) if commits else None,
-                lag_per_s=_total(growth, commits) if commits else None,
+                records_per_s=rate,
+                lag_per_s=growth,
+                margin_per_s=margin,
             )
         )
     return found

@@ -43,7 +43,17 @@ def render(status: Status, most: int | None) -> RenderableType:
     parts += _table(columns_of_topics, 1, [_topic(topic) for topic in topics], most)
     columns_of_groups = ("Group", "Topics", "State", "Members", "Lag", "Lag change/s", "Records/s")
     parts += _table(columns_of_groups, 3, [_group(group) for group in status.groups], most)
+    parts += _window(status)
     return Group(*parts)
+
+
+def _window(status: Status) -> list[Text]:
+    if any(group.records_per_s is not None for group in status.groups):
+        return [Text(f"Groups' rates are from their commits over {status.group_seconds:.0f} s.")]
+    if status.groups and status.group_seconds < status.group_seconds_needed:
+        needed = f"{status.group_seconds_needed:g}"
+        return [Text(f"Groups' rates need {needed} s of commits: use --watch, or --interval {needed}.")]
+    return []
 
 
 def _broker(broker: BrokerStatus) -> list[Cell]:
@@ -60,7 +70,11 @@ def _topic(topic: TopicStatus) -> list[Cell]:
 def _group(group: GroupStatus) -> list[Cell]:
     lag = f"at least {group.lag:,}" if group.lag is not None and group.unknown_partitions else group.lag
     change = None if group.lag_per_s is None else f"{round(group.lag_per_s):+,}"
-    return [group.name, ", ".join(group.topics), group.state, group.members, lag, change, group.records_per_s]
+    rate: Cell = group.records_per_s
+    if group.records_per_s and group.margin_per_s:
+        rate = f"{_text(rate)} +-{_text(group.margin_per_s)}"
+        change = change or (None if group.unknown_partitions else "no trend")
+    return [group.name, ", ".join(group.topics), group.state, group.members, lag, change, rate]
 
 
 def _alarm(count: int) -> Text:
