@@ -29,6 +29,7 @@ class Repeat:
     measurement: Measurement
     limit: Limit
     search: list[SearchStep]
+    usage: Usage = field(default_factory=lambda: Usage({}))
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ def analyse(run: Run, trials: Iterable[Trial]) -> Analysis:
             series = Series.of(trial)
             usage = Usage.of(series)
             limit = limits.limited_by(points[trial.point], trial.measurement, usage, ceilings)
-            pile.repeats[trial.repeat] = Repeat(trial.repeat, trial.measurement, limit, trial.search)
+            pile.repeats[trial.repeat] = Repeat(trial.repeat, trial.measurement, limit, trial.search, usage)
             pile.usages[trial.repeat] = usage
             pile.failures.pop(trial.repeat, None)
             if not pile.series:
