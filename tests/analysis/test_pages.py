@@ -49,7 +49,9 @@ def fits(page):
 def test_the_report_works_offline(opened, tmp_path, width):
     build(everything(tmp_path))
     page = opened(tmp_path / "report.html", width)
-    expect(page.locator("section").first).to_contain_text("acks=0 is fastest")
+    expect(page.locator("section").first).to_contain_text("SLO missed")
+    assert page.locator("#verdicts").bounding_box()["y"] < page.locator(".tiles").bounding_box()["y"]
+    expect(page.locator("section").nth(1)).to_contain_text("acks=0 is fastest")
     expect(page.locator("#findings")).to_contain_text("broker-2 is slower than its peers")
     expect(page.locator("#missing")).to_contain_text("5 replicas need 5 brokers")
     batch = page.locator("#sweep-1")
@@ -69,7 +71,10 @@ def test_the_report_works_offline(opened, tmp_path, width):
 
 
 def test_markup_in_any_name_stays_text(opened, brokerlab, tmp_path):
-    points = [Point(id=f"{MARKUP}{n}", sweep=MARKUP, varied={MARKUP: MARKUP + n}) for n in "ab"]
+    points = [
+        Point(id=f"{MARKUP}{n}", sweep=MARKUP, varied={MARKUP: MARKUP + n}, slo={"p99": 1}, broker={"x": n})
+        for n in "ab"
+    ]
     fields = {"notes": [MARKUP], "settings": {MARKUP: {MARKUP: MARKUP}}, "seen": {MARKUP: {MARKUP: [1, 2]}}}
     trials = runs.trials(points[0], 100, **fields) + runs.trials(points[1], 200, **fields)
     for name in "ab":
@@ -81,6 +86,7 @@ def test_markup_in_any_name_stays_text(opened, brokerlab, tmp_path):
         )
     report = opened(tmp_path / "a" / "report.html", 360)
     expect(report.locator("#sweep-1 h2")).to_have_text(MARKUP)
+    expect(report.locator("#verdicts")).to_contain_text(MARKUP)
     report.get_by_role("button").first.click()
     report.get_by_text("All other metrics").click()
     expect(report.locator(".details figcaption").last).to_contain_text(MARKUP)

@@ -70,6 +70,25 @@ def test_a_run_gives_the_same_figures(tmp_path):
     assert rates == pytest.approx({"batch-size/3": 166_980 / 3, "end-to-end/1": 15_119 / 3}, abs=1)
 
 
+@pytest.mark.parametrize(("bound", "status"), [(0.005, "missed"), (0.2, "unsure"), (10, "unsure")])
+def test_a_run_gets_verdicts(tmp_path, bound, status):
+    """The folder keeps 2 of its 27 trials, so even a bound that they meet is not shown to be met."""
+    folder = shutil.copytree(STORED / "run", tmp_path / "run")
+    run = json.loads((folder / "run.json").read_text())
+    run["suite"]["points"][-1]["slo"] = {"p99": bound}
+    (folder / "run.json").write_text(json.dumps(run))
+    said = build(RunFolder(folder))
+    assert said.startswith(f"SLO {status}.")
+    assert "missing from trials.jsonl" in said
+    assert said.count("may be from cold JVMs") == 1
+    assert (folder / "report.html").read_text().count("may be from cold JVMs") == 1
+
+    run["stages"][0]["trials"] = [["batch-size/3", 0], ["end-to-end/1", 0]]
+    run["suite"]["points"] = [run["suite"]["points"][place] for place in (2, -1)]
+    (folder / "run.json").write_text(json.dumps(run))
+    assert build(RunFolder(folder)).startswith("SLO met." if bound == 10 else f"SLO {status}.")
+
+
 def test_a_plan_has_the_same_steps():
     steps = plan_file.read(STORED / "plan.yml").steps
     assert [step.kind for step in steps] == ["directory"] * 5 + ["broker"] * 2

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import stdev
 from typing import Literal
 
 from scipy.special import bdtr, bdtrc, stdtrit
 
 from brokerlab.analysis import words
+from brokerlab.analysis.latency import log_spread
 from brokerlab.analysis.stats import ALPHA
 from brokerlab.results import histogram
 from brokerlab.results.histogram import PERCENTILES, Distribution
@@ -48,10 +48,8 @@ class Sample:
 
     @property
     def spread(self) -> float | None:
-        """The standard deviation of the repeats' logarithms: noise in a latency is proportional to it."""
-        if len(self.by_repeat) < 2:
-            return None
-        return max(stdev(math.log(max(value, 1e-3)) for value in self.by_repeat), _LEAST_SPREAD)
+        found = log_spread(self.by_repeat)
+        return None if found is None else max(found, _LEAST_SPREAD)
 
     @property
     def interval(self) -> tuple[float, float] | None:

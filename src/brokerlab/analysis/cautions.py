@@ -7,7 +7,7 @@ from typing import Literal
 
 from brokerlab.analysis import figures, words
 from brokerlab.analysis.ceiling import holders
-from brokerlab.analysis.latency import Latencies
+from brokerlab.analysis.latency import Latencies, log_spread
 from brokerlab.analysis.stats import Estimate, drift
 from brokerlab.cluster.model import Cluster
 from brokerlab.results.model import Measurement, Run
@@ -15,6 +15,13 @@ from brokerlab.suite.model import Point
 
 _DRIFT = 0.2
 _NOISY = 0.25
+# Of the logarithms of the repeats' p99. Three repeats pass it when one is about twice the others.
+_NOISY_LATENCY = 0.38
+
+NOT_SETTLED = "not settled"
+NOISY_LATENCY = "noisy latency"
+# The label of each kind of stall, and who stalled.
+STALLS = {"broker stalled": "A broker", "generator stalled": "The load generator"}
 
 Figure = Literal["rate", "latency"]
 
@@ -39,11 +46,18 @@ def of_point(
 ) -> list[Caution]:
     return [
         *_losses(point, repeats),
+        *_settling(point, repeats),
         *_steadiness(point, repeats, rate),
         *_meaning(point, repeats, cluster),
         *(_timing(latency) if latency else ()),
         *(Caution("note", "rate", note) for note in dict.fromkeys(n for m in repeats for n in m.notes)),
     ]
+
+
+def gravest(found: Sequence[Caution]) -> list[str]:
+    """The labels to show where there is room for few: those that no figure beside them gives away."""
+    labels = {each.label for each in found}
+    return [label for label in (*STALLS, NOT_SETTLED, NOISY_LATENCY) if label in labels]
 
 
 def _losses(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
@@ -68,6 +82,17 @@ def _losses(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
     if not point.backlog and any(figures.lag_grew(each) for each in repeats):
         meaning = "The consumers fell further and further behind: they cannot keep up with this rate."
         yield Caution("lag grew", "latency", meaning)
+
+
+def _settling(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
+    if reasons := [words.sentence(each.unsettled) for each in repeats if each.unsettled]:
+        yield Caution(
+            NOT_SETTLED,
+            "latency" if figures.set_rate(point) else "rate",
+            "Measured before the brokers and generators had settled, so it may be slower than a warm "
+            "cluster's. Raise benchmark_warmup_limit.",
+            f"{len(reasons)} of {words.count(len(repeats), 'repeat')}: {reasons[0]}",
+        )
 
 
 def _steadiness(point: Point, repeats: Sequence[Measurement], rate: Estimate) -> Iterator[Caution]:
@@ -121,6 +146,14 @@ def _cache_fit(point: Point, repeats: Sequence[Measurement], cluster: Cluster) -
 
 
 def _timing(latency: Latencies) -> Iterator[Caution]:
+    if (log_spread(latency.p99_by_repeat) or 0) > _NOISY_LATENCY:
+        yield Caution(
+            NOISY_LATENCY,
+            "latency",
+            "The repeats' p99 disagree, and the slowest weigh most in the merged one. "
+            "Look for a stall or a cold start, or run longer trials.",
+            f"The repeats' p99 were {words.listed(map(words.number, latency.p99_by_repeat), 8)} ms.",
+        )
     if latency.origin == "send":
         yield Caution(
             "buffer time",
@@ -137,9 +170,16 @@ def _timing(latency: Latencies) -> Iterator[Caution]:
         yield Caution(label, "latency", meaning)
 
 
+def cold(run: Run) -> list[str]:
+    """A sentence, if the run has no record of settling."""
+    if not run.stages or any(stage.settling for stage in run.stages):
+        return []
+    return ["The run has no record of settling, so its figures may be from cold JVMs: slower, and noisier."]
+
+
 def of_run(run: Run) -> list[str]:
     """What holds for every figure of the run."""
-    found = []
+    found = cold(run)
     if run.suite.scale < 1:
         found.append(
             f"The suite was scaled down to {run.suite.scale:g} of its size. Its figures show that it runs "

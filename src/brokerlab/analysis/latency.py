@@ -1,7 +1,9 @@
 """The latency of a point, over its repeats."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import stdev
 
 from brokerlab.results import histogram
 from brokerlab.results.model import Latency
@@ -21,6 +23,11 @@ class Latencies:
     merged: bool
     curve: list[float] = field(default_factory=list)  # at CURVE_NINES, as far as there are records
     clock_error_us: float = 0.0
+
+
+def log_spread(values_ms: Sequence[float]) -> float | None:
+    """The standard deviation of the logarithms, as noise in a latency is proportional to it."""
+    return stdev(math.log(max(value, 1e-3)) for value in values_ms) if len(values_ms) > 1 else None
 
 
 def summarise(repeats: Sequence[Latency | None]) -> Latencies | None:

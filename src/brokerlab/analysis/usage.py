@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brokerlab.analysis.figures import mean
+from brokerlab.cluster.model import Cluster
 from brokerlab.probe.names import PHASES, REQUESTS
 from brokerlab.results.model import Trial
 
 _MOST_STEPS = 120
+_WRITES = "disk_write_bytes_per_s"
 # A second's mean request time counts for as much as the requests in that second.
 _WEIGHTS = {f"{request}_{phase}_ms": f"{request}_requests_per_s" for request in REQUESTS for phase in PHASES}
 
@@ -103,6 +105,25 @@ class Usage:
 
     @property
     def broker_disk_mb_per_s(self) -> float | None:
-        """Written to a broker's data disks, on average."""
-        written = mean(metrics.get("disk_write_bytes_per_s") for metrics in self.brokers.values())
+        """Written to the disks that a broker uses, on average, by it or by another. See `disk_writes`."""
+        written = mean(metrics.get(_WRITES) for metrics in self.brokers.values())
         return None if written is None else written / 1e6
+
+    def disk_writes(self, cluster: Cluster | None) -> "DiskWrites | None":
+        """Each disk counts once, however many brokers of its machine keep their logs on it."""
+        machines = {host.name: host.hardware.machine_id for host in cluster.hosts} if cluster else {}
+        readings: dict[tuple[str, str], list[float]] = defaultdict(list)
+        brokers = {host: metrics for host, metrics in self.brokers.items() if _WRITES in metrics}
+        for host, metrics in brokers.items():
+            for name in [name for name in metrics if name.startswith(f"{_WRITES}:")] or [_WRITES]:
+                readings[machines.get(host, host), name].append(metrics[name])
+        if not brokers:
+            return None
+        total = sum(sum(each) / len(each) for each in readings.values())
+        return DiskWrites(total / len(brokers) / 1e6, any(len(each) > 1 for each in readings.values()))
+
+
+@dataclass(frozen=True)
+class DiskWrites:
+    mb_per_s: float  # for one broker, on average
+    shared: bool  # brokers had a disk in common, so that is an even share of its writes

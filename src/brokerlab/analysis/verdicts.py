@@ -16,7 +16,7 @@ from brokerlab.trials.search import holds
 if TYPE_CHECKING:
     from brokerlab.analysis.results import Measured, Result
 
-_WORST_FIRST: tuple[Status, ...] = ("missed", "unsure", "met")
+WORST_FIRST: tuple[Status, ...] = ("missed", "unsure", "met")
 # The records that queue up in a pause take time to clear, so it delays those due for this many times as long.
 _CATCH_UP = 3
 
@@ -84,7 +84,7 @@ class Verdict:
 
 
 def worst(statuses: Sequence[Status]) -> Status:
-    return min(statuses, key=_WORST_FIRST.index)
+    return min(statuses, key=WORST_FIRST.index)
 
 
 def judge(measured: "Measured") -> Verdict | None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from brokerlab.analysis import results, sweeps
+from brokerlab.analysis import gaps, scorecard, sweeps
 from brokerlab.drills import page as drills_page
 from brokerlab.drills import record as drills_record
 from brokerlab.drills import summary as drills_summary
@@ -16,11 +16,12 @@ def build(folder: RunFolder) -> str:
     """Write both files, for a run in any state, and return a short table for the terminal."""
     if (folder.path / drills_record.FILE).exists():
         return _build_drills(folder)
-    analysis = results.read(folder)
+    analysis, missing = gaps.read(folder)
+    card = scorecard.of(analysis, missing)
     grouped = sweeps.group(analysis.results)
-    save(folder.path / "summary.csv", summary.render(analysis))
-    save(folder.path / "report.html", page.render(analysis, grouped))
-    return terminal.render(analysis, grouped)
+    save(folder.path / "summary.csv", summary.render(analysis, card))
+    save(folder.path / "report.html", page.render(analysis, grouped, card))
+    return terminal.render(analysis, grouped, card)
 
 
 def _build_drills(folder: RunFolder) -> str:

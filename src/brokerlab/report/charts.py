@@ -19,6 +19,8 @@ Chart = dict[str, Any]
 
 # As many as there are colours that can be told apart.
 MOST_LINES = 10
+# The mean of each repeat's p99. Plain "p99" is always that of the merged histograms.
+MEAN_P99 = "mean p99 ms"
 _MOST_STEPS = 120
 _NINES = {0.30103: "50", 1.0: "90", 2.0: "99", 3.0: "99.9", 4.0: "99.99", 5.0: "99.999"}
 
@@ -89,7 +91,7 @@ def plotted(sweep: Sweep) -> tuple[str, list[Estimate | None]]:
     measured = [result.measured for result in sweep.results]
     known = sweep.measured
     if known and all(each.held and each.p99 for each in known):
-        return "p99 ms", [each.p99 if each else None for each in measured]
+        return MEAN_P99, [each.p99 if each else None for each in measured]
     if len({each.point.record_size for each in known}) > 1:
         return "MB/s", [each.mb_per_s if each else None for each in measured]
     return "records/s", [each.rate if each else None for each in measured]

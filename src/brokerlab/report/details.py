@@ -81,6 +81,7 @@ def _table(title: str, rows: Sequence[dict[str, str]]) -> Table:
 
 def _repeats(measured: Measured) -> Table:
     rows = []
+    p99 = measured.latency.p99_by_repeat if measured.latency else []
     for place, (repeat, rate) in enumerate(zip(measured.repeats, measured.rates, strict=True), start=1):
         each = repeat.measurement
         reading = each.consumed if measured.point.mode == "end_to_end" else None
@@ -89,6 +90,7 @@ def _repeats(measured: Measured) -> Table:
                 "Repeat": str(place),
                 "Records/s": number(rate),
                 "Consumed/s": number(figures.records_per_s(reading)) if reading else "",
+                "Its p99 ms": number(p99[place - 1]) if len(p99) == len(measured.repeats) else "",
                 "Producers": str(each.producers) if measured.point.producers == "search" else "",
                 "Errors": f"{each.errors:,}",
                 "Unsent": f"{each.unsent:,}",

@@ -2,28 +2,36 @@
 
 from collections.abc import Sequence
 
-from brokerlab.analysis import cautions, findings, words
+from brokerlab.analysis import cautions, findings, scorecard, words
 from brokerlab.analysis.findings import Finding
 from brokerlab.analysis.results import Analysis, Measured
+from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.sweeps import Sweep, broke
 from brokerlab.report import details, html, logging_table, rows, setup
 from brokerlab.report.rows import Section
+from brokerlab.suite import twins
 
 _MOST_FINDINGS = 16
+_MOST_VERDICTS = 12
 
 
-def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
-    run = analysis.run
+def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None = None) -> str:
+    run, card = analysis.run, card or scorecard.of(analysis)
     steps = details.steps_allowed(analysis.measured)
-    sections = [rows.section(number, sweep, steps) for number, sweep in enumerate(sweeps, start=1)]
+    sections = [
+        rows.section(number, sweep, steps, run.cluster) for number, sweep in enumerate(sweeps, start=1)
+    ]
     leading = _leading(sections)
     peak = findings.peak(analysis)
     return html.fill(
         "report.html",
         run=run,
         headline=setup.headline(run),
-        tiles=_tiles(analysis),
-        problems=findings.problems(analysis),
+        card=card,
+        verdicts=card.worst_first[:_MOST_VERDICTS],
+        anchors={section.sweep.name: section.anchor for section in sections},
+        tiles=_tiles(analysis, card.gaps.total),
+        problems=card.problems,
         peak=peak,
         peak_name=peak and words.name(peak.point),
         peak_limit=peak and findings.limit_sentence(peak),
@@ -35,6 +43,7 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
         missing=[(words.name(result.point), result) for result in analysis.results if result.status != "ok"],
         baselines=setup.baseline_tests(run),
         facts=setup.facts(run),
+        shared_machines=setup.shared_machines(run),
         settings=setup.settings(run),
     )
 
@@ -50,7 +59,7 @@ def _leading(sections: Sequence[Section]) -> list[tuple[Section, Finding]]:
     return [each[2:] for each in sorted(kept[:_MOST_FINDINGS], key=lambda each: (each[1], each[0]))]
 
 
-def _tiles(analysis: Analysis) -> list[tuple[str, str, str, str]]:
+def _tiles(analysis: Analysis, missing: int) -> list[tuple[str, str, str, str]]:
     """A title, a figure, its unit and a line beneath."""
     measured = analysis.measured
     if not measured:
@@ -61,7 +70,7 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str, str]]:
         if peak.point.driver == "wire":
             rate += "; the broker alone, with no real client"
         title = "Highest rate offered" if peak.held else "Peak throughput"
-        tiles.append((title, words.number(peak.mb_per_s.mean), "MB/s", rate))
+        tiles.append((title, words.number(peak.mb_per_s.mean), "MB/s", rate + _doubts(peak, "rate")))
     if paced := [
         (each, each.latency.percentiles.get("p99")) for each in measured if each.latency and _paced(each)
     ]:
@@ -69,13 +78,37 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str, str]]:
         top, p99 = max(paced, key=lambda p: (p[0].end_to_end, float(f"{p[0].rate.mean:.1e}"), -(p[1] or 0)))
         title = "End-to-end p99" if top.end_to_end else "p99 to acknowledgement"
         line = f"at {words.number(top.rate.mean)} records/s, in {words.name(top.point)}"
-        tiles.append((title, words.number(p99), "ms", line))
-    trials = words.count(sum(len(each.repeats) for each in measured), "trial")
-    errors = words.count(sum(each.errors for each in measured), "error")
-    tiles.append(
-        ("Points measured", f"{len(measured):,}", f"of {len(analysis.results):,}", f"{trials}, {errors}")
-    )
-    return tiles
+        tiles.append((title, words.number(p99), "ms", line + _doubts(top, "latency")))
+    return [*tiles, _counts(analysis, missing)]
+
+
+def _doubts(measured: Measured, figure: cautions.Figure) -> str:
+    """The warnings that a tile's figure must not be read without."""
+    labels = [
+        each
+        for each in cautions.gravest(measured.cautions)
+        if figure == "latency" or each != cautions.NOISY_LATENCY
+    ]
+    return "".join(f"; {label}" for label in labels)
+
+
+def _counts(analysis: Analysis, missing: int) -> tuple[str, str, str, str]:
+    originals = twins.originals(analysis.run.suite.points)
+    # Twins show the same trials. In an older run each has its own, which began at another time.
+    trials = {
+        (originals[each.point.id], repeat.number, repeat.measurement.window_start): repeat.measurement
+        for each in analysis.measured
+        for repeat in each.repeats
+    }
+    said = [
+        words.count(len(trials), "trial"),
+        words.count(sum(each.errors for each in trials.values()), "error"),
+    ]
+    if missing:
+        said.append(f"{words.count(missing, 'trial')} missing")
+    if alike := sum(originals[each.point.id] != each.point.id for each in analysis.measured):
+        said.append(f"{words.count(alike, 'point')} with the same settings as another")
+    return "Points measured", f"{len(analysis.measured):,}", f"of {len(analysis.results):,}", ", ".join(said)
 
 
 def _paced(measured: Measured) -> bool:

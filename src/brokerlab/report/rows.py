@@ -9,6 +9,8 @@ from brokerlab.analysis.findings import Finding
 from brokerlab.analysis.results import Result
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.sweeps import Sweep
+from brokerlab.analysis.usage import DiskWrites
+from brokerlab.cluster.model import Cluster
 from brokerlab.report import charts, details
 from brokerlab.report.charts import Chart
 from brokerlab.suite.model import Point
@@ -50,6 +52,7 @@ class Row:
     place: str  # winner, leader, or nothing
     cautions: list[Caution]  # those that the whole sweep does not share
     details: str
+    disk: DiskWrites | None = None
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,16 @@ class Section:
     def has_usage(self) -> bool:
         return any(each.usage.broker_cores is not None for each in self.sweep.measured)
 
+    @property
+    def shares_disks(self) -> bool:
+        return any(row.disk and row.disk.shared for row in self.rows)
 
-def section(number: int, sweep: Sweep, steps: int) -> Section:
+    @property
+    def plots_mean_p99(self) -> bool:
+        return self.unit == charts.MEAN_P99
+
+
+def section(number: int, sweep: Sweep, steps: int, cluster: Cluster | None = None) -> Section:
     unit, values = charts.plotted(sweep)
     top = scale([value for value in values if value])
     places = {}
@@ -91,6 +102,7 @@ def section(number: int, sweep: Sweep, steps: int) -> Section:
             place=places.get(result.point.id, ""),
             cautions=[c for c in cautions.get(result.point.id, []) if (c.label, c.meaning) not in shared],
             details=details.packed(result.measured, steps) if result.measured else "",
+            disk=result.measured.usage.disk_writes(cluster) if result.measured else None,
         )
         for result, value in zip(sweep.results, values, strict=True)
     ]
@@ -130,7 +142,12 @@ def _fixed(points: list[Point]) -> list[str]:
             same = [
                 key for key in value if all(getattr(each, name).get(key) == value[key] for each in points)
             ]
-            said += [words.settings({f"{name}.{key}": value[key]}) for key in same]
+            said += [
+                f"slo.{key}={value[key] * 1000:,g} ms"
+                if name == "slo"
+                else words.settings({f"{name}.{key}": value[key]})
+                for key in same
+            ]
         elif value is not None and all(getattr(each, name) == value for each in points):
             if name in ("duration", "warmup"):
                 said.append(f"{name}={value:g} s")

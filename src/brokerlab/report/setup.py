@@ -1,6 +1,6 @@
 """The set-up that a run measured, and its baselines, as tables."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,9 +35,21 @@ def facts(run: Run) -> dict[str, str]:
         found["Order of trials"] = (
             f"shuffled with seed {run.seed}, in {words.count(len(run.stages), 'stage')}"
         )
+    if waits := [each for stage in run.stages for each in stage.settling]:
+        found["Settling"] = f"{words.number(sum(each.seconds for each in waits), 2)} s"
+        if len(waits) > 1:
+            found["Settling"] += f" in {len(waits):,} waits"
+        if short := sum(bool(each.unsettled) for each in waits):
+            found["Settling"] += f"; {f'{short:,} ' if len(waits) > 1 else ''}not settled by the end"
     if run.cluster:
         found |= {"Cluster": run.cluster.name, "Security": run.cluster.security_protocol}
     return found | run.versions
+
+
+def shared_machines(run: Run) -> set[str]:
+    """The machines that are more than one host, so that their cores and memory are no one host's."""
+    hosts = Counter(host.hardware.machine_id for host in run.cluster.hosts) if run.cluster else Counter()
+    return {machine for machine, count in hosts.items() if count > 1}
 
 
 def text(value: Any) -> str:

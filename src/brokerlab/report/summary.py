@@ -4,9 +4,11 @@ import csv
 import io
 import re
 
-from brokerlab.analysis import figures, words
+from brokerlab.analysis import figures, scorecard, words
 from brokerlab.analysis.results import Analysis, Measured
+from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.stats import Estimate
+from brokerlab.cluster.model import Cluster
 from brokerlab.results.histogram import PERCENTILES
 
 Cell = str | float | None
@@ -31,32 +33,39 @@ _FIGURES = (
     *("broker_cpu_cores", "broker_memory_bytes", "broker_disk_mb_per_s", "ceiling_mb_per_s", "ceiling_share"),
     *("evidence", "warnings", "reason"),
 )
+# Last, so that the older columns keep their places.
+_ADDED = ("slo", "slo_detail", "missing_trials", "broker_disk_shared")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 
 
-def render(analysis: Analysis) -> str:
+def render(analysis: Analysis, card: Scorecard | None = None) -> str:
+    card = card or scorecard.of(analysis)
     varied = dict.fromkeys(key for result in analysis.results for key in result.point.varied)
-    columns = list(dict.fromkeys(["sweep", *varied, *_FIGURES, *_SETTINGS]))
+    columns = list(dict.fromkeys(["sweep", *varied, *_FIGURES, *_SETTINGS, *_ADDED]))
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(cell, columns))
     for result in analysis.results:
-        point = result.point
+        point, entry = result.point, card.by_point.get(result.point.id)
         row: dict[str, Cell] = {
             **{key: words.plain(getattr(point, key)) for key in _SETTINGS},
             **{key: words.plain(value) for key, value in point.varied.items()},
-            **(_figures(result.measured) if result.measured else {"trials": 0}),
+            **(_figures(result.measured, analysis.run.cluster) if result.measured else {"trials": 0}),
             "sweep": point.sweep,
             "point": point.id,
             "status": result.status,
             "failed_trials": result.failed_trials,
             "reason": result.reason,
+            "slo": entry.verdict.status if entry else None,
+            "slo_detail": entry.sentence if entry else None,
+            "missing_trials": card.gaps.by_point.get(point.id, 0),
         }
         writer.writerow([cell(row.get(column)) for column in columns])
     return text.getvalue()
 
 
-def _figures(measured: Measured) -> dict[str, Cell]:
+def _figures(measured: Measured, cluster: Cluster | None) -> dict[str, Cell]:
+    disk = measured.usage.disk_writes(cluster)
     repeats, latency, ack = measured.measurements, measured.latency, measured.ack_latency
     return {
         **_interval("records_per_s", "records_per_s", measured.rate),
@@ -81,7 +90,8 @@ def _figures(measured: Measured) -> dict[str, Cell]:
         "compression_ratio": measured.compression_ratio,
         "broker_cpu_cores": measured.usage.broker_cores,
         "broker_memory_bytes": measured.usage.broker_memory,
-        "broker_disk_mb_per_s": measured.usage.broker_disk_mb_per_s,
+        "broker_disk_mb_per_s": disk.mb_per_s if disk else None,
+        "broker_disk_shared": words.plain(disk.shared) if disk else None,
         "ceiling_mb_per_s": measured.ceiling.mb_per_s if measured.ceiling else None,
         "ceiling_share": measured.ceiling_share,
         "warnings": "; ".join(c.meaning if c.label == "note" else c.label for c in measured.cautions),

@@ -3,12 +3,14 @@
 import textwrap
 from collections.abc import Sequence
 
-from brokerlab.analysis import findings, words
+from brokerlab.analysis import cautions, findings, scorecard, words
 from brokerlab.analysis.results import Analysis, Result
+from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.sweeps import Sweep
 
 _MOST_ROWS = 40
 _MOST_FINDINGS = 12
+_MOST_VERDICTS = 12
 
 
 def printable(text: str) -> str:
@@ -44,12 +46,23 @@ def bullets(title: str, lines: Sequence[str]) -> list[str]:
     return ["", title, *(paragraph(line, "- ") for line in lines)] if lines else []
 
 
-def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
-    results = analysis.results
-    parts = []
+def verdicts(card: Scorecard, most: int = _MOST_VERDICTS) -> list[str]:
+    """The run's verdict, then each point's, the worst first."""
+    lines = [card.headline]
+    for each in card.worst_first[:most]:
+        lines.append(paragraph(f"{each.name}: {each.sentence}", f"  {each.verdict.status:<8}"))
+    if len(card.entries) > most:
+        lines.append(f"  ... and {len(card.entries) - most:,} more, in summary.csv.")
+    return lines
+
+
+def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None = None) -> str:
+    results, card = analysis.results, card or scorecard.of(analysis)
+    parts = [*verdicts(card), ""] if card.entries else []
     if results:
         head = ("sweep", "settings", "records/s", "95%", "MB/s", "p99 ms", "limited by")
-        parts.append(table(head, [_row(result) for result in results[:_MOST_ROWS]], right=(2, 3, 4, 5)))
+        cells = [(*_row(result), _warnings(result)) for result in results[:_MOST_ROWS]]
+        parts.append(table((*head, "warnings" if any(row[-1] for row in cells) else ""), cells, (2, 3, 4, 5)))
     if len(results) > _MOST_ROWS:
         parts.append(f"... and {len(results) - _MOST_ROWS:,} more points, in summary.csv.")
     shown = [result.measured.latency for result in results[:_MOST_ROWS] if result.measured]
@@ -61,13 +74,19 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep]) -> str:
             for row in analysis.run.baselines
         ]
         parts.append(table(("host", "tool", "test", "target", "value", ""), rows, right=(4,)))
-    said = [str(problem) for problem in findings.problems(analysis)]
+    said = [str(problem) for problem in card.problems]
     said += [f"{sweep.name}: {each.claim}" for sweep in sweeps for each in findings.of_sweep(sweep)]
     if said:
         parts += ["", *(paragraph(line, "- ") for line in said[:_MOST_FINDINGS])]
     if len(said) > _MOST_FINDINGS:
         parts.append(f"... and {len(said) - _MOST_FINDINGS:,} more, in report.html.")
+    if analysis.measured:
+        parts += [paragraph(line, "- ") for line in cautions.cold(analysis.run)]
     return "\n".join(parts).strip("\n") or "Nothing was measured."
+
+
+def _warnings(result: Result) -> str:
+    return ", ".join(cautions.gravest(result.measured.cautions)) if result.measured else ""
 
 
 def _row(result: Result) -> tuple[str, ...]:

@@ -1,0 +1,58 @@
+"""The trials that a run scheduled and does not have."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from brokerlab.analysis import words
+from brokerlab.analysis.findings import Finding
+from brokerlab.analysis.results import Analysis, analyse
+from brokerlab.results.folder import RunFolder
+from brokerlab.results.model import Trial
+from brokerlab.trials.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """Trials that `precision` or a decided contest saved are not among them."""
+
+    by_point: Mapping[str, int] = field(default_factory=dict)
+    present: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(self.by_point.values())
+
+
+def read(folder: RunFolder) -> tuple[Analysis, Gaps]:
+    """Both from one pass over trials.jsonl."""
+    run = folder.read()
+    ledger, seen = Ledger(run, []), set()
+
+    def trials() -> Iterator[Trial]:
+        for trial in folder.trials():
+            # The analysis comes first: it refuses a trial of another run.
+            yield trial
+            ledger.add(trial)
+            seen.add((trial.point, trial.repeat))
+
+    analysis = analyse(run, trials())
+    missing = Counter(point.id for stage in range(len(run.stages)) for point, _ in ledger.pending(stage))
+    return analysis, Gaps(missing, len(seen))
+
+
+def problem(analysis: Analysis, gaps: Gaps) -> Finding | None:
+    names = [words.name(each.point) for each in analysis.results if each.point.id in gaps.by_point]
+    share = f"{gaps.total:,} of {words.count(gaps.total + gaps.present, 'trial')}"
+    if analysis.run.status != "complete":
+        return Finding("problem", f"{share} did not run.", f"Of {words.listed(names)}.") if names else None
+    absent = [words.name(each.point) for each in analysis.results if each.status == "not_run"]
+    if not (names or absent):
+        return None
+    what = share if names else f"The trials of {words.count(len(absent), 'point')}"
+    return Finding(
+        "problem",
+        f"{what} {'is' if gaps.total == 1 else 'are'} missing from trials.jsonl, though the run completed.",
+        f"They were of {words.listed(names or absent)}. The figures are from the rest. "
+        "Restore the file, or run the suite again.",
+    )
