@@ -72,6 +72,12 @@ def test_a_bound_missed_at_a_rate_that_held_comes_first(brokerlab, tmp_path):
     assert [row["slo"] for row in summary(folder)] == ["", "missed"]
 
 
+def test_a_verdict_on_a_scaled_suite_says_so(brokerlab, tmp_path):
+    with run_of(tmp_path / "r", "met").editing() as run:
+        run.suite.scale = 0.1
+    assert brokerlab("report", "r")[1].startswith("SLO met, with the suite scaled down to 0.1.")
+
+
 def test_bad_input_exits_2_with_the_fix(brokerlab, tmp_path):
     write(tmp_path / "plain", [Point()], runs.trials(Point(), 900))
     (run_of(tmp_path / "drill", "met").path / "drills.json").write_text("{}")

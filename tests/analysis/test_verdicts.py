@@ -64,7 +64,7 @@ def test_each_bound_has_a_verdict_and_the_point_the_worst():
     assert [each.status for each in verdict.bounds] == ["met", "unsure", "missed", "missed"]
     assert verdict.status == "missed"
     assert str(verdict).startswith("Acknowledgement p99 was 200 ms, against a bound of 40 ms.")
-    assert "p50: met. p95: unsure." in str(verdict)
+    assert "The p50 bound is met. The p95 bound is unsure." in str(verdict)
 
 
 def test_the_bound_is_end_to_end_if_there_are_consumers():

@@ -45,7 +45,11 @@ def problem(analysis: Analysis, gaps: Gaps) -> Finding | None:
     names = [words.name(each.point) for each in analysis.results if each.point.id in gaps.by_point]
     share = f"{gaps.total:,} of {words.count(gaps.total + gaps.present, 'trial')}"
     if analysis.run.status != "complete":
-        return Finding("problem", f"{share} did not run.", f"Of {words.listed(names)}.") if names else None
+        return (
+            Finding("problem", f"{share} did not run.", f"That affects {words.listed(names)}.")
+            if names
+            else None
+        )
     absent = [words.name(each.point) for each in analysis.results if each.status == "not_run"]
     if not (names or absent):
         return None
@@ -53,6 +57,6 @@ def problem(analysis: Analysis, gaps: Gaps) -> Finding | None:
     return Finding(
         "problem",
         f"{what} {'is' if gaps.total == 1 else 'are'} missing from trials.jsonl, though the run completed.",
-        f"They were of {words.listed(names or absent)}. The figures are from the rest. "
+        f"That affects {words.listed(names or absent)}. The figures are from the rest. "
         "Restore the file, or run the suite again.",
     )

@@ -44,6 +44,7 @@ class Scorecard:
     problems: list[Finding]
     whole: bool  # the run ended well, and has all its trials
     gaps: Gaps
+    scale: float = 1.0  # below 1, the rates and times were not the suite's own
 
     @property
     def status(self) -> Status:
@@ -63,6 +64,8 @@ class Scorecard:
         """Such as "SLO missed: of 3 points, 1 missed and 2 met." """
         tally = Counter(each.verdict.status for each in self.entries if each.counts)
         text = f"SLO {self.status}"
+        if self.scale < 1:
+            text += f", with the suite scaled down to {self.scale:g}"
         if tally.total() > 1:
             each = words.listed(f"{tally[status]:,} {status}" for status in WORST_FIRST if tally[status])
             text += f": of {tally.total():,} points, {each}"
@@ -91,7 +94,7 @@ def of(analysis: Analysis, gaps: Gaps | None = None) -> Scorecard:
         analysis.run.status == "failed" and bool(failed) and failed <= headroom
     )
     problems = [*findings.problems(analysis), *filter(None, [lost]), *_stalls(analysis, originals)]
-    return Scorecard(entries, problems, ended_well and not lost, gaps)
+    return Scorecard(entries, problems, ended_well and not lost, gaps, suite.scale)
 
 
 def _headroom(suite: Suite) -> set[str]:

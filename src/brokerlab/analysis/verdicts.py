@@ -66,7 +66,7 @@ class Verdict:
     @property
     def detail(self) -> str:
         reasons = dict.fromkeys(each.why for each in self._deciding)
-        others = [f"{b.percentile}: {b.status}." for b in self.bounds if b.status != self.status]
+        others = [f"The {b.percentile} bound is {b.status}." for b in self.bounds if b.status != self.status]
         return " ".join(filter(None, [*reasons, *others, *self.notes]))
 
     def doubted(self, why: str) -> "Verdict":
@@ -74,7 +74,7 @@ class Verdict:
         found = (
             each
             if each.status == "missed"
-            else replace(each, status="unsure", why=why if each.status == "met" else f"{why} {each.why}")
+            else replace(each, status="unsure", why=why if each.status == "met" else f"{each.why} {why}")
             for each in self.bounds
         )
         return replace(self, bounds=tuple(found))
@@ -166,7 +166,8 @@ def _bound(point: Point, name: str, bound_ms: float, timed: Sequence[_Timed], fa
     if status != "missed" and (lost := _not_carried(point, sample, bound_ms, timed)):
         status, why = "missed", lost
     elif status != "missed" and fault:
-        status, why = "unsure", fault if status == "met" else f"{fault} {why}"
+        why = f"{why} {fault}" if status == "unsure" else fault
+        status = "unsure"
     return Bound(name, bound_ms, status, sample.merged, sample.interval, _reads(point), why)
 
 
