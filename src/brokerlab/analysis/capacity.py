@@ -1,19 +1,31 @@
 """How much more a cluster can take, and how large one must be for a target load."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from brokerlab.analysis import cautions, figures, settings, words
+from brokerlab.analysis import cautions, figures, settings, throughput, verdicts, words
 from brokerlab.analysis.ceiling import holders
-from brokerlab.analysis.limits import LABELS
+from brokerlab.analysis.ranges import ONE_REPEAT, Range
+from brokerlab.analysis.record_bytes import RecordBytes
 from brokerlab.analysis.results import Analysis, Measured
+from brokerlab.analysis.storage import Log
+from brokerlab.analysis.throughput import Basis, Bound, Step
 from brokerlab.analysis.words import number
 from brokerlab.cluster.model import Cluster
 from brokerlab.errors import InputError
+from brokerlab.suite import twins
+from brokerlab.suite.model import Point
 
-Basis = Literal["measured", "extrapolated"]
+__all__ = ["Basis", "Bound", "Capacity", "Scenario", "Target", "plan"]
+
+Failure = Literal["all up", "one broker down", "one zone down"]
+
+# A range is wide if its top is over this many times its bottom. With a wide one from light loads alone,
+# a target over this many times the bottom is not sized.
+_WIDE = 2
 
 
 @dataclass(frozen=True)
@@ -30,23 +42,22 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Bound:
-    resource: str
-    mb_per_s: float  # from the producers, before compression
-    basis: Basis
-    how: str
-
-
-@dataclass(frozen=True)
 class Scenario:
-    """Every figure but the healthy cluster's capacity assumes that capacity grows in step with brokers."""
+    """Every figure but the healthy cluster's capacity assumes that capacity grows in step with brokers.
 
-    name: Literal["all up", "one broker down", "one zone down"]
+    The first figures are the safe ends of their ranges. What the run cannot tell is None.
+    """
+
+    name: Failure
     capacity_mb_per_s: float
     headroom: float  # the share by which the target could grow
     basis: Basis
-    brokers_needed: int
-    disk_bytes_per_broker: float
+    brokers_needed: int | None
+    disk_bytes_per_broker: float | None  # with that many brokers
+    capacity_mb_per_s_high: float | None = None
+    headroom_high: float | None = None
+    brokers_needed_low: int | None = None
+    disk_bytes_per_broker_with_fewest: float | None = None
 
 
 @dataclass(frozen=True)
@@ -60,51 +71,81 @@ class Capacity:
     measured_mb_per_s: float
     retention_seconds: float
     utilisation: float
-    stored_bytes: float  # over all replicas, after compression
-    bounds: list[Bound]  # the first to run out comes first
+    stored_bytes: float  # over all replicas, as the log holds them; the high end
+    bounds: list[Bound]  # the lowest comes first
     scenarios: list[Scenario]
     cautions: list[str]
+    stored_bytes_low: float | None = None
+    bytes_per_record: RecordBytes | None = None
+    compacted: bool = False
+    slo: str | None = None  # the point's verdict: met, missed or unsure
+    slo_detail: str | None = None
+    first_to_run_out: list[str] = field(default_factory=list)  # those that may be; none if unknown
+    declined: str | None = None  # why the brokers needed are not given
+    next_sweep: str | None = None  # for the suite's `sweeps`, in YAML: what would narrow a wide range
 
 
 def plan(analysis: Analysis, target: Target) -> Capacity:
-    measured, cluster = _choose(analysis, target), analysis.run.cluster
+    (chosen, rivals), cluster = _choose(analysis, target), analysis.run.cluster
     if cluster is None:
         raise InputError(f"run {analysis.run.id} does not say what cluster it measured.")
-    point = measured.point
-    siblings = _siblings(analysis, measured)
+    rates = throughput.steps(analysis, chosen, rivals)
+    step = _start(rates, chosen)
+    measured, point = step.measured, step.measured.point
+    log = Log(measured, cluster, target.record_size)
     planned = [
         rate
         for each in analysis.results
         if each.point.sweep == point.sweep
         if (rate := figures.set_rate(each.point))
     ]
-    size = measured.mb_per_s.mean * 1e6 / measured.rate.mean
     records = target.records_per_s or max(planned, default=measured.rate.mean)
-    wanted = target.mb_per_s or records * (target.record_size or size) / 1e6
-    bounds = sorted(_bounds(analysis, measured, siblings, target), key=lambda bound: bound.mb_per_s)
-    stored = (
-        wanted * 1e6 / (measured.compression_ratio or 1) * target.retention_seconds * point.replication_factor
-    )
+    wanted = target.mb_per_s or records * log.size / 1e6
+    storage = log.storage(wanted * 1e6 / log.size, target.retention_seconds)
+
+    bounds = throughput.bounds(analysis, rates, log, target.consumer_groups)
+    unseen = throughput.unmeasured(analysis, bounds)
+    low = min(bounds[0].mb_per_s, max(each.floor for each in rates) if unseen else math.inf)
+    known = Range(low, min((b.mb_per_s_high for b in bounds if b.mb_per_s_high is not None), default=None))
+    declined = _decline(rates, known, wanted)
+    sizer = _Sizer(cluster, point, known, wanted, storage.stored.top, target.utilisation, not declined)
+    size = round(measured.mb_per_s.mean * 1e6 / measured.rate.mean)
     return Capacity(
         point=point.id,
-        description=f"{words.name(point)}: {words.size(round(size))} records, "
+        description=f"{words.name(point)}: {words.size(size)} records, "
         f"{words.count(point.replication_factor, 'replica')}, acks {point.producer.get('acks', 'all')}",
         brokers=cluster.brokers,
-        record_size=round(size),
+        record_size=size,
         target_mb_per_s=wanted,
-        target_records_per_s=wanted * 1e6 / (target.record_size or size),
+        target_records_per_s=wanted * 1e6 / log.size,
         measured_mb_per_s=measured.mb_per_s.mean,
         retention_seconds=target.retention_seconds,
         utilisation=target.utilisation,
-        stored_bytes=stored,
+        stored_bytes=storage.stored.top,
         bounds=bounds,
-        scenarios=list(_scenarios(cluster, measured, bounds[0], wanted, stored, target.utilisation)),
-        cautions=[*_cautions(cluster, measured, target), *cautions.of_run(analysis.run)],
+        scenarios=list(sizer.scenarios("measured" if unseen else bounds[0].basis)),
+        cautions=[
+            *_doubts(rates, step, unseen),
+            *storage.cautions,
+            *_cautions(cluster, measured, target),
+            *cautions.of_run(analysis.run),
+        ],
+        stored_bytes_low=storage.stored.low,
+        bytes_per_record=log.kept,
+        compacted=storage.compacted,
+        slo=step.verdict.status if step.verdict else None,
+        slo_detail=str(step.verdict) if step.verdict else None,
+        first_to_run_out=[] if unseen else _first(bounds, known),
+        declined=declined,
+        next_sweep=_next_sweep(analysis, chosen) if _wide(known) else None,
     )
 
 
-def _choose(analysis: Analysis, target: Target) -> Measured:
-    """The point most like production: the safest settings, through a real client, at the highest rate."""
+def _choose(analysis: Analysis, target: Target) -> tuple[Measured, int]:
+    """The point most like production: the safest settings, through a real client, at the highest rate.
+
+    Also how many points it was picked from by its rate alone.
+    """
     writing = [
         each
         for each in analysis.measured
@@ -112,7 +153,7 @@ def _choose(analysis: Analysis, target: Target) -> Measured:
     ]
     if target.point is not None:
         if chosen := next((each for each in writing if each.point.id == target.point), None):
-            return chosen
+            return chosen, 1
         known = words.listed((each.point.id for each in writing), 8) or "none"
         raise InputError(
             f"--point: {target.point!r} is not a point that wrote to Kafka. This run has {known}."
@@ -123,106 +164,145 @@ def _choose(analysis: Analysis, target: Target) -> Measured:
         )
 
     def likeness(each: Measured) -> tuple[float, ...]:
-        point = each.point
+        point, verdict = each.point, verdicts.judge(each)
         return (
             not each.errors,
             -abs(math.log(point.record_size / target.record_size)) if target.record_size else 0,
             point.replication_factor,
             {"0": 0, "1": 1}.get(point.producer.get("acks", "all"), 2),
             point.driver != "wire",
-            not each.held,
-            each.rate.mean,
+            verdict is not None,
+            verdict.status == "met" if verdict else not each.held,
         )
 
-    return max(writing, key=likeness)
+    scores = [likeness(each) for each in writing]
+    top = max(scores)
+    best = [each for each, score in zip(writing, scores, strict=True) if score == top]
+    rivals = set(twins.originals(each.point for each in best if not each.held).values())
+    return max(best, key=lambda each: each.rate.mean), max(len(rivals), 1)
 
 
-def _siblings(analysis: Analysis, measured: Measured) -> list[Measured]:
-    """The same settings at lower rates."""
-    ours = settings.flat(measured.point)
-    return [
-        each
-        for each in analysis.measured
-        if each.rate.mean <= 0.8 * measured.rate.mean
-        and settings.differing(ours, settings.flat(each.point)) == ["rate"]
-    ]
+def _start(rates: Sequence[Step], chosen: Measured) -> Step:
+    """With a bound, the highest rate that met it; or if none did, the lowest, which came nearest."""
+    if not chosen.point.slo:
+        return next(each for each in rates if each.measured is chosen)
+    return next((each for each in reversed(rates) if each.usable), rates[0])
 
 
-def _bounds(
-    analysis: Analysis, measured: Measured, siblings: Sequence[Measured], target: Target
-) -> list[Bound]:
-    reached, limit, point = measured.mb_per_s.mean, measured.limit, measured.point
-    if target.consumer_groups is not None:
-        groups = target.consumer_groups
-        point = point.model_copy(
-            update={"mode": "end_to_end", "consumers": min(groups, 1), "consumer_groups": groups}
+def _wide(known: Range) -> bool:
+    return known.top > _WIDE * known.low
+
+
+def _first(bounds: Sequence[Bound], known: Range) -> list[str]:
+    if known.high is None:
+        return []
+    # What was seen to run out needs no guess, unless something else is sure to run out before it.
+    if bounds[0].basis == "measured" and bounds[0].mb_per_s_high == known.high:
+        return [bounds[0].resource] if bounds[0].resource != "unknown" else []
+    return [each.resource for each in bounds if each.mb_per_s <= known.high and each.resource != "unknown"]
+
+
+def _decline(rates: Sequence[Step], known: Range, wanted: float) -> str | None:
+    usable = [each for each in rates if each.usable]
+    if not usable:
+        if any(each.verdict and each.verdict.status == "missed" for each in rates):
+            return (
+                "The slo was not met at any rate measured, and more brokers may not mend that. Look at the "
+                "settings that add latency, such as linger.ms, or measure lower rates."
+            )
+        return "No rate measured is known to meet the slo."
+    if not known.low:
+        return "The consumers read nothing, so no rate is known to be carried."
+    light = all(each.measured.held or not each.blames_cluster for each in usable)
+    if light and _wide(known) and wanted > _WIDE * known.low:
+        return (
+            f"The target is {number(wanted / usable[-1].mb_per_s, 2)} times the highest rate known to "
+            "hold, and the run does not show where the cluster's limit is."
         )
-    saturated = limit.name not in ("offered_rate", "load_generator")
-    found = [Bound(limit.name, reached, "measured", limit.evidence)] if saturated else []
-    ratio, ceiling = measured.compression_ratio or 1, analysis.ceilings.of(point)
-    cached = any(each.label == "page cache" for each in measured.cautions)
-    if ceiling and ceiling.disk:
-        # A rate that was sustained past the page cache disproves a lower baseline.
-        allows = ceiling.disk * ratio if cached else max(reached, ceiling.disk * ratio)
-        found.append(Bound("disk", allows, "extrapolated", "From the disk baselines, over the replicas."))
-    if ceiling and ceiling.network:
-        readers = words.count(figures.groups_reading(point), "consumer group")
-        how = f"From the network baselines, with {readers}."
-        found.append(Bound("network", ceiling.network * ratio, "extrapolated", how))
-    if limit.name != "broker_cpu" and (cpu := _cpu_bound(analysis, measured, siblings)):
-        found.append(cpu)
-    how = f"A floor: it was limited by {LABELS[limit.name]}, and nothing shows how much more there is."
-    return found or [Bound("unknown", reached, "measured", how)]
+    return None
 
 
-def _cpu_share(analysis: Analysis, measured: Measured) -> float:
-    """Of what the busiest broker may use; or all the brokers together, if they share a machine."""
-    brokers = [each for each in measured.usage.brokers.values() if each.get("cpu_cores")]
-    shares = [each.get("broker_cpu_cores", 0) / each["cpu_cores"] for each in brokers]
-    if cores := analysis.ceilings.single_machine_cores:
-        shares.append(sum(each.get("broker_cpu_cores", 0) for each in brokers) / cores)
-    return max(shares, default=0)
-
-
-def _cpu_bound(analysis: Analysis, measured: Measured, siblings: Sequence[Measured]) -> Bound | None:
-    share, reached = _cpu_share(analysis, measured), measured.mb_per_s.mean
-    if not share:
-        return None
-    at = f"The brokers used {words.percent(share)} of their CPU at {number(reached)} MB/s"
-    slope, how = share / reached, f"{at}. Taken in proportion, which errs low: batches grow with the load."
-    lower = max(siblings, key=lambda each: each.rate.mean, default=None)
-    if lower and 0 < (less := _cpu_share(analysis, lower)) < share:
-        slope = (share - less) / (reached - lower.mb_per_s.mean)
-        how = f"{at}, and {words.percent(less)} at {number(lower.mb_per_s.mean)}. Taken along that line."
-    return Bound("broker_cpu", reached + max(0, 1 - share) / slope, "extrapolated", how)
+def _next_sweep(analysis: Analysis, chosen: Measured) -> str:
+    """The chosen point again, pushed to its limit."""
+    point = chosen.point
+    ours, base = settings.flat(point), settings.flat(analysis.run.suite.base or Point())
+    fixed: dict[str, object] = {
+        key: ours.get(key, settings.UNSET)
+        for key in settings.differing(ours, base)
+        if settings.section(key) not in throughput.SAME_WORK
+    }
+    if point.slo:
+        fixed |= {"rate": "search", "slo": {name: f"{limit * 1000:g}ms" for name, limit in point.slo.items()}}
+    else:
+        fixed |= {"rate": "max", "producers": "search"}
+    fixed["repeats"] = max(5, 2 * len(chosen.repeats))
+    return f"- name: capacity\n  fixed: {json.dumps(fixed)}"
 
 
 def _zones(cluster: Cluster) -> int:
     return len({host.rack for host in cluster.group("kafka_broker") if host.rack})
 
 
-def _scenarios(
-    cluster: Cluster, measured: Measured, first: Bound, wanted: float, stored: float, utilisation: float
-) -> Iterator[Scenario]:
-    replicas, zones = measured.point.replication_factor, _zones(cluster)
-    used = holders(measured.point, cluster.brokers)
-    each = first.mb_per_s / used
-    working = math.ceil(wanted / (each * utilisation) - 1e-9)
+@dataclass(frozen=True)
+class _Sizer:
+    cluster: Cluster
+    point: Point
+    known: Range  # the capacity of the cluster measured
+    wanted: float
+    stored: float
+    utilisation: float
+    sized: bool
 
-    def scenario(
-        name: Literal["all up", "one broker down", "one zone down"], left: int, needed: int, lost: int
-    ) -> Scenario:
+    def scenarios(self, basis: Basis) -> Iterator[Scenario]:
+        used, zones = holders(self.point, self.cluster.brokers), _zones(self.cluster)
+        left: dict[Failure, int] = {"all up": used, "one broker down": used - 1}
+        if zones > 1:
+            left["one zone down"] = used - math.ceil(used / zones)
+        for name, brokers in left.items():
+            capacity = self.known.times(brokers / used)
+            most = fewest = disk = disk_with_fewest = None
+            if self.sized:
+                most, disk = self._needed(name, self.known.low / used)
+                fewest, disk_with_fewest = self._needed(name, self.known.top / used)
+            yield Scenario(
+                name=name,
+                capacity_mb_per_s=capacity.low,
+                headroom=capacity.low / self.wanted - 1,
+                basis=basis if brokers == used else "extrapolated",
+                brokers_needed=most,
+                disk_bytes_per_broker=disk,
+                capacity_mb_per_s_high=capacity.high,
+                headroom_high=None if capacity.high is None else capacity.high / self.wanted - 1,
+                brokers_needed_low=fewest,
+                disk_bytes_per_broker_with_fewest=disk_with_fewest,
+            )
+
+    def _needed(self, failure: Failure, each: float) -> tuple[int, float]:
+        """Brokers that carry `each` MB/s, and the disk for each of them."""
+        replicas, zones = self.point.replication_factor, _zones(self.cluster)
+        working = max(1, math.ceil(self.wanted / (each * self.utilisation) - 1e-9))
+        if failure == "one zone down":
+            # The fewest brokers, spread evenly, of which `working` are outside the fullest zone.
+            needed = max(working + math.ceil(working / (zones - 1)), replicas)
+            lost = math.ceil(needed / zones)
+        else:
+            lost = int(failure == "one broker down")
+            needed = max(working + lost, replicas)
         # The survivors must have room for every replica, though no more than one copy each.
-        disk = stored / max(needed - lost, replicas) / utilisation
-        basis = first.basis if left == used else "extrapolated"
-        return Scenario(name, each * left, each * left / wanted - 1, basis, needed, disk)
+        return needed, self.stored / max(needed - lost, replicas) / self.utilisation
 
-    yield scenario("all up", used, max(working, replicas), 0)
-    yield scenario("one broker down", used - 1, max(working + 1, replicas), 1)
-    if zones > 1:
-        # The fewest brokers, spread evenly, of which `working` are outside the fullest zone.
-        needed = max(working + math.ceil(working / (zones - 1)), replicas)
-        yield scenario("one zone down", used - math.ceil(used / zones), needed, math.ceil(needed / zones))
+
+def _doubts(rates: Sequence[Step], start: Step, unseen: Sequence[str]) -> Iterator[str]:
+    """Why the range is as it is."""
+    if unseen:
+        yield f"The run has no figures for {words.listed(unseen)}, so only the rate reached is counted on."
+    for each in rates:
+        if each.verdict and not each.usable and each is not start and each.measured.point.rate != "max":
+            yield f"At {number(each.mb_per_s)} MB/s the slo was {each.verdict.status}. {each.verdict}"
+    if not all(each.settled for each in rates):
+        yield "Some trials had not settled, so they set no top to the range. Raise benchmark_warmup_limit."
+    if any(each.measured.mb_per_s.half_width is None for each in rates):
+        yield f"One repeat shows no noise, so a factor of {ONE_REPEAT:g} either way is assumed for it."
 
 
 def _cautions(cluster: Cluster, measured: Measured, target: Target) -> Iterator[str]:
@@ -242,8 +322,6 @@ def _cautions(cluster: Cluster, measured: Measured, target: Target) -> Iterator[
         yield f"It ran with {words.count(groups, 'consumer group')}. Only the network bound allows for yours."
     elif not groups:
         yield "No consumers ran in this point. Give --consumer-groups, or measure an end_to_end point."
-    if measured.compression_ratio is None:
-        yield "The driver did not report its compression, so none is assumed."
-    if point.rate != "search" and not measured.held:
+    if point.rate != "search" and not measured.held and not point.slo:
         yield "At full speed latency is unbounded. `rate: search` finds the capacity within a latency bound."
     yield from (str(each) for each in measured.cautions if each.figure == "rate" and each.label != "note")
