@@ -143,7 +143,7 @@ def _row(point: Point, found: _Found, rows: int) -> Row:
 def _cell(column: list[list[tuple[Analysis, Measured]]], figure: Estimate, change: Change | None) -> Cell:
     every = [each for runs in column for _, each in runs]
     mb_per_s = _pool([[each.mb_per_s for _, each in runs] for runs in column]).mean
-    compression = figures.mean(each.compression_ratio for each in every)
+    compression = figures.mean(each.log_ratio for each in every)
     return Cell(
         figure=figure,
         rate=_pool([[each.rate for _, each in runs] for runs in column]),

@@ -11,6 +11,7 @@ from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.ceiling import Ceiling, Ceilings
 from brokerlab.analysis.latency import Latencies
 from brokerlab.analysis.limits import Limit
+from brokerlab.analysis.record_bytes import metered
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.usage import Series, Usage
 from brokerlab.errors import InputError
@@ -76,8 +77,14 @@ class Measured:
         return fmean(ratios) if ratios else None
 
     @property
+    def log_ratio(self) -> float | None:
+        """Bytes of values over bytes in the log, with keys and framing if the brokers counted them."""
+        each = None if self.point.mode == "consume" else metered(self.usage, self.rate.mean)
+        return self.mb_per_s.mean * 1e6 / self.rate.mean / each if each else self.compression_ratio
+
+    @property
     def ceiling_share(self) -> float | None:
-        if not self.ceiling or not (ratio := self.compression_ratio):
+        if not self.ceiling or not (ratio := self.log_ratio):
             return None
         return self.mb_per_s.mean / ratio / self.ceiling.mb_per_s
 
