@@ -18,6 +18,8 @@ Status = Literal["met", "missed", "unsure"]
 # One or two repeats give no useful interval, so repeats that are all far to one side of the bound decide
 # too: by this factor for one repeat, its square root for two, and so on.
 CLEAR = 4.0
+# A rare slow trial raises a percentile and no fast one lowers it, so a few repeats tend to flatter it.
+_LEAST_CLEAR_TO_MEET = 3.0
 # Repeats can fall in one bucket of the histogram, which does not make them free of noise.
 _LEAST_SPREAD = 0.01
 # The spread of the logarithm that is assumed when advising how many repeats should follow a single one.
@@ -80,7 +82,7 @@ def few_enough(sample: Sample, bound_ms: float) -> bool:
 
 
 def within(sample: Sample, bound_ms: float) -> bool:
-    interval, margin = sample.interval, CLEAR ** (1 / len(sample.by_repeat))
+    interval, margin = sample.interval, max(CLEAR ** (1 / len(sample.by_repeat)), _LEAST_CLEAR_TO_MEET)
     clear = max(sample.by_repeat) * margin <= bound_ms or (interval is not None and interval[1] <= bound_ms)
     return clear and few_enough(sample, bound_ms)
 

@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from brokerlab.analysis import bounds, figures, words
 from brokerlab.analysis.bounds import Sample, Status
+from brokerlab.analysis.results import Measured, Result
 from brokerlab.results import histogram
 from brokerlab.results.histogram import Distribution
 from brokerlab.results.model import Latency, Measurement
 from brokerlab.suite.model import Point
 from brokerlab.trials.search import holds
-
-# The trial loop may judge a point, and the results are built on the trial loop's ledger.
-if TYPE_CHECKING:
-    from brokerlab.analysis.results import Measured, Result
 
 WORST_FIRST: tuple[Status, ...] = ("missed", "unsure", "met")
 # The records that queue up in a pause take time to clear, so it delays those due for this many times as long.
@@ -87,7 +83,7 @@ def worst(statuses: Sequence[Status]) -> Status:
     return min(statuses, key=WORST_FIRST.index)
 
 
-def judge(measured: "Measured") -> Verdict | None:
+def judge(measured: Measured) -> Verdict | None:
     """None if the point has no `slo`."""
     verdict = of_measurements(measured.point, measured.measurements)
     if verdict is None:
@@ -102,7 +98,7 @@ def judge(measured: "Measured") -> Verdict | None:
     return verdict
 
 
-def of_result(result: "Result") -> Verdict | None:
+def of_result(result: Result) -> Verdict | None:
     """As `judge`, and also for a point that failed, was skipped or never ran."""
     if result.measured:
         return judge(result.measured)
