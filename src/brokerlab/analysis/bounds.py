@@ -58,16 +58,18 @@ class Sample:
         """At 95%. It is laid around the merged figure, so that no verdict can contradict that."""
         if (spread := self.spread) is None:
             return None
-        factor = math.exp(min(_reach(spread, len(self.by_repeat)), 50))
-        return self.merged / factor, self.merged * factor
+        down, up = (math.exp(min(_reach(spread, len(self.by_repeat), way), 50)) for way in (False, True))
+        return self.merged / down, self.merged * up
 
     def over(self, bound_ms: float) -> int:
         """How many records were slower."""
         return int(self.whole.counts[self.whole.values / 1000 > bound_ms].sum())
 
 
-def _reach(spread: float, repeats: int) -> float:
-    return float(stdtrit(repeats - 1, 1 - ALPHA / 2)) * spread / math.sqrt(repeats)
+def _reach(spread: float, repeats: int, upward: bool) -> float:
+    """Student's, on a log scale. Upward it also allows for slow trials not yet seen; 4 is by simulation."""
+    quantile = float(stdtrit(repeats - 1, 1 - ALPHA / 2))
+    return (quantile + (4 * spread if upward else 0)) * spread / math.sqrt(repeats)
 
 
 def too_many(late: int, records: int, allowed: float) -> bool:
@@ -118,7 +120,8 @@ def what_would_tell(sample: Sample, bound_ms: float) -> str:
     else:
         seen = f"One repeat decides only if it is {CLEAR:g} times over or under the bound"
     gap, spread = abs(math.log(max(sample.merged, 1e-3) / bound_ms)), sample.spread or _USUAL_SPREAD
-    enough = next((n for n in range(max(3, repeats + 1), _MOST_REPEATS + 1) if _reach(spread, n) < gap), None)
+    more = range(max(3, repeats + 1), _MOST_REPEATS + 1)
+    enough = next((n for n in more if _reach(spread, n, sample.merged < bound_ms) < gap), None)
     if enough is None:
         return f"{seen}. It would take over {max(_MOST_REPEATS, repeats)} repeats to tell: raise `duration`."
     return f"{seen}. About {enough} repeats should tell."
