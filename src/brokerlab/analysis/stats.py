@@ -1,8 +1,10 @@
 """Intervals over repeats, differences between points, and when to stop repeating."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import statistics
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from scipy.special import stdtr, stdtrit
 
@@ -14,6 +16,35 @@ SMALLEST_DIFFERENCE = 0.01
 # the truth as seldom as 90% of the time. Widening it by this much restores about 95% in simulation.
 EARLY_STOP_WIDENING = 1.25
 FEWEST_REPEATS = 3
+# An effect "could have been seen" if it would be found this often.
+POWER = 0.8
+_MOST_REPEATS = 1000
+# A sole winner's own repeats are held to a level this many times as lax, if it has as many rivals.
+_MOST_LENIENCY = 4
+_MARGIN = 1.5
+
+# A variance, and its degrees of freedom. Noise in rates and latencies is proportional to them, so
+# variances are on a log scale.
+_Part = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """What the estimates of alike points of one run have in common."""
+
+    freedom: float  # of all their trials' noise together
+    visit_variance: float = 0.0  # of the log of the shift that one visit to a stage gives all its trials
+    visit_freedom: float = 1.0
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Where a pooled estimate's error comes from."""
+
+    pool: Pool
+    pooled: _Part  # of its mean, from the noise of trials
+    alone: _Part  # the same, going by its own trials only
+    visits: Mapping[int, float]  # the share of its trials in each visit
 
 
 @dataclass(frozen=True)
@@ -23,11 +54,17 @@ class Estimate:
     mean: float
     n: int
     error: float | None  # the standard error
+    noise: Noise | None = field(default=None, compare=False, repr=False)  # None if it is of its own repeats
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of `error`."""
+        return _combined(_parts(self))[1] if self.noise else self.n - 1
 
     @property
     def half_width(self) -> float | None:
         """Of the 95% interval."""
-        return None if self.error is None else self.error * float(stdtrit(self.n - 1, 1 - ALPHA / 2))
+        return None if self.error is None else self.error * float(stdtrit(self.freedom, 1 - ALPHA / 2))
 
     @property
     def low(self) -> float | None:
@@ -41,7 +78,7 @@ class Estimate:
         return None if half is None else self.mean + half
 
     def times(self, factor: float) -> "Estimate":
-        return Estimate(self.mean * factor, self.n, None if self.error is None else self.error * factor)
+        return replace(self, mean=self.mean * factor, error=None if self.error is None else self.error * factor)
 
 
 def estimate(values: Sequence[float], stopped_early: bool = False) -> Estimate:
@@ -78,7 +115,7 @@ class Change:
 
 
 def change(before: Estimate, after: Estimate, comparisons: float = 1) -> Change | None:
-    """Welch's interval for the ratio, widened so that all of `comparisons` hold together 95% of the time.
+    """The interval for the ratio, widened so that all of `comparisons` hold together 95% of the time.
 
     There is none from a figure of zero.
     """
@@ -89,21 +126,94 @@ def change(before: Estimate, after: Estimate, comparisons: float = 1) -> Change 
         return Change(ratio - 1, None, None)
     if after.mean <= 0:
         return Change(-1.0, -1.0, -1.0)
-    # Noise in rates and latencies is proportional to them, so the interval is built on a log scale.
-    first, second = (before.error / before.mean) ** 2, (after.error / after.mean) ** 2
-    if first + second < 1e-24:
-        return Change(ratio - 1, ratio - 1, ratio - 1)
-    freedom = (first + second) ** 2 / (first**2 / (before.n - 1) + second**2 / (after.n - 1))
-    reach = float(stdtrit(freedom, 1 - ALPHA / 2 / comparisons)) * math.sqrt(first + second)
-    spread = math.exp(min(reach, 50))
+    spread = math.exp(_reach(_parts_of_ratio(before, after), comparisons))
     return Change(ratio - 1, ratio / spread - 1, ratio * spread - 1)
 
 
-def differ(first: Estimate, second: Estimate, comparisons: int = 1) -> bool:
+def _parts(figure: Estimate, alone: bool = False) -> tuple[_Part, _Part]:
+    """From its trials, and from its visits."""
+    if not (noise := figure.noise):
+        return (((figure.error or 0) / figure.mean) ** 2, figure.n - 1), (0, 1)
+    weight = sum(share**2 for share in noise.visits.values())
+    visits = noise.pool.visit_variance * weight, noise.pool.visit_freedom
+    return noise.alone if alone else noise.pooled, visits
+
+
+def _parts_of_ratio(first: Estimate, second: Estimate, alone: bool = False) -> tuple[_Part, _Part]:
+    trials, visits = map(_combined, zip(_parts(first, alone), _parts(second, alone), strict=True))
+    one, other = first.noise, second.noise
+    if not (one and other and one.pool is other.pool):
+        return trials, visits
+    # A visit that both points were in shifted both, and their noise was estimated from the same trials.
+    pool = one.pool
+    apart = sum((one.visits.get(v, 0) - other.visits.get(v, 0)) ** 2 for v in {*one.visits, *other.visits})
+    return (trials[0], min(trials[1], pool.freedom)), (pool.visit_variance * apart, pool.visit_freedom)
+
+
+def _combined(parts: Sequence[_Part]) -> _Part:
+    """Their sum, by Satterthwaite's rule."""
+    total = sum(variance for variance, _ in parts)
+    if not total:
+        return 0.0, 1.0
+    return total, 1 / sum((variance / total) ** 2 / freedom for variance, freedom in parts)
+
+
+def _reach(parts: Sequence[_Part], comparisons: float, power: float = 0.5) -> float:
+    """The log of the ratio that would be told from 1 with this power."""
+    variance, freedom = _combined(parts)
+    errors = float(stdtrit(freedom, 1 - ALPHA / 2 / comparisons) + stdtrit(freedom, power))
+    return min(errors * math.sqrt(variance), 50) if variance > 1e-24 else 0.0
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """How small a difference between two figures could have been seen, as a share of the lower."""
+
+    share: float
+    # How many of each would show half of that. None if no number would: restarts move the figures too much.
+    repeats: int | None
+
+
+def resolution(first: Estimate, second: Estimate, comparisons: float = 1) -> Resolution | None:
+    """None if either figure is zero, or has no interval."""
+    if first.error is None or second.error is None or min(first.mean, second.mean) <= 0:
+        return None
+    now = statistics.harmonic_mean([first.n, second.n])
+    tests = [
+        (_parts_of_ratio(first, second), comparisons),
+        (_parts_of_ratio(first, second, alone=True), math.sqrt(comparisons)),
+    ]
+
+    def visible(repeats: float) -> float:
+        reaches = (
+            _reach([(variance * now / repeats, freedom * (repeats - 1) / (now - 1)), visits], level, POWER)
+            for ((variance, freedom), visits), level in tests
+        )
+        return math.expm1(max(reaches))
+
+    share = visible(now)
+    more = range(math.floor(now) + 1, _MOST_REPEATS)
+    place = bisect_left(more, True, key=lambda repeats: visible(repeats) <= share / 2)
+    return Resolution(max(share, SMALLEST_DIFFERENCE), more[place] if place < len(more) else None)
+
+
+def differ(first: Estimate, second: Estimate, comparisons: float = 1) -> bool:
     """Do two figures differ by more than their noise?"""
+    return _differ(first, second, comparisons, math.sqrt(comparisons))
+
+
+def _differ(first: Estimate, second: Estimate, comparisons: float, alone: float) -> bool:
+    """A noisy point whose few repeats agree by luck borrows too small a noise from the others.
+
+    So the two points' own repeats must bear the difference out, at the level of `alone` comparisons.
+    """
     larger, smaller = sorted((first, second), key=lambda figure: -figure.mean)
     found = change(larger, smaller, comparisons)
-    return found is not None and found.significant
+    if found is None or not found.significant:
+        return False
+    if smaller.mean <= 0:
+        return True
+    return math.log(larger.mean / smaller.mean) > _reach(_parts_of_ratio(larger, smaller, alone=True), alone)
 
 
 @dataclass(frozen=True)
@@ -119,7 +229,7 @@ class Ranking:
         return bool(self.beaten) and not self.tied
 
 
-def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families: int = 1) -> Ranking:
+def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families: float = 1) -> Ranking:
     """Which is best, and which it beats. `families` is how many such rankings share the 5% risk.
 
     A sole winner must pass a test against every rival. That gets harder with each rival, so it needs no
@@ -128,9 +238,12 @@ def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families:
     sign = 1 if higher_is_better else -1
     best = max(range(len(estimates)), key=lambda place: sign * estimates[place].mean)
     rivals = [place for place in range(len(estimates)) if place != best]
-    if all(differ(estimates[best], estimates[place], families) for place in rivals):
+    # With few rivals, chance alone would use up all the risk, and leave none for unequal noise or spares.
+    strict = families * (_MARGIN if len(rivals) < 3 else 1)
+    alone = strict / min(max(len(rivals), 1), _MOST_LENIENCY)
+    if all(_differ(estimates[best], estimates[place], strict, alone) for place in rivals):
         return Ranking(best, tuple(rivals), ())
-    pairs = math.comb(len(estimates), 2) * families
+    pairs = math.comb(len(estimates), 2) * families * _MARGIN
     beaten = {place for place in rivals if differ(estimates[best], estimates[place], pairs)}
     return Ranking(best, tuple(sorted(beaten)), tuple(place for place in rivals if place not in beaten))
 
