@@ -1,16 +1,17 @@
 """What a run found, in plain words."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from brokerlab.analysis import durability, figures, settings, words
+from brokerlab.analysis import durability, figures, settings, verdicts, words
 from brokerlab.analysis.baselines import stragglers
 from brokerlab.analysis.limits import LABELS
 from brokerlab.analysis.results import Analysis, Measured
-from brokerlab.analysis.stats import change
-from brokerlab.analysis.sweeps import Contest, Sweep, broke, choices
+from brokerlab.analysis.stats import SMALLEST_DIFFERENCE, change, differ, resolution, risk_shares
+from brokerlab.analysis.sweeps import Contest, Sweep, broke, choices, missed
 from brokerlab.analysis.words import number
 
 Tone = Literal["winner", "tie", "fact", "problem"]
@@ -97,39 +98,98 @@ def _chosen(measured: Measured) -> str:
 
 def _contest(contest: Contest) -> Finding:
     ranking, best, by_rate = contest.ranking, contest.best, contest.metric == "rate"
-    given = f"At {words.settings(contest.given)}: " if contest.given else ""
-    values = [each.mean for each in contest.estimates]
-    if not ranking.beaten:
-        span = f"from {number(min(values))} to {number(max(values))}"
-        span = f"Rates ran {span} records/s" if by_rate else f"p99 ran {span} ms"
-        if any(each.n < 2 for each in contest.estimates):
-            return Finding(
-                "tie", f"{given}No winner can be named.", f"{span}; one repeat cannot show the noise."
-            )
-        return Finding(
-            "tie", f"{given}No clear winner.", f"{span}, which the noise between repeats could explain."
-        )
-
-    nearest = min(ranking.beaten, key=lambda place: abs(values[place] - values[ranking.best]))
-    rival = contest.entrants[nearest]
-    figure = _rate(best) if by_rate else f"Its p99 averaged {number(values[ranking.best])} ms"
-    if gain := change(contest.estimates[nearest], contest.estimates[ranking.best]):
-        way = "above" if by_rate else "below"
-        figure += (
-            f", {words.percent(abs(gain.share))} {way} {_chosen(rival)} (95% interval {words.interval(gain)})"
-        )
-    detail = [f"{figure}."]
-    if durability.at_stake(settings.flat(best.point), settings.flat(rival.point)):
-        detail.append("These settings also differ in how safe the records are.")
-    if by_rate and best.limit.name in ("offered_rate", "load_generator"):
-        detail.append(f"It was limited by {LABELS[best.limit.name]}, so the brokers may take more.")
-    if ranking.winner:
-        claim = f"{_chosen(best)} {'is fastest' if by_rate else 'has the lowest latency'}."
+    if ranking.beaten:
+        claim, detail = _won(contest)
+    elif ranking.tied:
+        claim, detail = _tied(contest)
     else:
-        leaders = words.listed([_chosen(best), *(_chosen(contest.entrants[place]) for place in ranking.tied)])
-        claim = f"{leaders} lead, and cannot be told apart."
-        detail[0] = f"The best of them, {_chosen(best)}: {detail[0][0].lower()}{detail[0][1:]}"
-    return Finding("winner" if ranking.winner else "tie", given + claim, " ".join(detail))
+        claim, detail = f"Only {_chosen(best)} is left to choose.", f"{_figure(contest)}."
+    if contest.barred:
+        out = (f"{_chosen(contest.entrants[place])} {why}" for place, why in contest.barred.items())
+        claim += f" Not ranked: {words.listed(out)}."
+    if ranking.beaten and missed(best):
+        claim += f" But {_chosen(best)} missed its slo."
+    if ranking.beaten and by_rate and best.limit.name in ("offered_rate", "load_generator"):
+        detail += f" It was limited by {LABELS[best.limit.name]}, so the brokers may take more."
+    given = f"At {words.settings(contest.given)}: " if contest.given else ""
+    return Finding("winner" if ranking.winner and not missed(best) else "tie", given + claim, detail)
+
+
+def _figure(contest: Contest) -> str:
+    if contest.metric == "rate":
+        return f"{_chosen(contest.best)} reached {_rate(contest.best)}"
+    return f"{_chosen(contest.best)} had a mean p99 of {number(contest.estimates[contest.ranking.best].mean)} ms"
+
+
+def _nearest_first(contest: Contest, places: Iterable[int]) -> list[int]:
+    best = contest.estimates[contest.ranking.best]
+    return sorted(places, key=lambda place: abs(contest.estimates[place].mean - best.mean))
+
+
+def _against(contest: Contest, place: int, other: int) -> str:
+    """Such as "50% above acks=all (95% interval +40% to +61%)"."""
+    name, found = _chosen(contest.entrants[other]), change(contest.estimates[other], contest.estimates[place])
+    if found is None:
+        return f"above {name}, which is at 0"
+    way = "above" if found.share > 0 else "below"
+    return f"{words.percent(abs(found.share))} {way} {name} (95% interval {words.interval(found)})"
+
+
+def _won(contest: Contest) -> tuple[str, str]:
+    ranking, by_rate = contest.ranking, contest.metric == "rate"
+    beaten, tied = _nearest_first(contest, ranking.beaten), _nearest_first(contest, ranking.tied)
+    rival, detail = contest.entrants[beaten[0]], [f"{_figure(contest)}."]
+    if ranking.winner:
+        second = beaten.pop(0)
+        won = "is fastest" if by_rate else "has the lowest mean p99"
+        claims = [f"{_chosen(contest.best)} {won}: {_against(contest, ranking.best, second)}."]
+    else:
+        second = tied[0]
+        leaders = words.listed(_chosen(contest.entrants[place]) for place in (ranking.best, *tied))
+        claims = [f"{leaders} lead, and cannot be told apart."]
+        detail.append(" ".join(_unseen(contest, second)))
+    # Of many, the nearest and the furthest give the range.
+    pairs = math.comb(len(contest.entrants), 2) * contest.families
+    for place in dict.fromkeys([*beaten[:1], *beaten[-1:]]):
+        sizes = [_against(contest, place, ranking.best)]
+        if len(beaten) == 1 and differ(contest.estimates[place], contest.estimates[second], pairs):
+            sizes.append(_against(contest, place, second))
+        lost = "is slower" if by_rate else "has a higher mean p99"
+        claims.append(f"{_chosen(contest.entrants[place])} {lost}: {words.listed(sizes)}.")
+    if between := beaten[1:-1]:
+        claims.append(f"Between those: {words.listed(_chosen(contest.entrants[place]) for place in between)}.")
+    if durability.at_stake(settings.flat(contest.best.point), settings.flat(rival.point)):
+        detail.append("These settings also differ in how safe the records are.")
+    return " ".join(claims), " ".join(filter(None, detail))
+
+
+def _tied(contest: Contest) -> tuple[str, str]:
+    ranking = contest.ranking
+    level = [contest.estimates[place] for place in (ranking.best, *ranking.tied)]
+    span = f"from {number(min(e.mean for e in level))} to {number(max(e.mean for e in level))}"
+    span = f"Rates ran {span} records/s" if contest.metric == "rate" else f"Mean p99 ran {span} ms"
+    if any(each.n < 2 for each in level):
+        return "No winner can be named.", f"{span}; one repeat cannot show the noise."
+    claim = " ".join(["No clear winner.", *_unseen(contest, _nearest_first(contest, ranking.tied)[-1])])
+    return claim, f"{span}, which the noise between repeats could explain."
+
+
+def _unseen(contest: Contest, rival: int) -> Iterator[str]:
+    """The smallest difference between the leader and a rival that would have shown, and how to see less."""
+    shares = risk_shares(len(contest.entrants) - len(contest.barred), contest.families)
+    if not (found := resolution(contest.estimates[contest.ranking.best], contest.estimates[rival], shares)):
+        return
+    if found.share >= 100:
+        yield "The noise could hide any difference."
+    else:
+        what = "rate" if contest.metric == "rate" else "mean p99"
+        yield f"A difference in {what} under {words.percent(found.share)} could have been missed."
+    if found.repeats is None:
+        yield "More repeats would not halve that: each restart moves the figures too."
+    elif found.share < 100 and found.share > 2 * SMALLEST_DIFFERENCE:
+        yield f"About {found.repeats:,} repeats would show {words.percent(found.share / 2)}."
+    elif found.share >= 100:
+        yield "Run more repeats, or longer trials."
 
 
 def _set_rates(sweep: Sweep) -> Iterator[Finding]:
@@ -149,11 +209,22 @@ def _set_rates(sweep: Sweep) -> Iterator[Finding]:
     else:
         top = number(max(figures.set_rate(each.point) or 0 for each in held))
         several = len({each.point.rate for each in held}) > 1
+        claim = f"Every set rate was held, up to {top} records/s" if several else f"All held {top} records/s"
         yield Finding(
             "fact",
-            f"Every set rate was held, up to {top} records/s." if several else f"All held {top} records/s.",
+            f"{claim}{_but(held)}.",
             "That plateau is only the offered rate: it says nothing of capacity.",
         )
+
+
+def _but(held: list[Measured]) -> str:
+    """So that a rate that held does not read as a bound that was met."""
+    statuses = Counter(verdict.status for each in held if (verdict := verdicts.judge(each)))
+    for status in ("missed", "unsure"):
+        if statuses[status]:
+            where = f" at {statuses[status]:,} of {len(held):,} points" if len(held) > 1 else ""
+            return f", but the slo {'was missed' if status == 'missed' else 'is unsure'}{where}"
+    return ""
 
 
 def _ramp(sweep: Sweep) -> Finding:
@@ -212,7 +283,7 @@ def _span(measured: list[Measured]) -> Finding:
         claim = f"The total stopped rising at {rate}, with {producers}."
     elif offered := figures.set_rate(point):
         claim = (
-            f"Held {rate}{_p99(first)}."
+            f"Held {rate}{_p99(first)}{_but([first])}."
             if first.held
             else f"Reached {rate}, short of the {number(offered)} set."
         )

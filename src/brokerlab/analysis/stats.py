@@ -229,6 +229,14 @@ class Ranking:
         return bool(self.beaten) and not self.tied
 
 
+def risk_shares(points: int, families: float = 1) -> float:
+    """Into how many parts the risk is cut for the test of a sole winner among so many points.
+
+    With few rivals, chance alone would use it all, and leave none for unequal noise or spare repeats.
+    """
+    return families * (_MARGIN if points <= 3 else 1)
+
+
 def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families: float = 1) -> Ranking:
     """Which is best, and which it beats. `families` is how many such rankings share the 5% risk.
 
@@ -238,8 +246,7 @@ def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families:
     sign = 1 if higher_is_better else -1
     best = max(range(len(estimates)), key=lambda place: sign * estimates[place].mean)
     rivals = [place for place in range(len(estimates)) if place != best]
-    # With few rivals, chance alone would use up all the risk, and leave none for unequal noise or spares.
-    strict = families * (_MARGIN if len(rivals) < 3 else 1)
+    strict = risk_shares(len(estimates), families)
     alone = strict / min(max(len(rivals), 1), _MOST_LENIENCY)
     if all(_differ(estimates[best], estimates[place], strict, alone) for place in rivals):
         return Ranking(best, tuple(rivals), ())

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from brokerlab.analysis import figures, verdicts
 from brokerlab.analysis.results import Measured, Result
 from brokerlab.analysis.stats import Estimate, Ranking, rank
 from brokerlab.suite.model import Point, Scalar
@@ -28,6 +29,9 @@ class Contest:
     metric: Metric
     estimates: list[Estimate]
     ranking: Ranking
+    # The entrants that the ranking leaves out, by place, each with why: such as "missed its slo".
+    barred: dict[int, str] = field(default_factory=dict)
+    families: int = 1  # the contests of its sweep, which share the risk
 
     @property
     def best(self) -> Measured:
@@ -76,12 +80,30 @@ def contests(results: Sequence[Result]) -> list[Contest]:
         if measured and result.status == "ok" and not measured.errors and not point.ramp:
             alike[point.mode, point.rate, point.record_size, tuple(work(point).items())].append(measured)
     fields = [found for members in alike.values() if (found := _field(members))]
-    return [
-        Contest(
-            work(entrants[0].point), entrants, metric, values, rank(values, metric == "rate", len(fields))
-        )
-        for entrants, metric, values in fields
-    ]
+    return [_contest(*each, len(fields)) for each in fields]
+
+
+def _contest(entrants: list[Measured], metric: Metric, values: list[Estimate], families: int) -> Contest:
+    """A point that failed at what was asked of it leads only if all did."""
+    ranking, barred = rank(values, metric == "rate", families), {}
+    faults = {place: fault for place, each in enumerate(entrants) if (fault := _fault(each))}
+    if len(faults) < len(entrants) and faults.keys() & {ranking.best, *ranking.tied}:
+        sound = [place for place in range(len(entrants)) if place not in faults]
+        among = rank([values[place] for place in sound], metric == "rate", families)
+        beaten, tied = (tuple(sound[place] for place in places) for places in (among.beaten, among.tied))
+        ranking, barred = Ranking(sound[among.best], beaten, tied), faults
+    return Contest(work(entrants[0].point), entrants, metric, values, ranking, barred, families)
+
+
+def _fault(measured: Measured) -> str | None:
+    if figures.set_rate(measured.point) and not measured.held:
+        return "fell short of its set rate"
+    return "missed its slo" if missed(measured) else None
+
+
+def missed(measured: Measured) -> bool:
+    verdict = verdicts.judge(measured)
+    return verdict is not None and verdict.status == "missed"
 
 
 def _field(members: list[Measured]) -> tuple[list[Measured], Metric, list[Estimate]] | None:

@@ -59,7 +59,7 @@ def work(cases: Sequence[Case], shape: Shape) -> Estimate:
     """For a cloud lab's deadline and spending limit."""
     timed = [{"duration": staging.seconds(case), "warmup": 0, "repeats": 1} for case in cases]
     points = [case.point.model_copy(update=update) for case, update in zip(cases, timed, strict=True)]
-    return estimate(Suite(name="drills", points=points), shape)
+    return estimate(Suite(name="drills", points=points), shape, twins=False)
 
 
 def plan(lab: Lab, names: list[str], config_dirs: Mapping[str, str], say: Say) -> list[Case]:

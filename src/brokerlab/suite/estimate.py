@@ -1,11 +1,14 @@
 """How long a suite takes, and how much it writes and sends. These are guesses for planning, never results."""
 
+from collections import Counter
 from dataclasses import dataclass
 
+from brokerlab.analysis.stats import FEWEST_REPEATS
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
+from brokerlab.suite.twins import families, to_run
 from brokerlab.trials import probes
-from brokerlab.trials.schedule import count_stages
+from brokerlab.trials.schedule import count_stages, most_spares
 
 # What each broker is taken to write or read at `rate: max`, replicas included.
 ASSUMED_BYTES_PER_S = 200_000_000
@@ -20,7 +23,7 @@ _USUAL_PROBES = 6
 
 @dataclass(frozen=True)
 class Estimate:
-    """The trials of the points that are not skipped, with every repeat. Deployment is not counted."""
+    """The trials of the points that are not skipped, with every spare repeat. Deployment is not counted."""
 
     points: int
     trials: int
@@ -37,13 +40,14 @@ class Estimate:
         return self.produced_bytes + self.consumed_bytes + self.replicated_bytes
 
 
-def estimate(suite: Suite, shape: Shape) -> Estimate:
-    """The work in `suite`."""
+def estimate(suite: Suite, shape: Shape, twins: bool = True) -> Estimate:
+    """The work in `suite`. Without `twins`, identical points each run."""
     points = [point for point in suite.points if not point.skipped]
     stages = count_stages(suite, shape.kafka_version)
     seconds = max(0, stages - 1) * shape.brokers * _RESTART_S
     disk = produced = consumed = replicated = 0.0
-    for point in points:
+    running = _with_spares(points, shape) if twins else points
+    for point in running:
         for run in _runs(point):
             run_seconds, written = _work(run, shape)
             seconds += point.repeats * run_seconds
@@ -53,8 +57,27 @@ def estimate(suite: Suite, shape: Shape) -> Estimate:
             produced += point.repeats * written
             replicated += point.repeats * written * (point.replication_factor - 1)
             consumed += point.repeats * written * (point.consumer_groups if point.consumers else 0)
-    trials = sum(point.repeats for point in points)
+    trials = sum(point.repeats for point in running)
     return Estimate(len(points), trials, stages, seconds, *map(round, (disk, produced, consumed, replicated)))
+
+
+def _with_spares(points: list[Point], shape: Shape) -> list[Point]:
+    """The points that run, had every repeat that twins and `precision` can save gone to the longest trials."""
+    running, members = to_run(points), families(points)
+    sizes = Counter(point.sweep for point in points)
+    repeats, places = {}, []
+    for point in running:
+        may_stop = any(each.precision for each in members[point.id])
+        repeats[point.id] = min(point.repeats, FEWEST_REPEATS) if may_stop else point.repeats
+        seconds = sum(_work(run, shape)[0] for run in _runs(point))
+        places.append((-seconds, False, point.repeats - repeats[point.id], point.id))
+        if point.slo or any(sizes[each.sweep] > 1 for each in members[point.id]):
+            places.append((-seconds, True, most_spares(point), point.id))
+    left = sum(point.repeats for point in points) - sum(repeats.values())
+    for *_, room, name in sorted(places):
+        repeats[name] += min(room, left)
+        left -= min(room, left)
+    return [p if p.repeats == repeats[p.id] else p.model_copy(update={"repeats": repeats[p.id]}) for p in running]
 
 
 def _runs(point: Point) -> list[Point]:

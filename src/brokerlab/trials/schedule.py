@@ -9,16 +9,19 @@ from brokerlab.kafka_keys import is_dynamic
 from brokerlab.profile.jvm import UNSET
 from brokerlab.results.model import Stage
 from brokerlab.suite.model import Point, Suite
+from brokerlab.suite.twins import to_run
 
 # Those that need a restart come first, so that sorting puts stages that differ in the others side by side.
 _SECTIONS = ("jvm", "broker", "zookeeper", "disk", "kernel")
+# Two settings that change nothing stay open for ever, and must not take every spare.
+_MOST_SPARES_PER_REPEAT = 2
 _THREAD_POOLS = re.compile(
     r".*(\.threads|\.threads\.per\.data\.dir|\.thread\.pool\.size)|num\.replica\.fetchers"
 )
 
 
 def schedule(suite: Suite, seed: int, kafka_version: str) -> list[Stage]:
-    """Every repeat of every point that is not skipped, once.
+    """Every repeat of every point that is not skipped, once. Of identical points, only the first is run.
 
     Stages are visited forward with the first half of the repeats, then backward with the rest, so a slow
     drift weighs on all alike and shows in their intervals. In a visit, each round of repeats is shuffled.
@@ -33,6 +36,13 @@ def schedule(suite: Suite, seed: int, kafka_version: str) -> list[Stage]:
 def count_stages(suite: Suite, kafka_version: str) -> int:
     """How many stages `schedule` would give."""
     return len(_visits(suite, kafka_version))
+
+
+def most_spares(point: Point) -> int:
+    """How many spare repeats a point may get. One repeat asks for no interval, and so for no contest."""
+    if point.ramp or "search" in (point.rate, point.producers) or point.repeats < 2:
+        return 0
+    return _MOST_SPARES_PER_REPEAT * point.repeats
 
 
 def live_settings(point: Point, kafka_version: str) -> dict[str, str]:
@@ -66,11 +76,10 @@ def steps(key: str, current: str | None, wanted: str) -> list[str]:
 
 def _visits(suite: Suite, kafka_version: str) -> list[tuple[dict[str, Any], list[tuple[Point, range]]]]:
     groups: dict[tuple[Any, ...], tuple[dict[str, Any], list[Point]]] = {}
-    for point in suite.points:
-        if not point.skipped:
-            overrides = stage_overrides(point, kafka_version)
-            settings = (tuple(sorted(overrides.get(section, {}).items())) for section in _SECTIONS)
-            groups.setdefault((point.profile or "", *settings), (overrides, []))[1].append(point)
+    for point in to_run(suite.points):
+        overrides = stage_overrides(point, kafka_version)
+        settings = (tuple(sorted(overrides.get(section, {}).items())) for section in _SECTIONS)
+        groups.setdefault((point.profile or "", *settings), (overrides, []))[1].append(point)
     ordered = [groups[key] for key in sorted(groups)]
     if not ordered:
         return []
