@@ -103,7 +103,7 @@ def _contest(contest: Contest) -> Finding:
     elif ranking.tied:
         claim, detail = _tied(contest)
     else:
-        claim, detail = f"Only {_chosen(best)} is left to choose.", f"{_figure(contest)}."
+        claim, detail = f"{_chosen(best)} is the only choice.", f"{_figure(contest)}."
     if contest.barred:
         out = (f"{_chosen(contest.entrants[place])} {why}" for place, why in contest.barred.items())
         claim += f" Not ranked: {words.listed(out)}."
@@ -118,7 +118,9 @@ def _contest(contest: Contest) -> Finding:
 def _figure(contest: Contest) -> str:
     if contest.metric == "rate":
         return f"{_chosen(contest.best)} reached {_rate(contest.best)}"
-    return f"{_chosen(contest.best)} had a mean p99 of {number(contest.estimates[contest.ranking.best].mean)} ms"
+    return (
+        f"{_chosen(contest.best)} had a mean p99 of {number(contest.estimates[contest.ranking.best].mean)} ms"
+    )
 
 
 def _nearest_first(contest: Contest, places: Iterable[int]) -> list[int]:
@@ -157,7 +159,9 @@ def _won(contest: Contest) -> tuple[str, str]:
         lost = "is slower" if by_rate else "has a higher mean p99"
         claims.append(f"{_chosen(contest.entrants[place])} {lost}: {words.listed(sizes)}.")
     if between := beaten[1:-1]:
-        claims.append(f"Between those: {words.listed(_chosen(contest.entrants[place]) for place in between)}.")
+        claims.append(
+            f"Between those: {words.listed(_chosen(contest.entrants[place]) for place in between)}."
+        )
     if durability.at_stake(settings.flat(contest.best.point), settings.flat(rival.point)):
         detail.append("These settings also differ in how safe the records are.")
     return " ".join(claims), " ".join(filter(None, detail))

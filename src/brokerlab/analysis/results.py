@@ -1,23 +1,25 @@
 """A run's trials, gathered into a result for each point."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Literal
 
-from brokerlab.analysis import cautions, figures, latency, limits, stats, words
+from brokerlab.analysis import alike, cautions, figures, latency, limits, words
 from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.ceiling import Ceiling, Ceilings
 from brokerlab.analysis.latency import Latencies
 from brokerlab.analysis.limits import Limit
 from brokerlab.analysis.record_bytes import metered
+from brokerlab.analysis.pooling import Fitted, Sample
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.usage import Series, Usage
 from brokerlab.errors import InputError
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Measurement, Run, SearchStep, Trial
 from brokerlab.suite.model import Point
+from brokerlab.suite.twins import families
 
 Status = Literal["ok", "failed", "skipped", "not_run"]
 
@@ -31,6 +33,8 @@ class Repeat:
     limit: Limit
     search: list[SearchStep]
     usage: Usage = field(default_factory=lambda: Usage({}))
+    started: float = 0.0  # Unix time
+    stage: int = 0
 
 
 @dataclass(frozen=True)
@@ -113,9 +117,10 @@ class Analysis:
 
 @dataclass
 class _Pile:
-    repeats: dict[int, Repeat] = field(default_factory=dict)
-    failures: dict[int, str] = field(default_factory=dict)
-    usages: dict[int, Usage] = field(default_factory=dict)
+    """The trials of a point and its twins, by point and repeat. An older run ran the twins apart."""
+
+    repeats: dict[tuple[str, int], Repeat] = field(default_factory=dict)
+    failures: dict[tuple[str, int], str] = field(default_factory=dict)
     in_force: dict[str, str] = field(default_factory=dict)
     skipped: str | None = None
     series: Series | None = None
@@ -129,6 +134,8 @@ def analyse(run: Run, trials: Iterable[Trial]) -> Analysis:
     """One pass over the trials. Only one repeat's metrics are kept whole: they are most of a run's bulk."""
     points = {point.id: point for point in run.suite.points}
     ceilings = Ceilings(run.cluster, run.baselines)
+    alike_points = families(points.values())
+    original = {point.id: name for name, members in alike_points.items() for point in members}
     piles: dict[str, _Pile] = defaultdict(_Pile)
     for trial in trials:
         if trial.point not in points:
@@ -136,24 +143,86 @@ def analyse(run: Run, trials: Iterable[Trial]) -> Analysis:
                 f"run {run.id}: trials.jsonl has a trial of {trial.point!r}, and run.json has no such point. "
                 "The two files must come from one run."
             )
-        pile = piles[trial.point]
+        pile, key = piles[original[trial.point]], (trial.point, trial.repeat)
         if trial.status == "skipped":
             pile.skipped = trial.reason or "skipped"
         elif trial.status == "failed" or not trial.measurement:
-            pile.failures[trial.repeat] = trial.reason or "failed"
+            pile.failures[key] = trial.reason or "failed"
         else:
             series = Series.of(trial)
             usage = Usage.of(series)
             limit = limits.limited_by(points[trial.point], trial.measurement, usage, ceilings)
-            pile.repeats[trial.repeat] = Repeat(trial.repeat, trial.measurement, limit, trial.search, usage)
-            pile.usages[trial.repeat] = usage
-            pile.failures.pop(trial.repeat, None)
+            pile.repeats[key] = Repeat(
+                trial.repeat,
+                trial.measurement,
+                limit,
+                trial.search,
+                usage,
+                trial.started.timestamp(),
+                trial.stage,
+            )
+            pile.failures.pop(key, None)
             if not pile.series:
                 pile.series = series.coarse()
                 pile.in_force = _in_force(trial)
-    return Analysis(
-        run, [_result(point, piles[point.id], run, ceilings) for point in points.values()], ceilings
-    )
+    drafts = {name: _Draft.of(alike_points[name], pile) for name, pile in piles.items() if pile.repeats}
+    rates = alike.fit(draft.rates() for draft in drafts.values())
+    p99s = alike.fit(found for draft in drafts.values() if (found := draft.p99s()))
+    measured = {
+        name: _measure(draft, piles[name], rates[name], p99s.get(name), run, ceilings)
+        for name, draft in drafts.items()
+    }
+    results = [
+        _result(point, piles[original[point.id]], measured.get(original[point.id]), run)
+        for point in points.values()
+    ]
+    return Analysis(run, results, ceilings)
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A point's repeats, before its noise is pooled with that of the others."""
+
+    point: Point
+    repeats: list[Repeat]
+    stopped_early: bool
+    end_to_end: Latencies | None
+    acknowledged: Latencies | None
+
+    @classmethod
+    def of(cls, twins: Sequence[Point], pile: _Pile) -> "_Draft":
+        repeats = sorted(pile.repeats.values(), key=lambda repeat: repeat.number)
+        if len({name for name, _ in pile.repeats}) > 1:
+            repeats.sort(key=lambda repeat: repeat.started)
+            repeats = [replace(repeat, number=number) for number, repeat in enumerate(repeats)]
+        return cls(
+            twins[0],
+            repeats,
+            any(each.precision is not None and len(repeats) < each.repeats for each in twins),
+            latency.summarise([each.measurement.end_to_end_latency for each in repeats]),
+            latency.summarise([each.measurement.produce_latency for each in repeats]),
+        )
+
+    @property
+    def measurements(self) -> list[Measurement]:
+        return [repeat.measurement for repeat in self.repeats]
+
+    def rates(self) -> tuple[str, Hashable, Sample]:
+        values = [figures.records_per_s(figures.main_flow(self.point, each)) for each in self.measurements]
+        return self.point.id, alike.rate_kind(self.point, self.measurements), self._sample(values)
+
+    def p99s(self) -> tuple[str, Hashable, Sample] | None:
+        main = self.end_to_end or self.acknowledged
+        if not main or not main.p99_by_repeat:
+            return None
+        kind = alike.latency_kind(self.point, self.measurements, main.origin, main is self.end_to_end)
+        # Where a repeat timed nothing, the others' p99 cannot be matched to their times, and stand alone.
+        whole = len(main.p99_by_repeat) == len(self.repeats)
+        return self.point.id, kind if whole else self.point.id, self._sample(main.p99_by_repeat)
+
+    def _sample(self, values: Sequence[float]) -> Sample:
+        times, visits = [each.started for each in self.repeats], [each.stage for each in self.repeats]
+        return Sample(values, times, visits, self.stopped_early)
 
 
 def _in_force(trial: Trial) -> dict[str, str]:
@@ -164,8 +233,9 @@ def _in_force(trial: Trial) -> dict[str, str]:
     return {key: ", ".join(found) for key, found in values.items()}
 
 
-def _result(point: Point, pile: _Pile, run: Run, ceilings: Ceilings) -> Result:
-    measured = _measure(point, pile, pile.series, run, ceilings) if pile.series else None
+def _result(point: Point, pile: _Pile, measured: Measured | None, run: Run) -> Result:
+    if measured and measured.point is not point:
+        measured = replace(measured, point=point)
     if pile.failures:
         return Result(
             point, "failed", " ".join(dict.fromkeys(pile.failures.values())), len(pile.failures), measured
@@ -178,35 +248,55 @@ def _result(point: Point, pile: _Pile, run: Run, ceilings: Ceilings) -> Result:
     return Result(point, "not_run", reason, 0, None)
 
 
-def _measure(point: Point, pile: _Pile, series: Series, run: Run, ceilings: Ceilings) -> Measured:
-    repeats = [pile.repeats[number] for number in sorted(pile.repeats)]
-    measurements = [repeat.measurement for repeat in repeats]
-    flows = [figures.main_flow(point, each) for each in measurements]
-    early = point.precision is not None and len(repeats) < point.repeats
-    rate = stats.estimate([figures.records_per_s(flow) for flow in flows], early)
-    end_to_end = latency.summarise([each.end_to_end_latency for each in measurements])
-    acknowledged = latency.summarise([each.produce_latency for each in measurements])
+def _measure(
+    draft: _Draft, pile: _Pile, rate: Fitted, p99: Fitted | None, run: Run, ceilings: Ceilings
+) -> Measured:
+    assert pile.series
+    point, repeats, measurements = draft.point, draft.repeats, draft.measurements
+    end_to_end, acknowledged = draft.end_to_end, draft.acknowledged
     main = end_to_end or acknowledged
-    warnings = cautions.of_point(point, measurements, rate, main, run.cluster)
+    flows = [figures.main_flow(point, each) for each in measurements]
+    records = sum(map(figures.records_per_s, flows))
+    mb_per_record = sum(map(figures.mb_per_s, flows)) / records if records else 0.0
+    warnings = [
+        *cautions.of_point(point, measurements, rate.estimate, main, run.cluster),
+        *_adjusted(rate, p99),
+    ]
     if pile.failures:
         meaning = "Some trials of this point failed. The figures are from the others, and may flatter it."
         warnings.insert(0, Caution("trials failed", "rate", meaning))
     return Measured(
         point=point,
         repeats=repeats,
-        rate=rate,
-        mb_per_s=stats.estimate([figures.mb_per_s(flow) for flow in flows], early),
+        rate=rate.estimate,
+        mb_per_s=rate.estimate.times(mb_per_record),
         latency=main,
         ack_latency=acknowledged if end_to_end else None,
-        p99=stats.estimate(main.p99_by_repeat, early) if main and main.p99_by_repeat else None,
-        usage=Usage.mean(list(pile.usages.values())),
+        p99=p99.estimate if p99 else None,
+        usage=Usage.mean([repeat.usage for repeat in repeats]),
         limit=_majority([repeat.limit for repeat in repeats]),
         ceiling=ceilings.of(point),
-        series=series,
+        series=pile.series,
         in_force=pile.in_force,
         end_to_end=end_to_end is not None,
         cautions=warnings,
     )
+
+
+def _adjusted(rate: Fitted, p99: Fitted | None) -> Iterator[Caution]:
+    meaning = "The figures moved in the course of the run, so this one is adjusted to the run's average."
+    found: dict[cautions.Figure, tuple[str, Fitted | None]] = {
+        "rate": ("rate", rate),
+        "latency": ("mean p99", p99),
+    }
+    for figure, (name, fitted) in found.items():
+        if fitted and fitted.adjustment is not None:
+            detail = (
+                f"The {name} is {words.percent(fitted.adjustment, True)} from the plain mean of its repeats."
+            )
+            yield Caution(
+                "drift removed" if figure == "rate" else "p99 drift removed", figure, meaning, detail
+            )
 
 
 def _majority(verdicts: Sequence[Limit]) -> Limit:

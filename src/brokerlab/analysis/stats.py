@@ -20,7 +20,8 @@ FEWEST_REPEATS = 3
 POWER = 0.8
 _MOST_REPEATS = 1000
 # A sole winner's own repeats are held to a level this many times as lax, if it has as many rivals.
-_MOST_LENIENCY = 4
+_MOST_LENIENCY = 3
+# The risk is cut by this much, to leave room for unequal noise and for the looks that spare repeats take.
 _MARGIN = 1.5
 
 # A variance, and its degrees of freedom. Noise in rates and latencies is proportional to them, so
@@ -78,7 +79,13 @@ class Estimate:
         return None if half is None else self.mean + half
 
     def times(self, factor: float) -> "Estimate":
-        return replace(self, mean=self.mean * factor, error=None if self.error is None else self.error * factor)
+        # Scaled to nothing, it has no noise on a log scale.
+        return replace(
+            self,
+            noise=self.noise if factor else None,
+            mean=self.mean * factor,
+            error=None if self.error is None else self.error * factor,
+        )
 
 
 def estimate(values: Sequence[float], stopped_early: bool = False) -> Estimate:

@@ -17,13 +17,13 @@ Floats = NDArray[np.float64]
 _GRID = np.arange(np.log(1e-5), np.log(300), 0.1)
 _LEAST_VARIANCE = 1e-8
 # How widely the log of a point's standard deviation scatters, and how likely that is before any trial.
-_SCATTERS = {0.1: 0.5, 0.4: 0.3, 1.0: 0.2}
+_SCATTERS = {0.1: 0.35, 0.4: 0.35, 1.0: 0.3}
 # The share of points whose noise has nothing to do with the others', and how far off theirs is.
-_ODD_SHARE, _ODD_SCATTER = 0.1, 2.0
+_ODD_SHARE, _ODD_SCATTER = 0.15, 2.0
 
 
 def moderate(squares: Floats, freedom: Floats) -> tuple[Floats, Floats]:
-    """From each point's sum of squared residuals and their degrees of freedom, its variance and that one's."""
+    """Each point's variance and degrees of freedom, from its sum of squared residuals and theirs."""
     squares = np.maximum(squares, _LEAST_VARIANCE * freedom)
     fit = -np.outer(freedom, _GRID) - np.outer(squares / 2, np.exp(-2 * _GRID))
     likelihood = np.exp(fit - fit.max(axis=1, keepdims=True))
@@ -48,7 +48,9 @@ def _hypotheses() -> tuple[Floats, Floats]:
         heights: Floats = np.exp(-0.5 * (np.subtract.outer(_GRID, _GRID) / scatter) ** 2) / scatter
         return heights
 
-    kernel = np.vstack([(1 - _ODD_SHARE) * bell(each) + _ODD_SHARE * bell(_ODD_SCATTER) for each in _SCATTERS])
+    kernel = np.vstack(
+        [(1 - _ODD_SHARE) * bell(each) + _ODD_SHARE * bell(_ODD_SCATTER) for each in _SCATTERS]
+    )
     return kernel, np.repeat(list(_SCATTERS.values()), len(_GRID))
 
 

@@ -62,7 +62,7 @@ def estimate(suite: Suite, shape: Shape, twins: bool = True) -> Estimate:
 
 
 def _with_spares(points: list[Point], shape: Shape) -> list[Point]:
-    """The points that run, had every repeat that twins and `precision` can save gone to the longest trials."""
+    """The points that run, with all that twins and `precision` can save spent on the longest trials."""
     running, members = to_run(points), families(points)
     sizes = Counter(point.sweep for point in points)
     repeats, places = {}, []
@@ -77,7 +77,9 @@ def _with_spares(points: list[Point], shape: Shape) -> list[Point]:
     for *_, room, name in sorted(places):
         repeats[name] += min(room, left)
         left -= min(room, left)
-    return [p if p.repeats == repeats[p.id] else p.model_copy(update={"repeats": repeats[p.id]}) for p in running]
+    return [
+        p if p.repeats == repeats[p.id] else p.model_copy(update={"repeats": repeats[p.id]}) for p in running
+    ]
 
 
 def _runs(point: Point) -> list[Point]:

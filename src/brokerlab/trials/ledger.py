@@ -30,7 +30,7 @@ class Ledger:
                 self._unvisited[point].add(index)
         self._last_visit = {point: max(visits) for point, visits in self._unvisited.items()}
         self._families = families(run.suite.points)
-        # The points that each one runs for. An earlier release scheduled twins too, and those run for themselves.
+        # The points that each one runs for. A twin that an older run scheduled runs for itself.
         self._runs_for = {point.id: [point] for point in run.suite.points}
         for original, (_, *twins) in self._families.items():
             self._runs_for[original] += [twin for twin in twins if twin.id not in self._last_visit]
