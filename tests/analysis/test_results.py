@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from hdrh.histogram import HdrHistogram
 
 from brokerlab.analysis import cautions, findings, sweeps
 from brokerlab.analysis.baselines import stragglers
@@ -7,7 +10,7 @@ from brokerlab.analysis.results import analyse
 from brokerlab.errors import InputError
 from brokerlab.results.model import Flow, Latency
 from brokerlab.suite.model import Point
-from tests.support import runs
+from tests.support import runs, simulation
 
 
 def measure(point, trials, **fields):
@@ -125,3 +128,99 @@ def test_a_ramp_says_where_it_broke():
 def test_trials_of_another_run_are_refused():
     with pytest.raises(InputError, match="no such point"):
         analyse(runs.run([Point()]), [runs.trial(Point(id="other/1"), 0, 5)])
+
+
+def claims(points, trials):
+    found = sweeps.group(analyse(runs.run(points), trials).results)
+    return " ".join(each.claim for sweep in found for each in findings.of_sweep(sweep))
+
+
+def test_twins_share_their_trials_whether_they_ran_once_or_apart():
+    first, twin = Point(id="a/1", sweep="a"), Point(id="b/1", sweep="b", varied={"threads": 1})
+    for trials, n, mean in (
+        (runs.trials(first, 1000), 3, 1000),
+        (runs.trials(first, 1000) + runs.trials(twin, 2000), 6, 1500),
+    ):
+        one, other = analyse(runs.run([first, twin]), trials).measured
+        assert (one.point, other.point) == (first, twin)
+        assert (one.rate, one.latency, one.p99) == (other.rate, other.latency, other.p99)
+        assert (one.rate.n, one.rate.mean) == (n, pytest.approx(mean))
+        assert [each.number for each in other.repeats] == list(range(n))
+
+
+def test_twins_never_beat_each_other():
+    assert "No clear winner" in swept(runs.sweep("again", "repeats", [3, 4]), [1000, 3000])
+
+
+def test_only_figures_of_one_kind_share_their_noise():
+    flat_out, paced = simulation.linger(4), runs.sweep("paced", "threads", [2, 3, 4], rate=500)
+    noisy = [each for point in flat_out for each in runs.trials(point, 9000, noise=0.1)]
+    steady = [each for point in paced for each in runs.trials(point, 500)]
+    together = analyse(runs.run([*flat_out, *paced]), noisy + steady).measured
+    apart = analyse(runs.run(flat_out), noisy).measured + analyse(runs.run(paced), steady).measured
+    assert [(e.rate, e.p99) for e in together] == [(e.rate, e.p99) for e in apart]
+    assert together[0].rate.half_width < 0.7 * measure(flat_out[0], noisy[:3]).rate.half_width
+    assert together[0].mb_per_s.high == pytest.approx(together[0].rate.high * 1024 / 1e6)
+
+
+def test_a_figure_that_was_adjusted_for_drift_says_so():
+    for drift, adjusted in ((lambda share: 1 + share, True), (lambda share: 1, False)):
+        analysis, _ = simulation.World(simulation.linger(4), {}, 0.01, drift=drift).run(1)
+        for each in analysis.measured:
+            assert ("drift removed" in {caution.label for caution in each.cautions}) is adjusted
+            assert (each.rate.mean != pytest.approx(sum(each.rates) / 3)) is adjusted
+
+
+def test_a_restart_shifts_only_comparisons_across_it():
+    points = [*simulation.linger(2), *simulation.heaps(2)]
+    gains = {"linger/2": 1.06, "heap/2": 1.06}
+    analysis, _ = simulation.World(points, gains, 0.003).run(1)
+    within, across = (str(findings.of_sweep(sweep)[0]) for sweep in sweeps.group(analysis.results))
+    assert "linger.ms=1 is fastest" in within
+    assert "No clear winner" in across
+    assert "each restart moves the figures" in across
+
+
+def test_a_claim_names_the_slower_point_though_the_leaders_tie():
+    points = runs.sweep("batch", "producer.batch.size", [16384, 65536, 262144])
+    pairs = zip(points, [4000, 10_200, 10_000], strict=True)
+    text = claims(points, [each for point, rate in pairs for each in runs.trials(point, rate, noise=0.12)])
+    assert "cannot be told apart. batch.size=16384 is slower: 61% below batch.size=65536 (95% interval" in text
+    assert "and 60% below batch.size=262144 (95% interval" in text
+
+
+def test_a_tie_says_what_could_have_been_seen():
+    points = simulation.linger(2)
+    text = claims(points, [each for point in points for each in runs.trials(point, 1000, noise=0.05)])
+    found = re.search(r"under (\d+)% could have been missed. About (\d+) repeats would show ([\d.]+)%", text)
+    seen, repeats, then = map(float, found.groups())
+    assert 12 < seen < 25
+    assert 5 < repeats < 12
+    assert then == pytest.approx(seen / 2, abs=0.5)
+
+
+def test_a_latency_contest_speaks_of_the_mean_p99():
+    points = simulation.linger(2, rate=1000)
+    text = said(points, runs.trials(points[0], 1000, p50_ms=5) + runs.trials(points[1], 1000, p50_ms=10))
+    assert "linger.ms=0 has the lowest mean p99: 50% below" in text
+    assert text.count("p99") == text.count("mean p99")
+
+
+def test_a_point_that_misses_its_slo_does_not_win():
+    points = simulation.linger(2, rate=1000, slo={"p50": 0.004})
+    # Every record takes 5 ms: the lower p99 of the two, but a median over the bound.
+    level = HdrHistogram(1, 3_600_000_000, 3)
+    level.record_value(5000, 20_000)
+    flat = Latency(origin="due", histograms=[level.encode().decode()])
+    trials = runs.trials(points[0], 1000, produce_latency=flat) + runs.trials(points[1], 1000, p50_ms=3)
+    text = claims(points, trials)
+    assert "linger.ms=1 is the only choice. Not ranked: linger.ms=0 missed its slo." in text
+    assert "All held 1,000 records/s, but the slo was missed at 1 of 2 points." in text
+    assert "but the slo was missed" in claims(points[:1], trials[:3])
+
+
+def test_a_point_that_misses_its_rate_does_not_win():
+    points = simulation.linger(2, rate=1000)
+    uneven = [runs.trial(points[0], n, rate) for n, rate in enumerate([970, 1100, 1100])]
+    text = claims(points, uneven + runs.trials(points[1], 1000))
+    assert "linger.ms=1 is the only choice. Not ranked: linger.ms=0 fell short of its set rate." in text

@@ -5,6 +5,7 @@ import pytest
 
 from brokerlab.inputs.document import shipped_names
 from brokerlab.suite.load import load_suite
+from brokerlab.suite.twins import to_run
 from brokerlab.trials.schedule import count_stages, live_settings, schedule, stage_overrides, steps
 from tests.support.suites import point_of, suite_of
 
@@ -14,7 +15,7 @@ VERSION = "4.4.0"
 @pytest.mark.parametrize("name", shipped_names("suite"))
 def test_every_trial_runs_once_under_its_own_settings(name):
     suite = load_suite(name)
-    points = {point.id: point for point in suite.points if not point.skipped}
+    points = {point.id: point for point in to_run(suite.points)}
     stages = schedule(suite, 1, VERSION)
     assert len(stages) == count_stages(suite, VERSION)
     ran = Counter(trial for stage in stages for trial in stage.trials)

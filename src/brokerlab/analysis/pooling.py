@@ -113,14 +113,13 @@ class _Drift:
 
 
 def _fit(samples: Sequence[Sample]) -> list[Fitted]:
-    widening = np.array([EARLY_STOP_WIDENING**2 if each.stopped_early else 1 for each in samples])
     trials = _Trials(samples, np.ones(len(samples)))
     logs = np.log(trials.values)
     if trials.freedom().sum() < _SOME_FREEDOM:
         return [Fitted(estimate(each.values, each.stopped_early)) for each in samples]
 
     def noise(logs: Floats, freedom: Floats) -> tuple[Floats, Floats]:
-        return moderate(trials.sums(trials.residuals(logs) ** 2) * widening, freedom)
+        return moderate(trials.sums(trials.residuals(logs) ** 2), freedom)
 
     freedom = trials.freedom()
     variances, freedoms = noise(logs, freedom)
@@ -140,6 +139,8 @@ def _fit(samples: Sequence[Sample]) -> list[Fitted]:
     means = trials.means(np.exp(logs)) if drifts else plain
     added = sum((drift.variance for drift in drifts), np.zeros(len(samples)))
     pooled = np.column_stack([variances / trials.counts + added, freedoms])
+    # Repeats that stopped because they agreed understate their own noise. In the pool the others offset that.
+    widening = np.array([EARLY_STOP_WIDENING**2 if each.stopped_early else 1 for each in samples])
     squares = trials.sums(trials.residuals(logs) ** 2) * widening
     own = np.column_stack([squares / np.maximum(freedom, _SOME_FREEDOM) / trials.counts + added, freedom])
     alone = np.where(freedom[:, None] >= _SOME_FREEDOM, own, pooled)
