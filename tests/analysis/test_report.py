@@ -20,13 +20,13 @@ def test_summary_has_a_row_for_each_point(brokerlab, tmp_path):
     folder = everything(tmp_path / "a run")
     status, out, _ = brokerlab("report", "a run")
     assert status == 0
-    assert re.search(r"batch.size=16384 +80,000 +\+-5.0% +81.9", out)
+    assert re.search(r"batch.size=16384 +80,000 +\+-2.5% +81.9", out)
     rows = {row["point"]: row for row in summary(folder)}
     assert list(rows) == [point.id for point in folder.read().suite.points]
     first = rows["batch/1"]
     assert (first["sweep"], first["producer.batch.size"], first["producer.acks"]) == ("batch", "16384", "")
     assert (first["records_per_s"], first["mb_per_s"], first["errors"]) == ("80000", "81.92", "0")
-    assert float(first["records_per_s_low"]) == pytest.approx(80_000 - 4.3027 * 1600 / 3**0.5, abs=1)
+    assert float(first["records_per_s_low"]) == pytest.approx(80_000 * (1 - 0.0253), abs=10)
     assert float(first["p50_ms"]) == pytest.approx(12.5, rel=0.02)
     assert float(first["p95_ms"]) < float(first["p99_ms"]) < float(first["p999_ms"]) < float(first["max_ms"])
     assert rows["linger/1"]["limited_by"] == "offered_rate"

@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 
 import pytest
 from hdrh.histogram import HdrHistogram
@@ -9,6 +10,7 @@ from brokerlab.analysis.figures import headline
 from brokerlab.analysis.results import analyse
 from brokerlab.errors import InputError
 from brokerlab.results.model import Flow, Latency
+from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point
 from tests.support import runs, simulation
 
@@ -185,7 +187,9 @@ def test_a_claim_names_the_slower_point_though_the_leaders_tie():
     points = runs.sweep("batch", "producer.batch.size", [16384, 65536, 262144])
     pairs = zip(points, [4000, 10_200, 10_000], strict=True)
     text = claims(points, [each for point, rate in pairs for each in runs.trials(point, rate, noise=0.12)])
-    assert "cannot be told apart. batch.size=16384 is slower: 61% below batch.size=65536 (95% interval" in text
+    assert (
+        "cannot be told apart. batch.size=16384 is slower: 61% below batch.size=65536 (95% interval" in text
+    )
     assert "and 60% below batch.size=262144 (95% interval" in text
 
 
@@ -224,3 +228,21 @@ def test_a_point_that_misses_its_rate_does_not_win():
     uneven = [runs.trial(points[0], n, rate) for n, rate in enumerate([970, 1100, 1100])]
     text = claims(points, uneven + runs.trials(points[1], 1000))
     assert "linger.ms=1 is the only choice. Not ranked: linger.ms=0 fell short of its set rate." in text
+
+
+def test_a_real_cold_run_shows_the_small_batch_slower():
+    """Thousands of records a second, in the order in which `quick` ran on a new cluster."""
+    ran = (
+        "codec/1 87 acks/2 48 batch-size/3 57 codec/2 54 codec/3 38 batch-size/2 32 batch-size/1 10 "
+        "acks/1 141 codec/3 54 codec/2 128 codec/1 109 batch-size/1 29 batch-size/2 96 batch-size/3 136 "
+        "acks/1 149 acks/2 85 codec/3 108 codec/2 220 batch-size/2 117 codec/1 159 batch-size/3 175 "
+        "acks/2 153 batch-size/1 67 acks/1 167"
+    )
+    points = {point.id: point for point in load_suite("quick").points}
+    trials = [
+        runs.trial(points[name], n // 8, int(rate) * 1000).model_copy(
+            update={"started": runs.STARTED + timedelta(seconds=6 * n)}
+        )
+        for n, (name, rate) in enumerate(re.findall(r"(\S+) (\d+)", ran))
+    ]
+    assert re.search(r"16384 is slower: \d+% below batch.size=262144", claims(list(points.values()), trials))

@@ -62,7 +62,9 @@ def test_a_clear_drift_is_taken_out_and_noise_is_not():
     assert [each.estimate.mean for each in fitted(noise, times)] == pytest.approx(noise.mean(axis=1))
     rising = noise * np.exp(0.03 * (times - 5.5))
     assert np.ptp(rising.mean(axis=1)) > 8
-    assert [each.estimate.mean for each in fitted(rising, times)] == pytest.approx([100] * 4, abs=0.5)
+    assert [each.estimate.mean for each in fitted(rising, times)] == pytest.approx(
+        [rising.mean()] * 4, abs=0.5
+    )
 
 
 def test_the_smallest_visible_effect_is_found_four_times_in_five():
@@ -71,5 +73,5 @@ def test_the_smallest_visible_effect_is_found_four_times_in_five():
     seen = stats.resolution(first, second)
     for repeats, gain in ((5, seen.share), (seen.repeats, seen.share / 2)):
         pairs = random.lognormal(0, 0.05, (1000, 2, repeats)) * [[1], [1 + gain]]
-        found = [stats.differ(*map(stats.estimate, pair)) for pair in pairs.tolist()]
+        found = [stats.rank([*map(stats.estimate, pair)]).winner for pair in pairs.tolist()]
         assert np.mean(found) == pytest.approx(0.8, abs=0.06)

@@ -67,7 +67,8 @@ def test_a_run_gives_the_same_figures(tmp_path):
     build(RunFolder(folder))
     with (folder / "summary.csv").open(newline="", encoding="utf-8") as file:
         rates = {row["point"]: float(row["records_per_s"]) for row in csv.DictReader(file) if row["p99_ms"]}
-    assert rates == pytest.approx({"batch-size/3": 166_980 / 3, "end-to-end/1": 15_119 / 3}, abs=1)
+    twins = dict.fromkeys(["batch-size/3", "acks/1", "codec/1"], 166_980 / 3)
+    assert rates == pytest.approx(twins | {"end-to-end/1": 15_119 / 3}, abs=1)
 
 
 @pytest.mark.parametrize(("bound", "status"), [(0.005, "missed"), (0.2, "unsure"), (10, "unsure")])

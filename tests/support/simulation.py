@@ -64,7 +64,7 @@ class World:
     visit_shift: float = 0.0  # the standard deviation of what a restart does
 
     def run(self, seed):
-        """The analysis of one run, and each point's true rate: its mean over the times of the run's trials."""
+        """One run, analysed, and each point's true rate: its mean over the times of the run's trials."""
         random, run = np.random.default_rng(seed), scheduled(self.points, seed)
         length = sum(each.repeats for each in self.points) * _TRIAL_S + (len(run.stages) - 1) * _RESTART_S
         shifts, levels = 1 + random.normal(0, self.visit_shift, len(run.stages)), []

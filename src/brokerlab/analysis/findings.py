@@ -10,7 +10,7 @@ from brokerlab.analysis import durability, figures, settings, verdicts, words
 from brokerlab.analysis.baselines import stragglers
 from brokerlab.analysis.limits import LABELS
 from brokerlab.analysis.results import Analysis, Measured
-from brokerlab.analysis.stats import SMALLEST_DIFFERENCE, change, differ, resolution, risk_shares
+from brokerlab.analysis.stats import SMALLEST_DIFFERENCE, change, differ, resolution
 from brokerlab.analysis.sweeps import Contest, Sweep, broke, choices, missed
 from brokerlab.analysis.words import number
 
@@ -174,14 +174,17 @@ def _tied(contest: Contest) -> tuple[str, str]:
     span = f"Rates ran {span} records/s" if contest.metric == "rate" else f"Mean p99 ran {span} ms"
     if any(each.n < 2 for each in level):
         return "No winner can be named.", f"{span}; one repeat cannot show the noise."
-    claim = " ".join(["No clear winner.", *_unseen(contest, _nearest_first(contest, ranking.tied)[-1])])
+    widths = {
+        place: (e.half_width or 0) / (e.mean or 1) for place, e in zip(ranking.tied, level[1:], strict=True)
+    }
+    claim = " ".join(["No clear winner.", *_unseen(contest, max(widths, key=widths.__getitem__))])
     return claim, f"{span}, which the noise between repeats could explain."
 
 
 def _unseen(contest: Contest, rival: int) -> Iterator[str]:
     """The smallest difference between the leader and a rival that would have shown, and how to see less."""
-    shares = risk_shares(len(contest.entrants) - len(contest.barred), contest.families)
-    if not (found := resolution(contest.estimates[contest.ranking.best], contest.estimates[rival], shares)):
+    best, points = contest.estimates[contest.ranking.best], len(contest.entrants) - len(contest.barred)
+    if not (found := resolution(best, contest.estimates[rival], points, contest.families)):
         return
     if found.share >= 100:
         yield "The noise could hide any difference."

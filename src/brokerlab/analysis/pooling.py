@@ -79,7 +79,8 @@ class _Trials:
 
     def visit_means(self, column: Floats) -> Floats:
         """For each trial, the mean of its visit."""
-        return (np.bincount(self.visit, column) / np.bincount(self.visit))[self.visit]
+        means: Floats = np.bincount(self.visit, column) / np.bincount(self.visit)
+        return means[self.visit]
 
     def shifts(self, column: Floats) -> Floats:
         """From the first visit to the second, for each stage that had two."""
@@ -96,13 +97,15 @@ class _Trials:
     def freedom(self) -> Floats:
         """Of each point's residuals."""
         used = self.sums(self.weight * self._later**2 / self._information[self._stage])
-        return np.maximum(self.counts - 1 - used, 0)
+        left: Floats = np.maximum(self.counts - 1 - used, 0)
+        return left
 
     def _centred(self, column: Floats) -> Floats:
-        return column - self.means(column)[self.point]
+        return column - np.take(self.means(column), self.point)
 
     def _shifts(self, column: Floats) -> Floats:
-        return np.bincount(self._stage, self.weight * self._later * column) / self._information
+        shifts: Floats = np.bincount(self._stage, self.weight * self._later * column) / self._information
+        return shifts
 
 
 @dataclass(frozen=True)
@@ -136,7 +139,8 @@ def _fit(samples: Sequence[Sample]) -> list[Fitted]:
         logs = logs - across.by_trial
     pool = Pool(float(freedom.sum()), *_visit_noise(trials, logs, fitted=across is not None))
     plain = trials.means(trials.values)
-    means = trials.means(np.exp(logs)) if drifts else plain
+    level = np.mean(trials.values / np.exp(logs))  # the drift's average over the run
+    means = trials.means(np.exp(logs)) * level if drifts else plain
     added = sum((drift.variance for drift in drifts), np.zeros(len(samples)))
     pooled = np.column_stack([variances / trials.counts + added, freedoms])
     # Repeats that stopped because they agreed understate their own noise. In the pool the others offset that.
@@ -176,7 +180,7 @@ def _drift_within_visits(trials: _Trials, logs: Floats) -> _Drift | None:
         chance = fdtrc(degree, freedom - degree, max(total / rest - freedom + degree, 0) / degree)
         if chance < clearest:
             offsets = np.column_stack([trials.means(curve) for curve in curves[:degree]])
-            clearest = chance
+            clearest = float(chance)
             found = _Drift(
                 np.column_stack(curves[:degree]) @ slopes,
                 rest * ((offsets @ inverse) * offsets).sum(axis=1),

@@ -11,8 +11,8 @@ from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.ceiling import Ceiling, Ceilings
 from brokerlab.analysis.latency import Latencies
 from brokerlab.analysis.limits import Limit
-from brokerlab.analysis.record_bytes import metered
 from brokerlab.analysis.pooling import Fitted, Sample
+from brokerlab.analysis.record_bytes import metered
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.usage import Series, Usage
 from brokerlab.errors import InputError

@@ -23,6 +23,7 @@ _MOST_REPEATS = 1000
 _MOST_LENIENCY = 3
 # The risk is cut by this much, to leave room for unequal noise and for the looks that spare repeats take.
 _MARGIN = 1.5
+_OVERWHELMING = 5  # times less likely by chance than a difference needs to be
 
 # A variance, and its degrees of freedom. Noise in rates and latencies is proportional to them, so
 # variances are on a log scale.
@@ -181,22 +182,19 @@ class Resolution:
     repeats: int | None
 
 
-def resolution(first: Estimate, second: Estimate, comparisons: float = 1) -> Resolution | None:
-    """None if either figure is zero, or has no interval."""
+def resolution(first: Estimate, second: Estimate, points: int = 2, families: float = 1) -> Resolution | None:
+    """In a ranking of so many points. None if either figure is zero, or has no interval."""
     if first.error is None or second.error is None or min(first.mean, second.mean) <= 0:
         return None
     now = statistics.harmonic_mean([first.n, second.n])
-    tests = [
-        (_parts_of_ratio(first, second), comparisons),
-        (_parts_of_ratio(first, second, alone=True), math.sqrt(comparisons)),
-    ]
+    both = _parts_of_ratio(first, second), _parts_of_ratio(first, second, alone=True)
 
     def visible(repeats: float) -> float:
-        reaches = (
-            _reach([(variance * now / repeats, freedom * (repeats - 1) / (now - 1)), visits], level, POWER)
-            for ((variance, freedom), visits), level in tests
+        pooled, alone = (
+            [(variance * now / repeats, freedom * (repeats - 1) / (now - 1)), visits]
+            for (variance, freedom), visits in both
         )
-        return math.expm1(max(reaches))
+        return math.expm1(_threshold(pooled, alone, *_levels(points, families), POWER))
 
     share = visible(now)
     more = range(math.floor(now) + 1, _MOST_REPEATS)
@@ -209,18 +207,31 @@ def differ(first: Estimate, second: Estimate, comparisons: float = 1) -> bool:
     return _differ(first, second, comparisons, math.sqrt(comparisons))
 
 
-def _differ(first: Estimate, second: Estimate, comparisons: float, alone: float) -> bool:
-    """A noisy point whose few repeats agree by luck borrows too small a noise from the others.
-
-    So the two points' own repeats must bear the difference out, at the level of `alone` comparisons.
-    """
+def _differ(first: Estimate, second: Estimate, comparisons: float, own_comparisons: float) -> bool:
     larger, smaller = sorted((first, second), key=lambda figure: -figure.mean)
     found = change(larger, smaller, comparisons)
     if found is None or not found.significant:
         return False
     if smaller.mean <= 0:
         return True
-    return math.log(larger.mean / smaller.mean) > _reach(_parts_of_ratio(larger, smaller, alone=True), alone)
+    pooled, alone = _parts_of_ratio(larger, smaller), _parts_of_ratio(larger, smaller, alone=True)
+    return math.log(larger.mean / smaller.mean) > _threshold(pooled, alone, comparisons, own_comparisons)
+
+
+def _threshold(
+    pooled: Sequence[_Part],
+    alone: Sequence[_Part],
+    comparisons: float,
+    own_comparisons: float,
+    power: float = 0.5,
+) -> float:
+    """The log of the smallest ratio that counts as a difference.
+
+    A noisy point whose few repeats agree by luck borrows too small a noise from the others. So the two
+    points' own repeats must bear the difference out, unless it is twofold and far beyond the pooled noise.
+    """
+    overwhelming = max(math.log(2), _reach(pooled, comparisons * _OVERWHELMING, power))
+    return max(_reach(pooled, comparisons, power), min(_reach(alone, own_comparisons, power), overwhelming))
 
 
 @dataclass(frozen=True)
@@ -236,12 +247,10 @@ class Ranking:
         return bool(self.beaten) and not self.tied
 
 
-def risk_shares(points: int, families: float = 1) -> float:
-    """Into how many parts the risk is cut for the test of a sole winner among so many points.
-
-    With few rivals, chance alone would use it all, and leave none for unequal noise or spare repeats.
-    """
-    return families * (_MARGIN if points <= 3 else 1)
+def _levels(points: int, families: float) -> tuple[float, float]:
+    """Into how many parts a sole winner's risk is cut: for the pooled noise, and for the points' own."""
+    strict = families * (_MARGIN if points <= 3 else 1)
+    return strict, strict / min(max(points - 1, 1), _MOST_LENIENCY)
 
 
 def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families: float = 1) -> Ranking:
@@ -253,9 +262,8 @@ def rank(estimates: Sequence[Estimate], higher_is_better: bool = True, families:
     sign = 1 if higher_is_better else -1
     best = max(range(len(estimates)), key=lambda place: sign * estimates[place].mean)
     rivals = [place for place in range(len(estimates)) if place != best]
-    strict = risk_shares(len(estimates), families)
-    alone = strict / min(max(len(rivals), 1), _MOST_LENIENCY)
-    if all(_differ(estimates[best], estimates[place], strict, alone) for place in rivals):
+    levels = _levels(len(estimates), families)
+    if all(_differ(estimates[best], estimates[place], *levels) for place in rivals):
         return Ranking(best, tuple(rivals), ())
     pairs = math.comb(len(estimates), 2) * families * _MARGIN
     beaten = {place for place in rivals if differ(estimates[best], estimates[place], pairs)}
