@@ -20,6 +20,7 @@ _NOISY_LATENCY = 0.38
 
 NOT_SETTLED = "not settled"
 NOISY_LATENCY = "noisy latency"
+DRIFT_REMOVED = "drift removed"
 # The label of each kind of stall, and who stalled.
 STALLS = {"broker stalled": "A broker", "generator stalled": "The load generator"}
 
@@ -57,7 +58,7 @@ def of_point(
 def gravest(found: Sequence[Caution]) -> list[str]:
     """The labels to show where there is room for few: those that no figure beside them gives away."""
     labels = {each.label for each in found}
-    return [label for label in (*STALLS, NOT_SETTLED, NOISY_LATENCY) if label in labels]
+    return [label for label in (*STALLS, NOT_SETTLED, NOISY_LATENCY, DRIFT_REMOVED) if label in labels]
 
 
 def _losses(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:

@@ -75,7 +75,8 @@ class _Trials:
         return np.bincount(self.point, column).astype(float)
 
     def means(self, column: Floats) -> Floats:
-        return self.sums(column) / self.counts
+        means: Floats = self.sums(column) / self.counts
+        return means
 
     def visit_means(self, column: Floats) -> Floats:
         """For each trial, the mean of its visit."""
@@ -92,7 +93,8 @@ class _Trials:
 
     def residuals(self, column: Floats) -> Floats:
         """What the points' levels and the visits' shifts leave."""
-        return self._centred(column) - self._shifts(column)[self._stage] * self._later
+        left: Floats = self._centred(column) - self._shifts(column)[self._stage] * self._later
+        return left
 
     def freedom(self) -> Floats:
         """Of each point's residuals."""

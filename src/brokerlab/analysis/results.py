@@ -284,19 +284,15 @@ def _measure(
 
 
 def _adjusted(rate: Fitted, p99: Fitted | None) -> Iterator[Caution]:
-    meaning = "The figures moved in the course of the run, so this one is adjusted to the run's average."
-    found: dict[cautions.Figure, tuple[str, Fitted | None]] = {
-        "rate": ("rate", rate),
-        "latency": ("mean p99", p99),
-    }
-    for figure, (name, fitted) in found.items():
-        if fitted and fitted.adjustment is not None:
-            detail = (
-                f"The {name} is {words.percent(fitted.adjustment, True)} from the plain mean of its repeats."
-            )
-            yield Caution(
-                "drift removed" if figure == "rate" else "p99 drift removed", figure, meaning, detail
-            )
+    def caution(label: str, figure: cautions.Figure, name: str, share: float) -> Caution:
+        meaning = "The figures moved in the course of the run, so this one is adjusted to the run's average."
+        detail = f"The {name} is {words.percent(share, True)} from the plain mean of its repeats."
+        return Caution(label, figure, meaning, detail)
+
+    if rate.adjustment is not None:
+        yield caution(cautions.DRIFT_REMOVED, "rate", "rate", rate.adjustment)
+    if p99 and p99.adjustment is not None:
+        yield caution("mean p99 adjusted", "latency", "mean p99", p99.adjustment)
 
 
 def _majority(verdicts: Sequence[Limit]) -> Limit:
