@@ -174,6 +174,16 @@ def test_the_load_on_a_shared_machine_takes_cpu_from_the_brokers(capacity):
     assert bounds(capacity([point], trials, cluster=runs.cluster(kind="local")))["broker_cpu"][0] == 50
 
 
+def test_identical_points_give_one_answer(capacity):
+    points = [Point(id=f"{name}/1", sweep=name, record_size=1000) for name in "ab"]
+    busy = runs.metrics(6, broker_cpu_cores=3.9)
+    trials = runs.trials(points[0], 75_000, noise=0.2, seen=busy)
+    trials += runs.trials(points[1], 105_000, noise=0.2, seen=busy)
+    first, second = (capacity(points, trials, "--rate", "70MB/s", "--point", each.id) for each in points)
+    assert first["scenarios"] == second["scenarios"]
+    assert healthy(first)[0] < 90 < healthy(first)[1]
+
+
 @pytest.mark.parametrize(
     "doubt",
     [
@@ -296,6 +306,12 @@ def test_a_topic_that_is_stored_uncompressed_takes_more_than_arrives(capacity):
     point = POINT.model_copy(update={"topic": {"compression.type": "uncompressed"}})
     found = capacity([point], runs.trials(point, 100_000, compression_ratio=2, seen=metered(100_000, 505)))
     assert found["bytes_per_record"]["low"] == 1009
+
+
+def test_the_share_of_the_ceiling_counts_the_same_bytes():
+    trials = runs.trials(SMALL, 10_000, seen=metered(10_000, 150))
+    run = runs.run([SMALL], cluster=runs.cluster(6), baselines=runs.baselines(disk=3, brokers=6))
+    assert results.analyse(run, trials).measured[0].ceiling_share == pytest.approx(1.5 / 6)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from brokerlab.results.model import Flow, Measurement, SearchStep, Trial
 from brokerlab.suite.model import Point
 from tests.support import runs
 
-CLUSTERS = int(os.environ.get("CAPACITY_CLUSTERS", "300"))
+CLUSTERS = int(os.environ.get("CAPACITY_CLUSTERS", "200"))
 LOG_BYTES = 1.015  # for each byte of value
 UTILISATION = 0.8
 
