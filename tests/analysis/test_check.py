@@ -233,3 +233,12 @@ def test_a_stall_is_among_the_problems(label):
     assert text.splitlines()[1].endswith(label)
     assert "host-2 stopped for 7 s." in text
     assert "host-2 stopped for 7 s." in page.render(analysis, grouped).partition("<nav>")[0]
+
+
+def test_twins_trials_are_counted_once(brokerlab, tmp_path):
+    first, twin = Point(id="a/1", sweep="a"), Point(id="b/1", sweep="b")
+    stage = Stage(trials=[("a/1", n) for n in range(3)])
+    folder = write(tmp_path / "r", [first, twin], runs.trials(first, 900, errors=1), stages=[stage])
+    brokerlab("report", "r")
+    assert "<p>3 trials, 3 errors, 1 point with the same settings as another</p>" in html(folder)
+    assert "missing from" not in html(folder)

@@ -144,6 +144,28 @@ def test_clocks_that_disagree_by_more_than_the_margin_hide_the_answer():
     assert "clocks" in str(judge([1] * 3, of, end_to_end_latency=tail(1, clock_error_us=4500)))
 
 
+@pytest.mark.parametrize(
+    ("counts", "pauses_ms", "status"),
+    [
+        ([{5: 8000, 3800: 2000}], [4000], "unsure"),
+        ([{5: 8000, 3800: 2000}], [0], "missed"),
+        ([{5: 8000, 3800: 2000}], [300], "missed"),  # too short for that latency
+        ([{5: 1000, 400: 9000}], [500], "missed"),  # too short for so many late records
+        ([{5: 8000, 3800: 2000}, {5: 9000, 900: 1000}], [4000, 0], "missed"),  # missed without it too
+        ([{5: 8000, 3800: 2000}, {5: 10_000}], [4000, 0], "unsure"),
+    ],
+)
+def test_a_miss_that_the_generators_pause_explains_is_unsure(monkeypatch, counts, pauses_ms, status):
+    monkeypatch.setattr(verdicts, "generator_pause_ms", lambda each: pauses_ms[each.producers])
+    repeats = [
+        runs.measurement(point(), 500, produce_latency=latency(each), producers=n)
+        for n, each in enumerate(counts)
+    ]
+    verdict = verdicts.of_measurements(point(), repeats)
+    assert verdict.status == status
+    assert ("generator itself paused for 4,000 ms" in str(verdict)) == (status == "unsure")
+
+
 def test_a_search_meets_its_bound_at_the_rate_that_it_found():
     verdict = judge([49, 31, 47], point(rate="search"), rate=8000, offered_rate=8000)
     assert verdict.status == "met"

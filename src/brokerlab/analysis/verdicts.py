@@ -204,7 +204,7 @@ def _at_full_speed(sample: Sample, bound_ms: float, timed: Sequence[_Timed]) -> 
     return "unsure", bounds.what_would_tell(sample, bound_ms)
 
 
-def _pause_ms(measurement: Measurement) -> float:
+def generator_pause_ms(measurement: Measurement) -> float:
     return 0.0
 
 
@@ -214,7 +214,7 @@ def _pause_to_blame(sample: Sample, bound_ms: float, timed: Sequence[_Timed]) ->
         return None
     pauses, others = [], []
     for each in timed:
-        alone, pause = Sample.of(sample.percentile, [each.distribution]), _pause_ms(each.measurement)
+        alone, pause = Sample.of(sample.percentile, [each.distribution]), generator_pause_ms(each.measurement)
         delayed = _CATCH_UP * pause / 1000 / max(each.measurement.window_seconds, 1e-3)
         late = alone.over(bound_ms) / alone.whole.total
         if bound_ms < alone.merged <= bound_ms + 1.25 * pause and late <= sample.allowed + delayed:
@@ -242,7 +242,7 @@ def _not_carried(point: Point, sample: Sample, bound_ms: float, timed: Sequence[
     rates = [figures.records_per_s(each.produced) for each in repeats]
     # Batches in flight at the window's edges can cost as much as the bound, and a generator its pause.
     if all(
-        (1 - rate / offered) * each.window_seconds * 1000 > bound_ms + _pause_ms(each)
+        (1 - rate / offered) * each.window_seconds * 1000 > bound_ms + generator_pause_ms(each)
         for rate, each in zip(rates, repeats, strict=True)
     ):
         reached = words.number(figures.mean(rates))
