@@ -1,12 +1,15 @@
 import json
+import re
 
 import numpy as np
 import pytest
 
-from brokerlab.analysis import regression
+from brokerlab.analysis import regression, stats
+from brokerlab.analysis.compare import compare
 from brokerlab.analysis.cost import per_terabyte, zone_crossings
 from brokerlab.analysis.results import analyse
 from brokerlab.cloud.prices import Prices
+from brokerlab.results.model import Settling, Stage
 from brokerlab.suite.model import Point
 from tests.support import runs
 
@@ -158,3 +161,200 @@ def test_zone_crossings_and_unknown_prices():
     assert zone_crossings(zones=1, replicas=3, groups=5) == 0
     cost = per_terabyte(POINT, 100, 1, Prices(machines_per_hour=1, zones=3))
     assert (cost.machines_and_disks, cost.cross_zone) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("rate", "noise", "lenient", "strict"),
+    [(1000, 0.01, 0, 0), (1000, 0.2, 0, 3), (900, 0.2, 0, 3), (500, 0.01, 1, 1), (3000, 0.2, 0, 0)],
+)
+def test_strict_fails_when_a_loss_could_be_hidden(brokerlab, write, tmp_path, rate, noise, lenient, strict):
+    command = "compare", write("a", 1000), write("b", rate, trial={"noise": noise}), "--fail-below", "5%"
+    status, out, _ = brokerlab(*command)
+    assert (status, "the runs cannot tell whether" in out) == (lenient, strict == 3)
+    assert ('class="finding winner"><b>No regression' in (tmp_path / "compare.html").read_text()) == (
+        not strict
+    )
+    status, out, _ = brokerlab(*command, "--strict", "--json")
+    gate = json.loads(out)["gate"]
+    assert (status, gate["passed"]) == (strict, not strict)
+    assert any("repeats in each run" in line for line in gate["doubts"] + gate["unseen"]) == (strict == 3)
+
+
+def test_strict_needs_a_limit(brokerlab, write):
+    status, _, errors = brokerlab("compare", write("a", 100), write("b", 100), "--strict")
+    assert (status, "Add --fail-below" in errors) == (2, True)
+
+
+def test_a_regression_outranks_a_doubt(brokerlab, write):
+    later = write("b", 1000, trial={"noise": 0.2}), write("c", 500)
+    assert brokerlab("compare", write("a", 1000), *later, "--fail-below", "5%", "--strict")[0] == 1
+
+
+def analysed(points, rate=1000, run=None, **trial):
+    trials = [each for point in points for each in runs.trials(point, rate, **trial)]
+    return analyse(runs.run(points, **run or {}), trials)
+
+
+def test_strict_does_not_pass_a_point_that_was_left_out():
+    points = runs.sweep("s", "partitions", [1, 2])
+    found = regression.check([analysed(points), analysed(points[:1])], 0.05, strict=True)
+    assert found.exit_code == 3
+    assert "partitions=2" in found.unseen[0]
+
+
+def test_strict_does_not_pass_a_point_that_lost_hold_of_its_rate():
+    points = [Point(rate=1000)]
+    found = regression.check([analysed(points), analysed(points, 960, noise=0.001, p50_ms=900)], 0.1, True)
+    assert found.exit_code == 3
+    assert "no longer holds" in found.unseen[0]
+
+
+def test_the_repeats_that_it_asks_for_are_about_enough():
+    def gate(repeats):
+        # Evenly spread repeats, with a standard deviation of 10% whatever their number.
+        noise = 0.1 / np.linspace(-1, 1, repeats).std(ddof=1)
+        return regression.check([analysed([POINT], repeats=repeats, noise=noise)] * 2, 0.05, strict=True)
+
+    asked = int(re.search(r"about (\d+) repeats", gate(3).unseen[0])[1])
+    assert (gate(round(asked * 0.7)).exit_code, gate(round(asked * 1.2)).exit_code) == (3, 0)
+
+
+def passing(loss, noise, count, draw, rounds):
+    """How often --fail-below 10% exits 0, with and without --strict, when the first point loses `loss`."""
+    points, random = runs.sweep("s", "partitions", range(1, count + 1)), np.random.default_rng(2)
+
+    def noisy(share):
+        rates = 1e4 * np.exp(noise * draw(random, (count, 3)))
+        rates[0] *= share
+        trials = [
+            runs.trial(point, n, rate, produce_latency=None)
+            for point, row in zip(points, rates, strict=True)
+            for n, rate in enumerate(row)
+        ]
+        return analyse(runs.run(points), trials)
+
+    found = [regression.check([noisy(1), noisy(1 - loss)], 0.1, strict=True) for _ in range(rounds)]
+    return np.mean([not each.exit_code for each in found]), np.mean([not each.regressions for each in found])
+
+
+def normal(random, shape):
+    return random.normal(size=shape)
+
+
+def heavy(random, shape):
+    return random.standard_t(3, shape) / 3**0.5
+
+
+@pytest.mark.parametrize(("noise", "count", "draw"), [(0.12, 1, normal), (0.12, 1, heavy), (0.02, 3, normal)])
+def test_strict_seldom_passes_a_true_loss_of_the_limit(noise, count, draw):
+    strict, lenient = passing(0.1, noise, count, draw, 200)
+    assert strict <= 0.08  # 5%, and two standard errors of 200 rounds
+    assert lenient >= 0.9
+
+
+def test_strict_passes_quiet_runs_with_no_loss():
+    assert passing(0, 0.015, 3, normal, 60)[0] >= 0.9
+
+
+def test_twins_are_listed_and_counted_once():
+    one = runs.sweep("batch", "producer.batch.size", [100])
+    twins = runs.sweep("acks", "partitions", [6], producer={"batch.size": "100"})
+
+    def sides(points):
+        return [
+            analyse(runs.run(points), runs.trials(one[0], rate, noise=0.05) + again(points, rate))
+            for rate in (1000, 800)
+        ]
+
+    def again(points, rate):
+        return [each for point in points[1:] for each in runs.trials(point, rate, noise=0.05)]
+
+    (row,) = compare(both := sides(one + twins)).rows
+    assert row.twins == twins
+    assert row.cells[1].change == stats.change(*(each.measured[0].rate for each in both), 1)
+    assert regression.check(both, 0.05).checked == 1
+    assert len(compare([both[0], analysed([Point(record_size=7)])]).unmatched) == 2
+
+
+def test_the_figure_over_repeats_is_called_mean_p99(brokerlab, write, tmp_path):
+    point = Point(rate=1000)
+    out = brokerlab(
+        "compare", write("a", 1000, point), write("b", 1000, point, {"p50_ms": 10}), "--fail-below", "5%"
+    )[1]
+    for text in (out, (tmp_path / "compare.html").read_text()):
+        assert "mean p99 ms" in text
+        assert re.search(r"base: mean p99 \+\d+%", text)
+        assert not re.search(r"(?<!mean )p99 (ms|[+-])", text)
+
+
+def test_brokers_on_one_machine_are_said_to_share_it(compared, write):
+    local = write("a", 100, cluster=runs.cluster(kind="local", cores=2))
+    found = compared(local, write("b", 100))["differences"]
+    assert found["broker machines"] == ["1 x 2 cores, 16 GiB, shared by 3 hosts", "3 x 4 cores, 16 GiB"]
+    assert found["load machines"] == ["1 x 2 cores, 16 GiB, shared with brokers", "1 x 4 cores, 16 GiB"]
+
+
+@pytest.mark.parametrize(
+    ("later", "labels"),
+    [
+        ([{"cluster": runs.cluster(kafka_version="3.9.2")}], ["Kafka 4.4.0", "Kafka 3.9.2"]),
+        ([{"cluster": runs.cluster(1, kind="aws")}], ["hosts, 3 brokers", "aws, 1 broker"]),
+        ([{"point": Point(broker={"num.io.threads": "2"})}], ["num.io.threads=8", "num.io.threads=2"]),
+        ([{"versions": {"python": "3.13"}}], ["a", "0"]),
+        (
+            [{}, {"cluster": runs.cluster(profile="x")}],
+            ["profile stock (a)", "profile stock (0)", "profile x"],
+        ),
+    ],
+)
+def test_set_ups_are_labelled_by_what_differs(compared, write, later, labels):
+    others = [write(str(number), 100, **fields) for number, fields in enumerate(later)]
+    assert [each["label"] for each in compared(write("a", 100), *others, "--no-pool")["setups"]] == labels
+
+
+@pytest.mark.parametrize(
+    ("rate", "noise", "reading"),
+    [
+        (1000, 0.01, "about the same"),
+        (1500, 0.01, "better"),
+        (700, 0.01, "worse"),
+        (1500, 0.6, "cannot tell"),
+        (20_000, 0.6, "cannot tell the size"),
+    ],
+)
+def test_a_wide_interval_is_not_green(brokerlab, compared, write, tmp_path, rate, noise, reading):
+    both = (
+        write("a", 1000),
+        write("b", rate, trial={"noise": noise}, cluster=runs.cluster(kafka_version="3.9.2")),
+    )
+    assert compared(*both)["points"][0]["results"][1]["reading"] == reading
+    assert re.search(f"Kafka 3.9.2 .*  {reading}  ", brokerlab("compare", *both)[1])
+    page = (tmp_path / "compare.html").read_text()
+    assert ('class="chip good"' in page) == (reading in ("better", "worse"))
+
+
+def test_each_set_up_has_its_verdict(brokerlab, compared, write, tmp_path):
+    point = Point(rate=1000, slo={"p99": 0.05})
+    both = write("a", 1000, point), write("b", 1000, point, {"p50_ms": 50})
+    assert [each["slo"]["status"] for each in compared(*both)["points"][0]["results"]] == ["met", "missed"]
+    assert "b missed its slo at 1 of 1 point." in brokerlab("compare", *both)[1]
+    assert ">slo missed<" in (tmp_path / "compare.html").read_text()
+
+
+WARM = {"stages": [Stage(trials=[], settling=[Settling(seconds=60)])]}
+
+
+@pytest.mark.parametrize(
+    ("first", "said", "status"),
+    [
+        ({"run": WARM}, None, 0),
+        ({"run": {"id": "old"}}, "old never waited to settle", 3),
+        ({"run": WARM, "unsettled": "Still compiling."}, "had not settled at base", 3),
+    ],
+)
+def test_a_cold_first_run_is_named_and_cannot_rule_out_a_loss(first, said, status):
+    both = [analysed([POINT], **first), analysed([POINT], run=WARM)]
+    about = [line for line in compare(both).cautions if "settle" in line]
+    assert [said in line for line in about] == [True] * bool(said)
+    assert regression.check(both, 0.05, strict=True).exit_code == status
+    assert regression.check(both, 0.05).exit_code == 0

@@ -1,17 +1,26 @@
 """Setting runs side by side."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
 from statistics import fmean
 
-from brokerlab.analysis import cautions, figures, setups, stats, words
+from brokerlab.analysis import cautions, figures, matching, setups, stats, verdicts, words
 from brokerlab.analysis.cost import Cost, per_terabyte, prices_of
-from brokerlab.analysis.matching import Index
 from brokerlab.analysis.results import Analysis, Measured, Result
 from brokerlab.analysis.setups import Setup
 from brokerlab.analysis.stats import Change, Estimate
 from brokerlab.analysis.sweeps import Metric
+from brokerlab.results.model import Run
 from brokerlab.suite.model import Point
+
+FIGURES = {"rate": "throughput", "p99": "mean p99"}
+# Two figures are about the same if their change is within this share at both ends of its interval.
+ABOUT_THE_SAME = 0.1
+# An interval whose ends are further apart than this factor gives no idea of a change's size.
+_TOO_WIDE = 10
+_STALL = re.compile("stall|pause")
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class Cell:
     limited_by: str
     cost: Cost | None
     warnings: list[str]
+    slo: verdicts.Verdict | None = None  # the worst of its runs'
+    disturbances: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -36,10 +47,28 @@ class Row:
     best: int
     beaten: list[int]
     winner: bool
+    twins: list[Point] = field(default_factory=list)  # in other sweeps, with the same trials
 
     @property
     def rests_on_one_provisioning(self) -> bool:
         return any(cell and cell.provisionings == 1 for cell in self.cells)
+
+    def reading(self, cell: Cell) -> str:
+        """A cell's change in a few words."""
+        if not (change := cell.change):
+            return ""
+        if change.low is None or change.high is None:
+            return "cannot tell"
+        if not change.significant:
+            return "about the same" if max(-change.low, change.high) <= ABOUT_THE_SAME else "cannot tell"
+        way = "better" if (change.share > 0) == (self.metric == "rate") else "worse"
+        return "cannot tell the size" if _too_wide(change) else way
+
+
+def _too_wide(change: Change | None) -> bool:
+    if not change or change.low is None or change.high is None:
+        return False
+    return 1 + change.high > _TOO_WIDE * (1 + change.low)
 
 
 @dataclass(frozen=True)
@@ -49,6 +78,7 @@ class Comparison:
     unmatched: list[tuple[str, str]]  # a point's name, and why it is not ranked
     differences: dict[str, list[str]]
     cautions: list[str]
+    labels: list[str] = field(default_factory=list)  # for each set-up, what tells it from the others
 
 
 # By set-up, then by provisioning, then by run.
@@ -57,31 +87,46 @@ _Found = list[list[list[tuple[Analysis, Measured]]]]
 
 def compare(analyses: Sequence[Analysis], pool: bool = True) -> Comparison:
     columns = setups.pooled(analyses) if pool else setups.each_run(analyses)
-    indexes = {id(analysis): Index(analysis) for analysis in analyses}
+    indexes = dict(zip(map(id, analyses), matching.indexes(analyses), strict=True))
     layout = [setup.provisionings for setup in columns]
-    matched: list[tuple[Point, _Found]] = []
-    unmatched: dict[str, str] = {}
+    # Twins share their trials, so these are keyed by the original of the point in each run.
+    matched: dict[Hashable, tuple[list[Point], _Found]] = {}
+    alone: dict[Hashable, tuple[str, str]] = {}
     seen: set[int] = set()
+    ranked: set[tuple[int, str]] = set()
     for analysis in analyses:
-        brokers = indexes[id(analysis)].brokers
+        own = indexes[id(analysis)]
         for result in analysis.results:
             if not result.measured or id(result) in seen:
                 continue
-            alike = {key: index.alike(result.point, brokers) for key, index in indexes.items()}
+            point = own.portable(result.point)
+            alike = {key: index.alike(point, own.brokers) for key, index in indexes.items()}
             alike[id(analysis)] = result
             seen.update(id(each) for each in alike.values() if each)
+            originals = tuple((key, indexes[key].originals[it.point.id]) for key, it in alike.items() if it)
             found = [[kept for runs in column if (kept := _measured(runs, alike))] for column in layout]
             if sum(map(bool, found)) > 1:
-                matched.append((result.point, found))
+                matched.setdefault(originals, ([], found))[0].append(result.point)
+                ranked.update(originals)
             else:
-                others = [(each, indexes[id(each)]) for each in analyses if each is not analysis]
-                unmatched.setdefault(words.name(result.point), _why_alone(result.point, brokers, others))
+                reasons = (
+                    index.why_not(point, own.brokers) for index in indexes.values() if index is not own
+                )
+                why = next(filter(None, reasons), "No other set-up has a point like it.")
+                alone.setdefault((id(analysis), own.originals[point.id]), (words.name(result.point), why))
+    unmatched: dict[str, str] = {}
+    for key, (name, why) in alone.items():
+        if key not in ranked:
+            unmatched.setdefault(name, why)
+    labels = setups.labels(columns)
+    rows = [_row(points, found, len(matched)) for points, found in matched.values()]
     return Comparison(
         setups=columns,
-        rows=[_row(point, found, len(matched)) for point, found in matched],
+        rows=rows,
         unmatched=list(unmatched.items()),
         differences=setups.differences(columns),
-        cautions=list(dict.fromkeys(_cautions(analyses))),
+        cautions=list(dict.fromkeys([*_disturbed(labels, rows), *_cautions(analyses)])),
+        labels=labels,
     )
 
 
@@ -89,21 +134,44 @@ def _measured(runs: list[Analysis], alike: dict[int, Result | None]) -> list[tup
     return [(run, result.measured) for run in runs if (result := alike[id(run)]) and result.measured]
 
 
-def _why_alone(point: Point, brokers: int, others: list[tuple[Analysis, Index]]) -> str:
-    for analysis, index in others:
-        if not (namesake := index.namesake(point)):
-            continue
-        if keys := index.unlike(point, brokers, namesake.point):
-            return f"In {analysis.run.id} it differs in {words.listed(keys)}."
-        if not namesake.measured:
-            return f"In {analysis.run.id} it has no figure ({namesake.status.replace('_', ' ')})."
-    return "No other set-up has a point like it."
+def _waited(run: Run) -> bool:
+    return any(stage.settling for stage in run.stages)
+
+
+def settled(run: Run, measured: Measured) -> bool:
+    """Were the brokers and generators seen to settle before each of the point's trials?"""
+    return _waited(run) and not any(each.unsettled for each in measured.measurements)
+
+
+def _disturbed(labels: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
+    """Where a side's figure may be of a cold or stalled process, and not of its set-up."""
+    for place, label in enumerate(labels):
+        points = defaultdict(list)
+        for row in rows:
+            for what in cell.disturbances if (cell := row.cells[place]) else ():
+                points[what].append(words.name(row.point))
+        for what, names in points.items():
+            yield f"{label} {what} at {words.listed(names)}. A change there may come from that alone."
+
+
+def _disturbances(measured: Measured) -> Iterator[str]:
+    if any(each.unsettled for each in measured.measurements):
+        yield "had not settled"
+    yield from (f"had a stall ({each.label})" for each in measured.cautions if _STALL.search(each.label))
 
 
 def _cautions(analyses: Sequence[Analysis]) -> Iterator[str]:
+    if cold := [each.run.id for each in analyses if not _waited(each.run)]:
+        effect = (
+            "That favours the runs that did wait: measure it again before you trust a change."
+            if len(cold) < len(analyses)
+            else "A change may come from how warm each cluster was."
+        )
+        yield f"{words.listed(cold)} never waited to settle, and cold brokers are slower. {effect}"
     for analysis in analyses:
         if analysis.run.status != "complete":
             yield f"{analysis.run.id} is not complete: its status is {analysis.run.status}."
+        yield from matching.unhashed(analysis.run)
         yield from cautions.of_run(analysis.run)
         if (prices := prices_of(analysis.run)) and prices.date:
             yield f"Costs are for each rate held all day, at the prices of {prices.date} ({prices.source})."
@@ -126,24 +194,28 @@ def _pool(provisionings: list[list[Estimate]]) -> Estimate:
     return stats.estimate([run.mean for run in runs]) if len(runs) > 1 else runs[0]
 
 
-def _row(point: Point, found: _Found, rows: int) -> Row:
+def _row(points: list[Point], found: _Found, rows: int) -> Row:
     present = [place for place, column in enumerate(found) if column]
     metric = metric_for([each for column in found for runs in column for _, each in runs])
     values = [_pool([[figure_of(each, metric) for _, each in runs] for runs in found[p]]) for p in present]
     cells: list[Cell | None] = [None] * len(found)
     for place, value in zip(present, values, strict=True):
         change = stats.change(values[0], value, rows * (len(present) - 1)) if place != present[0] else None
-        cells[place] = _cell(found[place], value, change)
+        cells[place] = _cell(found[place], metric, value, change)
     ranking = stats.rank(values, metric == "rate", rows)
-    return Row(
-        point, metric, cells, present[ranking.best], [present[p] for p in ranking.beaten], ranking.winner
-    )
+    winner = ranking.winner and not any(_too_wide(cell.change) for cell in cells if cell)
+    beaten = [present[place] for place in ranking.beaten]
+    return Row(points[0], metric, cells, present[ranking.best], beaten, winner, points[1:])
 
 
-def _cell(column: list[list[tuple[Analysis, Measured]]], figure: Estimate, change: Change | None) -> Cell:
+def _cell(
+    column: list[list[tuple[Analysis, Measured]]], metric: Metric, figure: Estimate, change: Change | None
+) -> Cell:
     every = [each for runs in column for _, each in runs]
     mb_per_s = _pool([[each.mb_per_s for _, each in runs] for runs in column]).mean
     compression = figures.mean(each.log_ratio for each in every)
+    judged = {verdict.status: verdict for each in every if (verdict := verdicts.judge(each))}
+    about = ("rate", "latency") if metric == "p99" else ("rate",)
     return Cell(
         figure=figure,
         rate=_pool([[each.rate for _, each in runs] for runs in column]),
@@ -152,5 +224,7 @@ def _cell(column: list[list[tuple[Analysis, Measured]]], figure: Estimate, chang
         provisionings=len(column),
         limited_by=", ".join(dict.fromkeys(each.limit.name for each in every)),
         cost=per_terabyte(every[0].point, mb_per_s, compression, prices_of(column[0][0][0].run)),
-        warnings=list(dict.fromkeys(c.label for each in every for c in each.cautions if c.figure == "rate")),
+        warnings=list(dict.fromkeys(c.label for each in every for c in each.cautions if c.figure in about)),
+        slo=judged[verdicts.worst(list(judged))] if judged else None,
+        disturbances=list(dict.fromkeys(what for each in every for what in _disturbances(each))),
     )

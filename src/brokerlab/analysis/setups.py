@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from brokerlab.analysis import settings, words
@@ -18,6 +19,20 @@ _IDENTITY = re.compile(
     r"serverId|port(address)?$|dirs?$|location$|^pid$|super\.users",
     re.IGNORECASE,
 )
+# What a set-up is known by. Other differences label it only where these do not tell it from the rest.
+_HEADLINES = {
+    "platform": "{}",
+    "kafka": "Kafka {}",
+    "metadata": "{}",
+    "security": "{}",
+    "profile": "profile {}",
+    "brokers": "{} brokers",
+    "broker machines": "{}",
+    "region": "{}",
+}
+_NO_LABELS = ("brokerlab", "ansible-core", "python", "disks' price")
+_LABEL_PARTS = 2
+_LONGEST_VALUE = 40
 _PATH_OR_ADDRESS = re.compile(r"(^|[=:,])/|\d+\.\d+\.\d+\.\d+")
 
 
@@ -52,7 +67,7 @@ def describe(run: Run) -> dict[str, str]:
             "zones": str(len({host.rack for host in brokers})) if brokers else None,
             "broker machines": _machines(brokers),
             "log directories": _among([str(len(host.log_dirs)) for host in brokers if host.log_dirs]),
-            "load machines": _machines(load),
+            "load machines": _machines(load, brokers),
             "system": _among([f"{host.hardware.os} {host.hardware.kernel}".strip() for host in brokers]),
             "kafka": cluster.kafka_version,
             "metadata": cluster.metadata_mode,
@@ -78,13 +93,18 @@ def _among(values: Sequence[str]) -> str:
     return "; ".join(sorted(set(values)))
 
 
-def _machines(hosts: Sequence[Host]) -> str:
-    kinds = Counter(
-        host.hardware.instance_type
-        or f"{words.count(host.hardware.cores, 'core')}, {host.hardware.memory_bytes / 2**30:.0f} GiB "
-        f"{host.hardware.cpu}".strip()
-        for host in hosts
-    )
+def _machines(hosts: Sequence[Host], brokers: Sequence[Host] = ()) -> str:
+    """Counts machines, not the hosts on them. Give `brokers` to say which are theirs too."""
+    machines = defaultdict(list)
+    for host in hosts:
+        machines[host.hardware.machine_id].append(host.hardware)
+    theirs = {host.hardware.machine_id for host in brokers}
+    kinds: Counter[str] = Counter()
+    for machine, sharing in machines.items():
+        it = max(sharing, key=lambda hardware: hardware.cores)
+        size = f"{words.count(it.cores, 'core')}, {it.memory_bytes / 2**30:.0f} GiB {it.cpu}".strip()
+        shared = [f"by {len(sharing)} hosts"] * (len(sharing) > 1) + ["with brokers"] * (machine in theirs)
+        kinds[(it.instance_type or size) + (f", shared {' and '.join(shared)}" if shared else "")] += 1
     return "; ".join(f"{count} x {kind}" for kind, count in sorted(kinds.items()))
 
 
@@ -133,3 +153,35 @@ def differences(setups: Sequence[Setup]) -> dict[str, list[str]]:
     keys = dict.fromkeys(key for setup in setups for key in setup.description)
     rows = {key: [setup.description.get(key, "") for setup in setups] for key in keys}
     return {key: values for key, values in rows.items() if len(set(values)) > 1}
+
+
+def labels(setups: Sequence[Setup]) -> list[str]:
+    """What tells each set-up from the others, such as "Kafka 3.9.2"; its name where nothing does."""
+    differing = {
+        key: [PurePath(value).name for value in values] if key == "profile" else values
+        for key, values in differences(setups).items()
+        if key not in _NO_LABELS
+    }
+    parts: list[tuple[str, ...]] = [()] * len(setups)
+    for key in dict.fromkeys([*(key for key in _HEADLINES if key in differing), *differing]):
+        more = [(*had, _part(key, value)) for had, value in zip(parts, differing[key], strict=True)]
+        # The machines' count follows the brokers', and their type the cloud.
+        wanted = (
+            key in _HEADLINES and key not in ("broker machines", "region") and len(parts[0]) < _LABEL_PARTS
+        )
+        short = max(map(len, differing[key])) <= _LONGEST_VALUE
+        if short and (wanted or len(set(more)) > len(set(parts))):
+            parts = more
+    texts = [", ".join(filter(None, each)) for each in parts]
+    return [
+        text if text and texts.count(text) == 1 else f"{text} ({setup.name})" if text else setup.name
+        for text, setup in zip(texts, setups, strict=True)
+    ]
+
+
+def _part(key: str, value: str) -> str:
+    if key == "brokers" and value:
+        return words.count(int(value), "broker")
+    if key in _HEADLINES:
+        return _HEADLINES[key].format(value) if value else ""
+    return words.settings({key: value or None})

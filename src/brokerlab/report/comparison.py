@@ -1,49 +1,78 @@
 """A comparison as text, as JSON and as a page."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
 from brokerlab.analysis import words
-from brokerlab.analysis.compare import Cell, Comparison, Row
-from brokerlab.analysis.findings import Finding
+from brokerlab.analysis.compare import ABOUT_THE_SAME, Cell, Comparison, Row
+from brokerlab.analysis.findings import Finding, Tone
 from brokerlab.analysis.regression import Verdict
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.words import number
 from brokerlab.report import html, terminal
 from brokerlab.report.rows import Bar, scale
 
-UNITS = {"rate": "records/s", "p99": "p99 ms"}
+UNITS = {"rate": "records/s", "p99": "mean p99 ms"}
+_TONES: dict[str, Tone] = {"regression": "problem", "unsure": "tie", "ok": "winner"}
+_MEAN_P99 = (
+    "Mean p99 is the mean of each repeat's p99. A report's p99 is of all the repeats' records together."
+)
 
 
 def findings(found: Comparison, verdict: Verdict | None) -> list[Finding]:
     said = []
     if verdict:
-        said.append(Finding("problem" if verdict.regressions else "winner", str(verdict)))
+        said.append(Finding(_TONES[verdict.status], str(verdict)))
         said += [Finding("problem", line) for line in verdict.regressions]
-        said += [Finding("tie", line) for line in verdict.doubts]
+        said += [Finding("tie", line) for line in (*verdict.doubts, *verdict.unseen)]
+    said += _bounds(found)
     if not found.rows:
         return [*said, Finding("problem", "No two set-ups measured a point alike, so nothing is ranked.")]
     points = words.count(len(found.rows), "point")
     wins = Counter(row.best for row in found.rows if row.winner)
     said += [
-        Finding("winner", f"{found.setups[n].name} is best at {won:,} of {points}.")
+        Finding("winner", f"{found.labels[n]} is best at {won:,} of {points}.")
         for n, won in wins.most_common()
     ]
-    if tied := len(found.rows) - wins.total():
-        said.append(Finding("tie", f"No clear winner at {tied:,} of {points}."))
+    if tied := [row for row in found.rows if not row.winner]:
+        detail = ""
+        if vague := sum(any(row.reading(c).startswith("cannot") for c in row.cells if c) for row in tied):
+            detail = (
+                f"At {vague:,} the runs cannot tell: the interval is too wide to call the set-ups the same. "
+                "More repeats or longer trials would narrow it."
+            )
+        said.append(Finding("tie", f"No clear winner at {len(tied):,} of {points}.", detail))
     if any(row.rests_on_one_provisioning for row in found.rows):
         once = [
-            setup.name
-            for place, setup in enumerate(found.setups)
+            label
+            for place, label in enumerate(found.labels)
             if any((cell := row.cells[place]) and cell.provisionings == 1 for row in found.rows)
         ]
         each = "each" if len(once) == len(found.setups) else f"of {words.listed(once)}"
-        detail = (
-            "Repeats on one set of machines say nothing of the next set. Runs on new machines are pooled."
-        )
+        detail = "Run again on new machines to include their variation: such runs are pooled."
         said.append(Finding("fact", f"This ranking rests on one provisioning {each}.", detail))
     return said
+
+
+def _bounds(found: Comparison) -> Iterator[Finding]:
+    for place, label in enumerate(found.labels):
+        judged = [(row.point, cell.slo) for row in found.rows if (cell := row.cells[place]) and cell.slo]
+        points = words.count(len(judged), "point")
+        outcomes: list[tuple[str, Tone, str]] = [
+            ("missed", "problem", f"{label} missed its slo"),
+            ("unsure", "tie", f"Cannot tell whether {label} met its slo"),
+        ]
+        for status, tone, claim in outcomes:
+            if some := [f"{words.name(point)}: {slo}" for point, slo in judged if slo.status == status]:
+                yield Finding(tone, f"{claim} at {len(some):,} of {points}.", some[0])
+        if judged and all(slo.status == "met" for _, slo in judged):
+            yield Finding("fact", f"{label} met its slo at {len(judged):,} of {points}.")
+
+
+def _twins(row: Row) -> str:
+    return f"The same trials stand for {words.listed(map(words.name, row.twins))}." if row.twins else ""
 
 
 def money(amount: float | None) -> str:
@@ -58,7 +87,8 @@ def _costs(cell: Cell) -> tuple[str, str]:
 
 def text(found: Comparison, verdict: Verdict | None) -> str:
     priced = any(cell and cell.cost for row in found.rows for cell in row.cells)
-    head = ("point", "set-up", "figure", "", "95%", "change (95% interval)", "limited by")
+    bounded = any(cell and cell.slo for row in found.rows for cell in row.cells)
+    head = ("point", "set-up", "figure", "", "95%", "change (95% interval)", "", "limited by")
     lines = []
     for row in found.rows:
         name = words.name(row.point)
@@ -69,24 +99,30 @@ def text(found: Comparison, verdict: Verdict | None) -> str:
             lines.append(
                 (
                     name,
-                    found.setups[place].name + (" *" if row.winner and place == row.best else ""),
+                    found.labels[place] + (" *" if row.winner and place == row.best else ""),
                     number(cell.figure.mean),
                     UNITS[row.metric],
                     f"+-{words.percent(half / cell.figure.mean)}"
                     if half is not None and cell.figure.mean
                     else "",
                     f"{words.percent(change.share, True)} ({words.interval(change)})" if change else "",
+                    row.reading(cell),
                     cell.limited_by,
                     *(_costs(cell) if priced else ()),
+                    *[cell.slo.status if cell.slo else ""] * bounded,
                 )
             )
             name = ""
     parts = []
     if lines:
-        parts.append(
-            terminal.table((*head, *(("per TB", "+ cross-zone") if priced else ())), lines, (2, 4, 7, 8))
-        )
+        more = ["per TB", "+ cross-zone"] * priced + ["slo"] * bounded
+        parts.append(terminal.table((*head, *more), lines, (2, 4, 8, 9) if priced else (2, 4)))
         parts += ["* Best by more than the noise."] * any(row.winner for row in found.rows)
+        parts += [_MEAN_P99] * any(row.metric == "p99" for row in found.rows)
+        parts += [terminal.paragraph(f"{words.name(r.point)}: {_twins(r)}") for r in found.rows if r.twins]
+    runs = [words.listed(each.run.id for each in setup.analyses) for setup in found.setups]
+    named = [f"{label}: {ids}" for label, ids in zip(found.labels, runs, strict=True) if label != ids]
+    parts += terminal.bullets("Runs:", named)
     differed = [f"{key}: {' | '.join(v or '-' for v in values)}" for key, values in found.differences.items()]
     parts += terminal.bullets("What differed:", differed or ["Nothing that the runs recorded."])
     parts += terminal.bullets("Not ranked:", [f"{name}: {why}" for name, why in found.unmatched])
@@ -105,10 +141,11 @@ def data(found: Comparison, verdict: Verdict | None) -> dict[str, Any]:
         "setups": [
             {
                 "name": setup.name,
+                "label": label,
                 "runs": [each.run.id for each in setup.analyses],
                 "provisionings": len(setup.provisionings),
             }
-            for setup in found.setups
+            for setup, label in zip(found.setups, found.labels, strict=True)
         ],
         "points": [
             {
@@ -116,6 +153,8 @@ def data(found: Comparison, verdict: Verdict | None) -> dict[str, Any]:
                 "sweep": row.point.sweep,
                 "varied": row.point.varied,
                 "metric": {"rate": "records_per_s", "p99": "p99_ms"}[row.metric],
+                "figure": UNITS[row.metric],
+                "twins": [point.id for point in row.twins],
                 "winner": names[row.best] if row.winner else None,
                 "rests_on_one_provisioning": row.rests_on_one_provisioning,
                 "results": [
@@ -126,6 +165,8 @@ def data(found: Comparison, verdict: Verdict | None) -> dict[str, Any]:
                         "mb_per_s": cell.mb_per_s,
                         "change": cell.change
                         and asdict(cell.change) | {"significant": cell.change.significant},
+                        "reading": row.reading(cell) or None,
+                        "slo": cell.slo and {"status": cell.slo.status, "why": str(cell.slo)},
                         "limited_by": cell.limited_by,
                         "cost_per_tb": cell.cost and asdict(cell.cost),
                         "warnings": cell.warnings,
@@ -139,7 +180,7 @@ def data(found: Comparison, verdict: Verdict | None) -> dict[str, Any]:
         "unmatched": [{"point": name, "why": why} for name, why in found.unmatched],
         "differences": found.differences,
         "cautions": found.cautions,
-        "gate": verdict and asdict(verdict) | {"passed": not verdict.regressions},
+        "gate": verdict and asdict(verdict) | {"passed": not verdict.exit_code, "status": verdict.status},
     }
 
 
@@ -156,4 +197,7 @@ def page(found: Comparison, verdict: Verdict | None) -> str:
         rows=[(words.name(row.point), UNITS[row.metric], row, _bars(row)) for row in found.rows],
         priced=any(cell and cell.cost for row in found.rows for cell in row.cells),
         costs=_costs,
+        twins=_twins,
+        mean_p99=_MEAN_P99,
+        same=ABOUT_THE_SAME,
     )
