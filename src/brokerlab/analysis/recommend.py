@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Literal
 
-from brokerlab.analysis import cautions, durability, figures, settings, stats, words
+from brokerlab.analysis import candidates, cautions, durability, figures, settings, stats, words
+from brokerlab.analysis.candidates import Candidate, Group
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.settings import UNSET, Settings
-from brokerlab.analysis.stats import Change, Estimate
-from brokerlab.analysis.sweeps import Contest, Metric, Sweep, choices
+from brokerlab.analysis.starts import AS_GOOD_AS_SAME, distance, starting_value
+from brokerlab.analysis.stats import Change
+from brokerlab.analysis.sweeps import Metric, Sweep, choices, work
 from brokerlab.errors import InputError
 from brokerlab.profile.load import Profile, load_profile
 from brokerlab.results.model import Run
 
 Goal = Literal["throughput", "latency"]
 _CLIENT = ("producer", "consumer", "client_jvm")
-_AS_GOOD_AS_SAME = 1e-12  # `unset` is the default, which is most likely what was in force
 _TOPIC = ("topic", "partitions", "replication_factor")
 
 
@@ -26,7 +28,7 @@ class Advice:
     before: str  # what the gain is over
     after: str
     metric: Metric
-    gain: Change
+    gain: Change | None  # None if the start had no figure to gain on
     sweep: str
     driver: str
     note: str
@@ -40,31 +42,70 @@ class Recommendation:
     # By mode and driver, the point from which the first such change was measured.
     starts: dict[tuple[str, str], Measured] = field(default_factory=dict)
     cautions: list[str] = field(default_factory=list)
+    # Where an slo or a set rate is still missed after the changes, or may be.
+    bounds: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class _Entrant:
-    measured: Measured
-    settings: Settings
-    figure: Estimate
+class _Choice:
+    """A group of points, and the one of them that stands for the user's present settings."""
+
+    group: Group
+    wanted: dict[str, str | None]  # each varied key's starting value
+    start: Candidate
+
+    def lacks(self, key: str) -> str | None:
+        """What is wrong with a key's starting value, if `start` does not have it."""
+        wanted = self.wanted.get(key)
+        if key not in self.wanted or distance(self.start.settings.get(key, UNSET), wanted) <= AS_GOOD_AS_SAME:
+            return None
+        if wanted is None:
+            return "is not known"
+        tried = [each for each in self.group.unmeasured if settings.flat(each.point).get(key) == wanted]
+        what = f"has no figure ({tried[0].status.replace('_', ' ')})" if tried else "was not measured"
+        return f"({shown(key, wanted)}) {what}"
+
+    def forbids(self, proposed: Settings) -> bool:
+        """Did the proposed values stand worse against this sweep's bound than they need to?"""
+        values = {key: proposed.get(key, self.start.settings.get(key, UNSET)) for key in self.wanted}
+        others = self.group.candidates
+        tried = next(
+            (e for e in others if all(e.settings.get(k, UNSET) == v for k, v in values.items())), None
+        )
+        if not tried or tried is self.start:
+            return False
+        if tried.status == "missed":
+            return any(each.status != "missed" for each in others)
+        # At full speed a bound is nearly always unsure, which says nothing against a value.
+        return tried.status == "unsure" and self.start.status == "met" and tried.point.rate != "max"
 
 
 def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, trade: bool) -> Recommendation:
     """With `trade`, settings that bear on durability may change too."""
     run = analysis.run
-    contests = [
-        (sweep, each) for sweep in sweeps for each in sweep.contests if figures.uses_kafka(each.best.point)
-    ]
-    if goal is None:
-        goal = "latency" if contests and all(each.metric == "p99" for _, each in contests) else "throughput"
-    found = Recommendation(goal, cautions=cautions.of_run(run))
     base = settings.flat(run.suite.base) if run.suite.base else {}
+    every = [_choice(run, base, group) for group in candidates.groups(sweeps)]
+    if goal is None:
+        metrics = {each.group.metric for each in every if len(each.group.candidates) > 1}
+        goal = "latency" if metrics == {"p99"} else "throughput"
+    found = Recommendation(goal, cautions=cautions.of_run(run))
     # Where several sweeps vary a key, the one whose work is most like the suite's base decides.
-    contests.sort(key=lambda pair: sum(base.get(k) != words.plain(v) for k, v in pair[1].given.items()))
+    every.sort(
+        key=lambda each: (
+            sum(base.get(key) != words.plain(value) for key, value in work(each.start.point).items()),
+            not each.start.must_move,
+        )
+    )
+    bounded = [each for each in every if any(it.status != "met" for it in each.group.candidates)]
     decided: dict[str, str] = {}
-    for sweep, contest in contests:
-        if contest.metric == ("rate" if goal == "throughput" else "p99"):
-            _judge(run, base, sweep.name, contest, trade, decided, found)
+    picks = []
+    for choice in every:
+        # A missed rate or bound comes before either goal.
+        asked = choice.start.must_move or choice.group.metric == ("rate" if goal == "throughput" else "p99")
+        contested = asked and len(choice.group.candidates) > 1
+        picks.append(_judge(choice, bounded, trade, decided, found) if contested else None)
+    for choice, pick in zip(every, picks, strict=True):
+        found.bounds += _outcome(choice, pick, found.changes)
     changed = {advice.key for advice in found.changes}
     for sweep in sweeps:
         for key in choices(sweep.results[0].point):
@@ -74,85 +115,166 @@ def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, tr
     return found
 
 
+def _choice(run: Run, base: Settings, group: Group) -> _Choice:
+    point = group.candidates[0].point
+    wanted = {key: starting_value(run, base, key, point) for key in choices(point)}
+    start = min(
+        group.candidates,
+        key=lambda each: sum(distance(each.settings.get(key, UNSET), it) for key, it in wanted.items()),
+    )
+    return _Choice(group, wanted, start)
+
+
 def _tunable(key: str, driver: str) -> bool:
     section = settings.section(key)
     return settings.is_cluster_side(key) or section in _TOPIC or (section in _CLIENT and driver != "wire")
 
 
 def _judge(
-    run: Run,
-    base: Settings,
-    sweep: str,
-    contest: Contest,
-    trade: bool,
-    decided: dict[str, str],
-    found: Recommendation,
-) -> None:
-    entrants = [
-        _Entrant(each, settings.flat(each.point), figure)
-        for each, figure in zip(contest.entrants, contest.estimates, strict=True)
-    ]
-    keys = list(choices(contest.best.point))
-    wanted = {key: _starting_value(run, base, key, entrants[0].measured) for key in keys}
-    start = min(
-        entrants, key=lambda each: sum(_distance(each.settings.get(k, UNSET), wanted[k]) for k in keys)
-    )
+    choice: _Choice, bounded: Sequence[_Choice], trade: bool, decided: dict[str, str], found: Recommendation
+) -> Candidate | None:
+    start, group = choice.start, choice.group
     reasons: dict[str, str] = {}
-    allowed = [
-        each for each in entrants if each is not start and _may_move(start, each, trade, decided, reasons)
-    ]
-    pick = _pick(start, allowed, contest.metric)
-    for key in keys:
-        before = start.settings.get(key, UNSET)
-        if start.figure.n < 2:
-            why = "One repeat cannot tell a gain from noise."
+    so_far = {advice.key: advice.after for advice in found.changes}
+    allowed, passed_over = [], {}
+    for each in group.candidates:
+        if each is start or not _may_move(start, each, trade, decided, reasons):
+            continue
+        move = {
+            key: each.settings.get(key, UNSET) for key in settings.differing(start.settings, each.settings)
+        }
+        against = (it for it in bounded if it is not choice and it.wanted.keys() & move.keys())
+        if other := next((it for it in against if it.forbids(so_far | move)), None):
+            passed_over[id(each)] = f"was not shown to meet the slo in the sweep {other.group.sweep}"
+        elif each.eligible:
+            allowed.append(each)
+            if each.status == "unsure":
+                passed_over[id(each)] = "the run cannot tell whether it meets the slo"
         else:
-            why = f"No value beat {words.setting(key, before)} by more than the noise."
-            if wanted[key] and _distance(before, wanted[key]) > _AS_GOOD_AS_SAME:
-                why += f" The starting value ({wanted[key]}) was not measured: add it to the sweep."
-        found.left_alone.setdefault(key, reasons.get(key, why))
-    changes = list(_changes(sweep, contest.metric, entrants, start, pick, wanted)) if pick else []
-    if changes:
+            passed_over[id(each)] = _fault(each)
+    pick = candidates.pick(start, allowed, group.metric)
+    rivals = [each for each in group.candidates if id(each) in passed_over and each is not pick]
+    tempting = candidates.best(start, candidates.beating(pick or start, rivals, group.metric), group.metric)
+    aside = f"{_values(tempting)} did better, but {passed_over[id(tempting)]}." if tempting else ""
+    for key in {**choice.wanted, **reasons}:
+        found.left_alone.setdefault(key, reasons.get(key) or _why_stay(choice, key, pick, aside))
+    changes = list(_changes(choice, pick, aside)) if pick else []
+    if pick and (measured := start.result.measured or pick.result.measured):
         found.changes += changes
-        found.starts.setdefault((start.measured.point.mode, start.measured.point.driver), start.measured)
-    for key in {*keys, *(advice.key for advice in changes)} - reasons.keys():
-        decided.setdefault(key, sweep)
+        found.starts.setdefault((start.point.mode, start.point.driver), measured)
+    # A sweep in which every value missed has shown nothing for or against any of them.
+    if pick or not start.must_move:
+        for key in {*choice.wanted, *(advice.key for advice in changes)} - reasons.keys():
+            decided.setdefault(key, group.sweep)
+    return pick
 
 
-def _changes(
-    sweep: str,
-    metric: Metric,
-    entrants: Sequence[_Entrant],
-    start: _Entrant,
-    pick: _Entrant,
-    wanted: dict[str, str | None],
-) -> Iterator[Advice]:
+def _values(candidate: Candidate) -> str:
+    """Files by their names alone: these words are written into files too."""
+    varied = choices(candidate.point)
+    return words.settings({key: shown(key, words.plain(value)) for key, value in varied.items()})
+
+
+def shown(key: str, value: str) -> str:
+    return PurePath(value).name if key == "profile" else value
+
+
+def _fault(candidate: Candidate) -> str:
+    if candidate.short:
+        return f"missed its set rate in {candidate.short} of {words.count(candidate.repeats, 'repeat')}"
+    return "missed the slo" if candidate.status == "missed" else "had errors or failed trials"
+
+
+def _why_stay(choice: _Choice, key: str, pick: Candidate | None, aside: str) -> str:
+    start = choice.start
+    before = words.setting(key, start.settings.get(key, UNSET))
+    if start.must_move and not pick:
+        why = f"{before} {_fault(start)}, and no value that it may take was shown to mend that."
+    elif start.repeats < 2 and not pick:
+        return "One repeat cannot tell a gain from noise."
+    elif aside:
+        why = aside
+    else:
+        why = f"No value beat {before} by more than the noise."
+        why += f" It {_fault(start)}." * (not start.eligible and not pick)
+    if choice.wanted[key] and (lack := choice.lacks(key)):
+        why += f" The starting value {lack}{': add it to the sweep' * lack.endswith('measured')}."
+    return why
+
+
+def _outcome(choice: _Choice, pick: Candidate | None, changes: Sequence[Advice]) -> list[str]:
+    """What to say if the settings that are left do not meet their bound, or may not."""
+    final, others = pick or choice.start, choice.group.candidates
+    name = words.name(final.point)
+    if final.status == "unsure":
+        said = f"The run cannot tell whether {name} meets its slo. {final.verdict}"
+    elif final.status == "missed":
+        said = f"{name} misses its slo. {final.verdict}"
+    elif final.misses_rate:
+        said = f"{name} {_fault(final)}."
+    elif figures.set_rate(final.point) and choice.wanted and not choice.group.holdable:
+        return [f"{choice.group.sweep}: no value held the set {words.setting('rate', final.point.rate)}."]
+    else:
+        return []
+    if later := [each.key for each in changes if final.settings.get(each.key, UNSET) != each.after]:
+        return [f"{said} That is without the change to {words.listed(later)} below."]
+    if good := [_values(each) for each in others if each.eligible and each.status == "met"]:
+        return [f"{said} {words.listed(good)} would do, but is not taken: see what is left alone."]
+    if final.status == "unsure":
+        return [said]
+    if unsure := [_values(each) for each in others if each.eligible]:
+        return [f"{said} The run cannot tell whether {words.listed(unsure)} would meet it."]
+    return [f"{said} Nothing that this sweep measured meets it: try other values, or a lower rate."]
+
+
+def _changes(choice: _Choice, pick: Candidate, aside: str) -> Iterator[Advice]:
+    start, group = choice.start, choice.group
     moved = settings.differing(start.settings, pick.settings)
+    # Behind a missed rate, latency grows with the trial's length and is no base for a gain.
+    metric: Metric = "rate" if start.misses_rate else group.metric
     for key in moved:
         before, notes = start.settings.get(key, UNSET), []
+        if start.must_move:
+            mended = "meets the slo" if pick.verdict and pick.status == "met" else "holds the rate"
+            sure = start.misses_rate or pick.status == "met"
+            notes.append(f"{_values(start)} {_fault(start)}{f', and this {mended}' * sure}.")
+        if pick.status == "unsure":
+            notes.append("The run cannot tell whether this meets the slo.")
+        notes += [aside] * bool(aside)
         # A value's own gain is over the point that is the pick in all but that value.
         undone = pick.settings | {key: before}
-        twin = next((each for each in entrants if not settings.differing(each.settings, undone)), None)
-        if not twin:
+        near = next(
+            (each for each in group.candidates if not settings.differing(each.settings, undone)), None
+        )
+        if len(moved) > 1 and (not near or start.must_move):
+            near = None
             notes.append(f"Measured together with {words.listed(other for other in moved if other != key)}.")
-        if key in wanted and _distance(before, wanted[key]) > _AS_GOOD_AS_SAME:
-            origin = "is not known" if wanted[key] is None else f"({wanted[key]}) was not measured"
-            notes.append(f"The starting value {origin}, so the gain is over {words.setting(key, before)}.")
+        if lack := choice.lacks(key):
+            notes.append(
+                f"The starting value {lack}, so the gain is over {words.setting(key, shown(key, before))}."
+            )
         if key in _at_stake(start.settings, pick.settings):
             notes.append("This changes how safe the records are.")
-        if gain := stats.change((twin or start).figure, pick.figure):
-            after, driver = pick.settings.get(key, UNSET), pick.measured.point.driver
-            yield Advice(
-                key, wanted.get(key) or before, before, after, metric, gain, sweep, driver, " ".join(notes)
-            )
+        over, figure = (near or start).figure(metric), pick.figure(metric)
+        yield Advice(
+            key=key,
+            start=choice.wanted.get(key) or before,
+            before=before,
+            after=pick.settings.get(key, UNSET),
+            metric=metric,
+            gain=stats.change(over, figure) if over and figure else None,
+            sweep=group.sweep,
+            driver=pick.point.driver,
+            note=" ".join(notes),
+        )
 
 
 def _may_move(
-    start: _Entrant, to: _Entrant, trade: bool, decided: dict[str, str], reasons: dict[str, str]
+    start: Candidate, to: Candidate, trade: bool, decided: dict[str, str], reasons: dict[str, str]
 ) -> bool:
     """Notes in `reasons` why each key that may not move may not."""
     keys = settings.differing(start.settings, to.settings)
-    driver = start.measured.point.driver
+    driver = start.point.driver
     refused = {key: f"The sweep {decided[key]} decided it." for key in keys if key in decided}
     for key in keys:
         if not _tunable(key, driver):
@@ -186,65 +308,3 @@ def _profile_settings(profile: Profile) -> Settings:
         for key, value in node.mapping().items()
     }
     return (_profile_settings(profile.parent) if profile.parent else {}) | own
-
-
-def _pick(start: _Entrant, others: Sequence[_Entrant], metric: Metric) -> _Entrant | None:
-    """Of those that beat the start and are as good as the best, the one with the fewest changes."""
-    sign = 1 if metric == "rate" else -1
-    better = [
-        each
-        for each in others
-        if sign * each.figure.mean > sign * start.figure.mean
-        and stats.differ(start.figure, each.figure, len(others))
-    ]
-    if not better:
-        return None
-    best = max(better, key=lambda each: sign * each.figure.mean)
-    return min(
-        (each for each in better if not stats.differ(best.figure, each.figure)),
-        key=lambda each: (len(settings.differing(start.settings, each.settings)), -sign * each.figure.mean),
-    )
-
-
-def _starting_value(run: Run, base: Settings, key: str, measured: Measured) -> str | None:
-    """What the suite's base says, or else what was in force before the sweep."""
-    if key in base:
-        return base[key]
-    if key == "profile":
-        return run.profile
-    section, _, name = key.partition(".")
-    for host in run.cluster.group("kafka_broker") if run.cluster else []:
-        value = host.settings.get(section, {}).get("heap_bytes" if key == "jvm.heap" else name)
-        if key == "jvm.heap" and isinstance(value, int):
-            return str(value >> 20 << 20)  # the JVM reports a few bytes more than it was given
-        if isinstance(value, str | int):
-            return words.plain(value)
-    return _CLIENT_DEFAULTS.get(key) if measured.point.driver != "librdkafka" else None
-
-
-# The Java client's defaults from 4.0 on, for the keys that are commonly swept.
-_CLIENT_DEFAULTS = {
-    "producer.acks": "all",
-    "producer.batch.size": "16384",
-    "producer.buffer.memory": "33554432",
-    "producer.compression.type": "none",
-    "producer.enable.idempotence": "true",
-    "producer.linger.ms": "5",
-    "producer.max.in.flight.requests.per.connection": "5",
-    "consumer.fetch.max.bytes": "52428800",
-    "consumer.fetch.max.wait.ms": "500",
-    "consumer.fetch.min.bytes": "1",
-    "consumer.max.partition.fetch.bytes": "1048576",
-    "consumer.max.poll.records": "500",
-}
-
-
-def _distance(value: str, wanted: str | None) -> float:
-    """0 for the starting value itself, and up to 1 for one that is nothing like it."""
-    if value == wanted or (value == UNSET and wanted is None):
-        return 0
-    try:
-        first, second = float(value), float(wanted or "")
-    except ValueError:
-        return _AS_GOOD_AS_SAME if value == UNSET else 1
-    return abs(first - second) / ((abs(first) + abs(second)) or 1)

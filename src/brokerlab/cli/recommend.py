@@ -38,20 +38,26 @@ def command(
         raise InputError(f"{typed(run)} has no finished trial to recommend from.")
     found = recommend(analysis, sweeps.group(analysis.results), goal, trade_durability)
     folder = typed(output or run / "recommend")
-    written = advice.files(analysis.run, found)
+    copied = advice.copies_for(analysis.run)
+    written: dict[str, str | bytes] = {**advice.files(analysis.run, found, copied), **copied.files}
+    found.cautions += [
+        f"{why} Put the file that the run used at {folder / name}."
+        for name, why in copied.missing.items()
+        if not (folder / name).exists()
+    ]
     # A folder that the user named may hold their own producer.properties.
-    taken = [name for name in advice.FILES if output and (folder / name).exists()]
+    taken = [name for name in (*advice.FILES, *copied.files) if output and (folder / name).exists()]
     if taken:
         raise InputError(f"--output: {folder} already has {taken[0]}. Name a new folder, or remove it.")
-    for name in advice.FILES:
-        if name in written:
-            save(folder / name, written[name])
-        else:
-            (folder / name).unlink(missing_ok=True)
+    for name, content in written.items():
+        save(folder / name, content)
+    for name in set(advice.FILES) - written.keys():
+        (folder / name).unlink(missing_ok=True)
     if as_json:
         data = {
             "goal": found.goal,
             "changes": [asdict(each) for each in found.changes],
+            "bounds": found.bounds,
             "left_alone": found.left_alone,
             "cautions": found.cautions,
             "files": {name: str(folder / name) for name in written},

@@ -9,16 +9,19 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from brokerlab.analysis import settings, words
-from brokerlab.analysis.recommend import Advice, Recommendation
+from brokerlab.analysis.compare import FIGURES
+from brokerlab.analysis.recommend import Advice, Recommendation, shown
 from brokerlab.analysis.settings import UNSET, Settings
 from brokerlab.cluster.formats import property_lines
 from brokerlab.kafka_keys import table
 from brokerlab.profile import jvm
 from brokerlab.report import terminal
+from brokerlab.report.copies import Copies
 from brokerlab.results.model import Run
 from brokerlab.suite.model import Point
 
 _CONFIRMING_REPEATS = 5
+_MOST_BOUNDS = 8
 _KAFKA_SECTIONS = ("producer", "consumer", "topic", "broker")
 # Any of these that an earlier call wrote and this one does not would be stale advice.
 FILES = (
@@ -31,20 +34,31 @@ FILES = (
 )
 
 
-def files(run: Run, found: Recommendation) -> dict[str, str]:
-    written = {"profile.yml": _profile(run, found), **_clients(found)}
+def copies_for(run: Run) -> Copies:
+    return Copies(run, _yaml)
+
+
+def files(run: Run, found: Recommendation, copies: Copies | None = None) -> dict[str, str]:
+    """`copies` is filled with the user's files that these name."""
+    copies = copies or copies_for(run)
+    written = {"profile.yml": _profile(run, found, copies), **_clients(found)}
     if found.changes:
-        written["confirm.yml"] = _suite(run, found)
+        written["confirm.yml"] = _suite(run, found, copies)
     return written
 
 
 def gain(advice: Advice) -> str:
-    what = "throughput" if advice.metric == "rate" else "p99"
-    return f"{what} {words.percent(advice.gain.share, True)} ({words.interval(advice.gain)})"
+    if not advice.gain:
+        return "a gain of unknown size"
+    return (
+        f"{FIGURES[advice.metric]} {words.percent(advice.gain.share, True)} ({words.interval(advice.gain)})"
+    )
 
 
 def _comment(advice: Advice) -> str:
-    return terminal.printable(f"{gain(advice)} over {advice.before}. {advice.note}".strip())
+    return terminal.printable(
+        f"{gain(advice)} over {shown(advice.key, advice.before)}. {advice.note}".strip()
+    )
 
 
 def _typed(value: str) -> str | int:
@@ -79,7 +93,7 @@ def starting_profile(run: Run) -> str:
     return run.profile or (run.cluster and run.cluster.profile) or "stock"
 
 
-def _profile(run: Run, found: Recommendation) -> str:
+def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
     """The profile that the run started from, the suite's own host settings, and over them the changes."""
     base = settings.flat(run.suite.base) if run.suite.base else {}
     values = {key: value for key, value in base.items() if settings.is_cluster_side(key)}
@@ -91,7 +105,7 @@ def _profile(run: Run, found: Recommendation) -> str:
     document = CommentedMap(
         name="recommended",
         description=f"From the run {run.id}, of the suite {run.suite.name}.",
-        extends=starting_profile(run) if parent == UNSET else parent,
+        extends=copies.portable("profile", starting_profile(run) if parent == UNSET else parent),
         **_plugin_keys(list(values)),
     )
     if "profile" in comments:
@@ -132,9 +146,13 @@ def _applies(advice: Advice, point: Point) -> bool:
     return section not in ("producer", "consumer", "client_jvm") or advice.driver == point.driver
 
 
-def _suite(run: Run, found: Recommendation) -> str:
+def _suite(run: Run, found: Recommendation, copies: Copies) -> str:
     plain = settings.flat(Point())
     sweeps, keys = [], []
+
+    def written(values: Settings) -> dict[str, str | int]:
+        return {key: _typed(copies.portable(key, value)) for key, value in values.items()}
+
     for (mode, driver), start in found.starts.items():
         changes = [advice for advice in found.changes if _applies(advice, start.point)]
         fixed: Settings = {
@@ -149,10 +167,10 @@ def _suite(run: Run, found: Recommendation) -> str:
         sweeps.append(
             {
                 "name": f"{mode}-{driver}",
-                "fixed": {key: _typed(value) for key, value in fixed.items()},
+                "fixed": written(fixed),
                 "vary": [
-                    {advice.key: _typed(advice.start) for advice in changes},
-                    {advice.key: _typed(advice.after) for advice in changes},
+                    written({advice.key: advice.start for advice in changes}),
+                    written({advice.key: advice.after for advice in changes}),
                 ],
             }
         )
@@ -161,7 +179,10 @@ def _suite(run: Run, found: Recommendation) -> str:
 
 
 def text(found: Recommendation) -> str:
-    parts = []
+    parts = [terminal.paragraph(line) for line in found.bounds[:_MOST_BOUNDS]]
+    if (more := len(found.bounds) - _MOST_BOUNDS) > 0:
+        parts.append(f"... and {more:,} more, with --json.")
+    parts += [""] * bool(parts)
     if found.changes:
         rows = [
             (
@@ -176,7 +197,9 @@ def text(found: Recommendation) -> str:
         parts.append(terminal.table(("setting", "from", "to", "measured gain (95% interval)", "sweep"), rows))
         parts += [terminal.paragraph(f"{each.key}: {each.note}", "- ") for each in found.changes if each.note]
     else:
-        parts.append(f"No change is recommended: no setting improved {found.goal} by more than the noise.")
+        parts.append(
+            f"No change is recommended: no allowed value improved {found.goal} by more than the noise."
+        )
     parts += terminal.bullets("Left alone:", [f"{key}: {why}" for key, why in found.left_alone.items()])
     parts += terminal.bullets("Read with care:", found.cautions)
     return "\n".join(parts)
