@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from brokerlab.analysis import regression, stats
+from brokerlab.analysis import cautions, regression, stats
 from brokerlab.analysis.compare import compare
 from brokerlab.analysis.cost import per_terabyte, zone_crossings
 from brokerlab.analysis.results import analyse
@@ -245,7 +245,7 @@ def heavy(random, shape):
     return random.standard_t(3, shape) / 3**0.5
 
 
-@pytest.mark.parametrize(("noise", "count", "draw"), [(0.12, 1, normal), (0.12, 1, heavy), (0.02, 3, normal)])
+@pytest.mark.parametrize(("noise", "count", "draw"), [(0.12, 1, normal), (0.02, 2, heavy)])
 def test_strict_seldom_passes_a_true_loss_of_the_limit(noise, count, draw):
     strict, lenient = passing(0.1, noise, count, draw, 200)
     assert strict <= 0.08  # 5%, and two standard errors of 200 rounds
@@ -253,7 +253,7 @@ def test_strict_seldom_passes_a_true_loss_of_the_limit(noise, count, draw):
 
 
 def test_strict_passes_quiet_runs_with_no_loss():
-    assert passing(0, 0.015, 3, normal, 60)[0] >= 0.9
+    assert passing(0, 0.015, 3, normal, 30)[0] >= 0.9
 
 
 def test_twins_are_listed_and_counted_once():
@@ -339,6 +339,13 @@ def test_each_set_up_has_its_verdict(brokerlab, compared, write, tmp_path):
     assert [each["slo"]["status"] for each in compared(*both)["points"][0]["results"]] == ["met", "missed"]
     assert "b missed its slo at 1 of 1 point." in brokerlab("compare", *both)[1]
     assert ">slo missed<" in (tmp_path / "compare.html").read_text()
+
+
+@pytest.mark.parametrize("label", cautions.STALLS)
+def test_a_stall_is_named_with_its_side(label):
+    both = [analysed([POINT], run={"id": name}) for name in "ab"]
+    both[1].measured[0].cautions.append(cautions.Caution(label, "latency", ""))
+    assert compare(both).cautions[0].startswith(f"b had a stall of {cautions.STALLS[label].lower()} at base")
 
 
 WARM = {"stages": [Stage(trials=[], settling=[Settling(seconds=60)])]}

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import shutil
-from dataclasses import replace
 
 import pytest
 
@@ -121,7 +120,7 @@ def test_what_recommend_writes_has_no_absolute_path_and_runs_elsewhere(measure, 
     shutil.rmtree(mine)
     assert not [file.name for file in moved.iterdir() if str(tmp_path).encode() in file.read_bytes()]
     tuning = resolve(load_profile(moved / "profile.yml"), shape)
-    assert replace(tuning, name=wanted.name) == wanted
+    assert tuning == wanted
     _, changed = load_suite(moved / "confirm.yml").points
     assert payload_hashes.content(changed.payload_file) == content
 

@@ -1,6 +1,5 @@
 """Setting runs side by side."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,7 +19,6 @@ FIGURES = {"rate": "throughput", "p99": "mean p99"}
 ABOUT_THE_SAME = 0.1
 # An interval whose ends are further apart than this factor gives no idea of a change's size.
 _TOO_WIDE = 10
-_STALL = re.compile("stall|pause")
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,8 @@ class Row:
             return ""
         if change.low is None or change.high is None:
             return "cannot tell"
-        if not change.significant:
+        # Of two set-ups, one is better only if the ranking says so, and its test is the stricter.
+        if not change.significant or (sum(map(bool, self.cells)) == 2 and not self.beaten):
             return "about the same" if max(-change.low, change.high) <= ABOUT_THE_SAME else "cannot tell"
         way = "better" if (change.share > 0) == (self.metric == "rate") else "worse"
         return "cannot tell the size" if _too_wide(change) else way
@@ -155,9 +154,11 @@ def _disturbed(labels: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _disturbances(measured: Measured) -> Iterator[str]:
-    if any(each.unsettled for each in measured.measurements):
-        yield "had not settled"
-    yield from (f"had a stall ({each.label})" for each in measured.cautions if _STALL.search(each.label))
+    for each in measured.cautions:
+        if each.label == cautions.NOT_SETTLED:
+            yield "had not settled"
+        elif each.label in cautions.STALLS:
+            yield f"had a stall of {cautions.STALLS[each.label].lower()}"
 
 
 def _cautions(analyses: Sequence[Analysis]) -> Iterator[str]:
@@ -172,7 +173,7 @@ def _cautions(analyses: Sequence[Analysis]) -> Iterator[str]:
         if analysis.run.status != "complete":
             yield f"{analysis.run.id} is not complete: its status is {analysis.run.status}."
         yield from matching.unhashed(analysis.run)
-        yield from cautions.of_run(analysis.run)
+        yield from (line for line in cautions.of_run(analysis.run) if line not in cautions.cold(analysis.run))
         if (prices := prices_of(analysis.run)) and prices.date:
             yield f"Costs are for each rate held all day, at the prices of {prices.date} ({prices.source})."
 

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from brokerlab.analysis import matching, stats, words
@@ -141,6 +141,15 @@ def _judge(pair: _Pair, comparisons: float, found: Verdict) -> None:
         )
 
 
+def _repeated(figure: Estimate, repeats: int) -> Estimate:
+    """With more repeats. They shrink the noise of trials, and not that of restarts."""
+    share, noise = figure.n / repeats, figure.noise
+    if noise:
+        variance, freedom = noise.pooled
+        noise = replace(noise, pooled=(variance * share, freedom * (repeats - 1) / max(figure.n - 1, 1)))
+    return replace(figure, n=repeats, error=(figure.error or 0) * math.sqrt(share), noise=noise)
+
+
 def _what_would_tell(
     before: Estimate, after: Estimate, metric: Metric, allowed: float, comparisons: float
 ) -> str:
@@ -151,11 +160,7 @@ def _what_would_tell(
     room = abs(limit) if seen * limit < 0 else abs(seen - limit)
 
     def enough(repeats: int) -> bool:
-        more = [
-            Estimate(each.mean, repeats, (each.error or 0) * math.sqrt(each.n / repeats))
-            for each in (before, after)
-        ]
-        change = stats.change(more[0], more[1], comparisons)
+        change = stats.change(_repeated(before, repeats), _repeated(after, repeats), comparisons)
         return bool(change and change.high is not None and math.log1p(change.high) - seen <= room)
 
     counts = range(min(before.n, after.n) + 1, _MOST_REPEATS + 1)
