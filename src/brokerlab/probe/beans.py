@@ -27,6 +27,7 @@ def queries() -> list[str]:
     rows: list[tuple[str, ...]] = [
         ("heap_used_bytes", "java.lang:type=Memory", "HeapMemoryUsage/used"),
         ("under_replicated_partitions", f"{_REPLICAS}UnderReplicatedPartitions", "Value"),
+        ("compiler.ms", "java.lang:type=Compilation", "TotalCompilationTime"),
         ("gc.ms", _COLLECTORS, "CollectionTime", "name"),
         ("gc.count", _COLLECTORS, "CollectionCount", "name"),
         ("handlers.idle_ns", f"{_HANDLERS}RequestHandlerAvgIdlePercent", "Count"),

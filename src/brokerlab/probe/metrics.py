@@ -27,6 +27,7 @@ _RATES = {
     "tcp_retransmits_per_s": "tcp.retransmits",
     "io_pressure": "disk.stalled_seconds",
     "broker_cpu_cores": "broker.cpu_seconds",
+    "broker_silent": "broker.silent_seconds",
 }
 
 
@@ -35,6 +36,7 @@ def derive(window: Window) -> Series:
     found = {name: window.level(name) for name in _GAUGES}
     found |= {name: window.rate(counter) for name, counter in _RATES.items()}
     found |= _cpu(window) | _disks(window) | _threads(window) | _collector(window) | _traffic(window)
+    found["compiler_cores"] = window.rate("compiler.ms") / 1000
     series = {}
     for name, values in found.items():
         metric = names.describe(name)

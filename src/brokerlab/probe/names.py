@@ -60,6 +60,8 @@ BROKER = {
     "heap_used_bytes": Metric("bytes", "Heap used", "With garbage not yet collected"),
     "gc_pause_share": Metric("share", "GC pauses", "Time for which the collector stopped the broker"),
     "gc_pause_ms": Metric("ms", "GC pause", "Mean length of a pause"),
+    "compiler_cores": Metric("cores", "JIT compiler", "Compiler threads at work, on average"),
+    "broker_silent": Metric("share", "Broker not answering", "Time that the probe waited for the JVM"),
     "handler_idle": Metric("share", "Handlers idle", "Of the request handler threads"),
     "network_thread_idle": Metric("share", "Network threads idle", "On the busiest listener"),
     "bytes_in_per_s": Metric("bytes/s", "Bytes in", "From producers, after compression"),

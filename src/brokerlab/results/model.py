@@ -12,7 +12,10 @@ FORMAT_VERSION = 1
 
 
 class Flow(BaseModel):
-    """Records that went one way in the measured window, summed over the load hosts."""
+    """Records that went one way in the measured window, summed over the load hosts.
+
+    At a set rate, those that were due in it, over the time that they took: see trials/pacing.py.
+    """
 
     records: int
     bytes: int  # of values, before compression
@@ -34,6 +37,13 @@ class Latency(BaseModel):
     clock_error_us: float = 0.0
 
 
+class Pause(BaseModel):
+    """A time for which a load generator's whole JVM stood still."""
+
+    start: float  # seconds into the window
+    seconds: float
+
+
 class Generator(BaseModel):
     """What making the load cost one load host, in the measured window."""
 
@@ -45,6 +55,8 @@ class Generator(BaseModel):
     gc_seconds: float | None = None
     heap_bytes: int | None = None
     rss_bytes: int | None = None
+    compiler_seconds: float | None = None  # in the JIT compiler
+    pauses: list[Pause] | None = None  # the longest; None if the driver cannot see them
 
 
 class Measurement(BaseModel):

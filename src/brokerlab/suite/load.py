@@ -102,6 +102,8 @@ def _fitted(points: Iterator[Point], shape: Shape, scale: float) -> Iterator[Poi
     for point in points:
         small = shrink(point, scale)
         reason = reason_to_skip(small, shape)
+        if not reason and (fault := next(rules.window_faults(small), None)):
+            reason = f"At scale {scale:g}: {fault[1]}"
         first = first_by_values.setdefault(frozenset(small.varied.items()), point)
         if not reason and first.varied != point.varied:
             reason = f"At scale {scale:g} it is the same as {first.id}."

@@ -1,5 +1,6 @@
 """Settings that are each valid, and wrong together on any cluster."""
 
+import math
 from collections.abc import Iterator
 
 from brokerlab.profile.sections import conflict
@@ -20,12 +21,26 @@ def faults(point: Point) -> Iterator[Fault]:
     """Everything that stops the point from being run."""
     yield from _mode_faults(point)
     yield from _search_faults(point)
+    yield from window_faults(point)
     yield from limits.faults(point)
     if point.driver in ("java", "stock"):
         yield from _producer_faults(point)
     for section in ("jvm", "client_jvm", "kernel"):
         if problem := conflict(section, getattr(point, section)):
             yield section, problem
+
+
+def window_faults(point: Point) -> Iterator[Fault]:
+    """Record k is due k / rate after the start, and the window must hold one."""
+    if isinstance(point.rate, str) or point.mode == "consume" or not point.duration:
+        return
+    first = math.ceil(round(point.warmup * point.rate, 6))
+    if first >= round((point.warmup + point.duration) * point.rate, 6):
+        yield (
+            "rate",
+            f"at {point.rate:g} records/s, no record is due in a window of {point.duration:g} s. "
+            f"Raise the rate, or set duration to {math.ceil(1 / point.rate)}s or more.",
+        )
 
 
 def _mode_faults(point: Point) -> Iterator[Fault]:

@@ -69,7 +69,10 @@ class Course:
                 until = NEVER if point.records is not None else clock.now_us() + _CATCH_UP_US
                 job.read_up_to(final, "drain", until, self._allowance(sum(final)))
             results = job.finish()
-        outcome = Outcome(spell, results, backlog, sum(final) - backlog, job.join_seconds, clocks.error_us())
+        grown, size = sum(final) - backlog, self.payloads.mean_size
+        outcome = Outcome(
+            spell, results, backlog, grown, job.join_seconds, clocks.error_us(), value_size=size
+        )
         return measurement(point, self._hosts(), outcome)
 
     def read(self, topics: Topics) -> Measurement:

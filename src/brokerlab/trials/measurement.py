@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from brokerlab.agents import clock
 from brokerlab.results.model import Flow, Measurement
 from brokerlab.suite.model import Point
-from brokerlab.trials import readings, shares
-from brokerlab.trials.readings import NEVER, SECOND, Pass, Result
+from brokerlab.trials import pacing, readings, shares
+from brokerlab.trials.readings import NEVER, SECOND, Pass, Reading, Result
 from brokerlab.trials.topics import acknowledges, audit
 from brokerlab.trials.watch import TrialFailed
 
@@ -21,6 +21,7 @@ class Outcome:
     join_seconds: float = 0.0
     clock_error_us: float = 0.0
     emptied: bool = False  # `consume` read all that there was
+    value_size: float = 0.0  # on average
 
 
 def measurement(point: Point, hosts: Sequence[str], outcome: Outcome) -> Measurement:
@@ -44,13 +45,12 @@ def measurement(point: Point, hosts: Sequence[str], outcome: Outcome) -> Measure
         _add_writing(seen, point, outcome)
     if shares.groups(point):
         _add_reading(seen, point, outcome)
-    flows = [flow for flow in (seen.produced, seen.consumed) if flow]
-    if not flows[0].records:
+    first_flow = seen.produced or seen.consumed
+    if not first_flow or not first_flow.records:
         what = "acknowledged" if seen.produced else "read"
         raise TrialFailed(" ".join([f"No record was {what} in the measured window.", *seen.notes]))
-    seen.window_seconds = max(flow.seconds for flow in flows)
     seen.generators = [
-        readings.generator(host, result.cost, seen.window_seconds)
+        readings.generator(host, result.cost, seen.window_seconds, result.pauses)
         for host, result in zip(hosts, results, strict=True)
         if result.cost and (result.settings["producer"] or result.settings["consumer"])
     ]
@@ -74,9 +74,21 @@ def _window_end(outcome: Outcome) -> int | None:
     return None if outcome.spell.window_end == NEVER or outcome.emptied else outcome.spell.window_end
 
 
+def _paced(seen: Measurement, outcome: Outcome, arrived: Flow, parts: list[Reading], copies: int) -> Flow:
+    if seen.offered_rate is None or not any(each.timed for each in parts):
+        return arrived
+    edges = pacing.Edges.of(outcome.spell, seen.offered_rate, parts)
+    # Records that were never sent, or never read, have no arrival to tell how far behind they were.
+    expected = sum(result.written.timed for result in outcome.results) * copies
+    complete = not seen.unsent and sum(each.timed for each in parts) >= expected
+    return pacing.flow(arrived, edges, expected if complete else None, outcome.value_size, copies)
+
+
 def _add_writing(seen: Measurement, point: Point, outcome: Outcome) -> None:
     written = [result.written for result in outcome.results]
-    seen.produced = readings.flow(written, outcome.spell.window_start, _window_end(outcome))
+    arrived = readings.flow(written, outcome.spell.window_start, _window_end(outcome))
+    seen.window_seconds = arrived.seconds
+    seen.produced = _paced(seen, outcome, arrived, written, copies=1)
     seen.produce_latency = readings.latency(written, paced=seen.offered_rate is not None)
     seen.compression_ratio = readings.compression_ratio(outcome.results)
     discount(seen, seen.produced, point, outcome.in_log)
@@ -98,6 +110,7 @@ def _add_reading(seen: Measurement, point: Point, outcome: Outcome) -> None:
     start = outcome.spell.window_start
     read = [result.read for result in outcome.results]
     seen.consumed = consumed = readings.flow(read, start, _window_end(outcome))
+    seen.window_seconds = max(seen.window_seconds, consumed.seconds)
     seen.join_seconds = outcome.join_seconds if shares.joins_groups(point) else None
     seen.lag = readings.lag(outcome.results, outcome.backlog, len((seen.produced or consumed).per_second))
     if not seen.produced:
@@ -107,6 +120,8 @@ def _add_reading(seen: Measurement, point: Point, outcome: Outcome) -> None:
             seen.notes.append(f"The backlog ran out after {consumed.seconds:.1f} s, which ended the window.")
         return
 
+    if not outcome.backlog:
+        seen.consumed = _paced(seen, outcome, consumed, read, copies=shares.groups(point))
     seen.end_to_end_latency = readings.latency(read, seen.offered_rate is not None, outcome.clock_error_us)
     unread = (outcome.backlog + outcome.in_log) * shares.groups(point) - (consumed.total_records or 0)
     if unread > 0:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brokerlab.results.model import Flow, Generator, Latency
+from brokerlab.results.model import Flow, Generator, Latency, Pause
 
 SECOND = 1_000_000
 NEVER = 1 << 60  # Clock.NEVER, in the agent
@@ -33,6 +33,9 @@ class Reading(BaseModel):
     last: int
     early: int
     histogram: str | None
+    timed: int = 0
+    earlier_done: int = 0
+    due_done: int = 0
 
 
 class Errors(BaseModel):
@@ -47,6 +50,7 @@ class Cost(BaseModel):
     cores: int
     heap_bytes: int
     rss_bytes: int | None
+    compiler_seconds: float | None = None
 
 
 class Result(BaseModel):
@@ -61,6 +65,7 @@ class Result(BaseModel):
     stored: int | None
     caught_up: int | None
     cost: Cost | None
+    pauses: list[Pause] | None = None
     settings: dict[str, dict[str, str]]
 
 
@@ -112,7 +117,7 @@ def compression_ratio(results: Sequence[Result]) -> float | None:
     return sum(records for records, _ in known) / after if after else None
 
 
-def generator(host: str, cost: Cost, seconds: float) -> Generator:
+def generator(host: str, cost: Cost, seconds: float, pauses: list[Pause] | None = None) -> Generator:
     return Generator(
         host=host,
         cpu_seconds=cost.cpu_seconds,
@@ -121,6 +126,8 @@ def generator(host: str, cost: Cost, seconds: float) -> Generator:
         gc_seconds=cost.gc_seconds,
         heap_bytes=cost.heap_bytes,
         rss_bytes=cost.rss_bytes,
+        compiler_seconds=cost.compiler_seconds,
+        pauses=pauses,
     )
 
 

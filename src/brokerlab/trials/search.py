@@ -9,13 +9,14 @@ from brokerlab.results.histogram import percentiles_ms
 from brokerlab.results.model import Flow, Measurement, SearchStep
 from brokerlab.suite.model import Point
 from brokerlab.trials import probes
+from brokerlab.trials.pacing import JITTER_SECONDS
 from brokerlab.trials.watch import TrialFailed
 
 Measure = Callable[[Point], Measurement]
 
 # A backlog is growing if it gains this share of the load, and more than the jitter at a window's edges.
 _SHORTFALL = 0.01
-_JITTER_S = 0.1
+
 
 _NARROW = 1.04  # a bracket this tight is done
 _JUST_UNDER = 0.98
@@ -156,7 +157,7 @@ def _behind(point: Point, measurement: Measurement) -> str | None:
         return None
 
     def slack(seconds: float) -> float:
-        return offered * max(_SHORTFALL * seconds, _JITTER_S) + 1
+        return offered * max(_SHORTFALL * seconds, JITTER_SECONDS) + 1
 
     window = measurement.produced.seconds if measurement.produced else measurement.window_seconds
     produced = _per_second(measurement.produced)

@@ -36,6 +36,8 @@ class Probe:
         self._cgroups: dict[int, Cgroup] = {}
         self._host_due, self._jmx_due = threading.Event(), threading.Event()
         self._printing, self._attaching = threading.Lock(), threading.Lock()
+        # The seconds spent waiting for the broker's JVM to answer, and since when, if it has yet to.
+        self._silence: tuple[float, float | None] | None = None
 
     def serve(self) -> None:
         self._start(self._watch_host)
@@ -93,6 +95,9 @@ class Probe:
             self._cgroups = {subject: Cgroup(subject, ROOT)}
         at = time.monotonic()
         counters, gauges = self._broker.read() if self._broker and pid else ({}, {})
+        if self._silence:
+            waited, asked = self._silence
+            counters["broker.silent_seconds"] = waited + (max(0.0, at - asked) if asked else 0.0)
         limited, gauges["cpu_cores"] = self._cgroups[subject].read()
         devices = {device for devices in self._disks.values() for device in devices}
         counters.update(limited)
@@ -149,9 +154,14 @@ class Probe:
         with requests, replies:
             requests.write("".join(f"{query}\n" for query in self._setup["queries"]).encode())
             while True:
-                requests.write(b"\n")
-                requests.flush()
-                reply = replies.readline().decode()
+                waited, asked = self._silence[0] if self._silence else 0.0, time.monotonic()
+                self._silence = (waited, asked)
+                try:
+                    requests.write(b"\n")
+                    requests.flush()
+                    reply = replies.readline().decode()
+                finally:
+                    self._silence = (waited + time.monotonic() - asked, None)
                 if not reply.endswith("\n"):
                     return
                 at, *pairs = reply[:-1].split("\t")

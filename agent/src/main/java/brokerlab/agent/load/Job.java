@@ -25,6 +25,7 @@ final class Job {
     private final List<Future<?>> reading = new ArrayList<>();
     private final ThreadPoolExecutor threads;
     private final Meter unsentTimes;
+    private final Pauses pauses = new Pauses();
     private volatile boolean closed;
     private volatile String fault;
     private volatile Usage atStart;
@@ -37,14 +38,14 @@ final class Job {
     /** {@code caughtUp} is when the last reader reached the end of its partitions, if all did. */
     record Result(Meter.Reading written, Meter.Reading read, List<Meter.Reading> groups, long unsent,
                   Errors.Summary errors, Double compressionRatio, Long stored, Long caughtUp, Usage.Cost cost,
-                  Map<String, Map<String, String>> settings) {
+                  List<Pauses.Pause> pauses, Map<String, Map<String, String>> settings) {
     }
 
     Job(Context context) {
         this.context = context;
         unsentTimes = new Meter(context.timeline());
         // Started now and kept to the end: starting 1,000 threads takes time, and a dead one's CPU time is lost.
-        int size = context.spec().producers().size() * context.spec().threads() + context.spec().consumers().size() + 1;
+        int size = context.spec().producers().size() * context.spec().threads() + context.spec().consumers().size() + 2;
         threads = new ThreadPoolExecutor(size, size, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
         threads.prestartAllCoreThreads();
     }
@@ -73,6 +74,7 @@ final class Job {
         context.timeline().begin(pass);
         if (pass.windowStart() < Clock.NEVER) {
             threads.submit(task(() -> watchUsage(pass)));
+            threads.submit(task(() -> pauses.watch(context.clock(), pass)));
         }
         Spec spec = context.spec();
         List<Schedule> schedules = new ArrayList<>();
@@ -134,7 +136,7 @@ final class Job {
         Long caughtUp = readers.stream().anyMatch(reader -> reader.caughtUpAt() == 0) ? null
             : Long.valueOf(readers.stream().mapToLong(Reader::caughtUpAt).max().orElse(0));
         return new Result(Meter.read(written), Meter.read(readers.stream().map(reader -> reader.meter).toList()),
-            groups, unsent, context.errors().summary(), ratio, stored, caughtUp, cost, settings());
+            groups, unsent, context.errors().summary(), ratio, stored, caughtUp, cost, pauses.found(), settings());
     }
 
     synchronized void close() {

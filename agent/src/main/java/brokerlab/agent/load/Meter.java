@@ -26,6 +26,8 @@ public final class Meter {
     private long bytes;
     private long last;
     private long early;
+    private long earlierDone;
+    private long dueDone;
 
     /**
      * What some meters saw together.
@@ -33,9 +35,12 @@ public final class Meter {
      * @param before records that arrived before the window
      * @param last when the window's last record arrived
      * @param early records that seemed to arrive before they were due, because clocks differ
+     * @param timed records that were due in the window, whenever they arrived
+     * @param earlierDone when the last record that was due before the window arrived
+     * @param dueDone when the last record that was due in the window arrived
      */
     public record Reading(long total, long before, long records, long bytes, long[] perSecond, long last, long early,
-                          String histogram) {
+                          long timed, long earlierDone, long dueDone, String histogram) {
     }
 
     public Meter(Timeline timeline) {
@@ -88,6 +93,9 @@ public final class Meter {
                 early += count;
             }
             latency.recordValueWithCount(Math.max(0, Math.min(now - due, LONGEST)), count);
+            dueDone = now;
+        } else if (due < timeline.pass().windowStart()) {
+            earlierDone = now;
         }
     }
 
@@ -107,6 +115,8 @@ public final class Meter {
             sum.bytes += meter.bytes;
             sum.early += meter.early;
             sum.last = Math.max(sum.last, meter.last);
+            sum.earlierDone = Math.max(sum.earlierDone, meter.earlierDone);
+            sum.dueDone = Math.max(sum.dueDone, meter.dueDone);
             sum.perSecond = Arrays.copyOf(sum.perSecond, Math.max(sum.perSecond.length, meter.perSecond.length));
             for (int second = 0; second < meter.perSecond.length; second++) {
                 sum.perSecond[second] += meter.perSecond[second];
@@ -116,7 +126,7 @@ public final class Meter {
             }
         }
         return new Reading(sum.total(), sum.before, sum.records, sum.bytes, sum.perSecond, sum.last, sum.early,
-            merged.getTotalCount() == 0 ? null : encode(merged));
+            merged.getTotalCount(), sum.earlierDone, sum.dueDone, merged.getTotalCount() == 0 ? null : encode(merged));
     }
 
     public static String encode(Histogram histogram) {

@@ -3,6 +3,7 @@ package brokerlab.agent.load;
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.ThreadMXBean;
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
@@ -15,11 +16,11 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** What this process has used up to one moment. */
-public record Usage(long cpuNanos, long gcMillis, Map<Long, Long> threadNanos) {
+public record Usage(long cpuNanos, long gcMillis, long compilerMillis, Map<Long, Long> threadNanos) {
 
     /** {@code heapBytes} is what survived the latest collections, so garbage does not blur it. */
-    record Cost(double cpuSeconds, double busiestThreadSeconds, double gcSeconds, int cores, long heapBytes,
-                Long rssBytes) {
+    record Cost(double cpuSeconds, double busiestThreadSeconds, double gcSeconds, double compilerSeconds, int cores,
+                long heapBytes, Long rssBytes) {
     }
 
     static Usage now() {
@@ -32,7 +33,9 @@ public record Usage(long cpuNanos, long gcMillis, Map<Long, Long> threadNanos) {
         }
         long cpu = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime();
         long gc = pausingCollectors().stream().mapToLong(GarbageCollectorMXBean::getCollectionTime).sum();
-        return new Usage(cpu, gc, byThread);
+        // There is none under -Xint.
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        return new Usage(cpu, gc, compiler == null ? 0 : compiler.getTotalCompilationTime(), byThread);
     }
 
     Cost since(Usage start) {
@@ -40,7 +43,8 @@ public record Usage(long cpuNanos, long gcMillis, Map<Long, Long> threadNanos) {
             .mapToLong(thread -> thread.getValue() - start.threadNanos.getOrDefault(thread.getKey(), 0L))
             .max().orElse(0);
         return new Cost((cpuNanos - start.cpuNanos) / 1e9, busiest / 1e9, (gcMillis - start.gcMillis) / 1e3,
-            Runtime.getRuntime().availableProcessors(), heapBytes(), rssBytes(ProcessHandle.current().pid()));
+            (compilerMillis - start.compilerMillis) / 1e3, Runtime.getRuntime().availableProcessors(), heapBytes(),
+            rssBytes(ProcessHandle.current().pid()));
     }
 
     /** The JVM's settings, as it reports them. */

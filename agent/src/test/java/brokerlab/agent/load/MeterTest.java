@@ -50,6 +50,9 @@ class MeterTest {
         meter.time(CLOSES + 3 * Clock.SECOND, CLOSES - 1);
         assertEquals(1, histogram(meter).getTotalCount());
         assertEquals(3e6, histogram(meter).getMaxValue(), 3e3);
+        Meter.Reading reading = Meter.read(List.of(meter));
+        assertEquals(List.of(1L, OPENS + 5, CLOSES + 3 * Clock.SECOND),
+            List.of(reading.timed(), reading.earlierDone(), reading.dueDone()));
     }
 
     @Test
