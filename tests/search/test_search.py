@@ -110,6 +110,35 @@ def test_a_latency_bound_is_found_below_the_ceiling(knee):
     assert len(steps) <= 10
 
 
+@pytest.mark.parametrize("cold_runs", [1, 2, 3, 4])
+def test_a_cold_probe_does_not_become_the_ceiling(cold_runs):
+    runs = []
+
+    def broker(point):
+        runs.append(point.rate)
+        ceiling, knee = (6_000, 4_000) if len(runs) <= cold_runs else (30_000, 12_000)
+        rate = ceiling if point.rate == "max" else min(point.rate, ceiling)
+        return measured(point, rate, p99_ms=100 * rate / knee)
+
+    hold, _ = search_rate(Point(rate="search", slo={"p99": 0.1}), broker)
+    assert 0.93 <= hold.offered_rate / 12_000 <= 1, runs
+    assert not hold.notes
+
+
+@pytest.mark.parametrize("unlucky", range(2, 9))
+def test_one_stall_in_any_probe_does_not_lower_the_answer(unlucky):
+    runs = []
+
+    def broker(point):
+        runs.append(point.rate)
+        rate = 100_000 if point.rate == "max" else min(point.rate, 100_000)
+        stalled = len(runs) == unlucky and point.duration == 20
+        return measured(point, rate, p99_ms=900 if stalled else 50 * rate / 40_000)
+
+    hold, _ = search_rate(Point(rate="search", slo={"p99": 0.05}), broker)
+    assert 0.92 <= hold.offered_rate / 40_000 <= 1, runs
+
+
 def test_a_rate_that_only_lasts_a_while_is_not_confirmed():
     def broker(point):
         ceiling = 100_000 if point.duration <= 20 else 60_000

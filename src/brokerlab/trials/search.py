@@ -22,6 +22,8 @@ _NARROW = 1.04  # a bracket this tight is done
 _JUST_UNDER = 0.98
 _STRIDES = (_NARROW, 1.2, 1.7, 3.0, 8.0)
 _PROBES = 9
+_RETRIES = 3  # of the upper end, each of which may reopen the search
+_AGREE = 1.15  # rates this close that both broke bear each other out
 _HOLDS = 5
 _LOWEST_RATE = 1.0
 
@@ -53,8 +55,18 @@ def search_rate(point: Point, measure: Measure) -> tuple[Measurement, list[Searc
         return measurement, steps[-1]
 
     bracket = _Bracket(guess=max(ceiling * _JUST_UNDER, _LOWEST_RATE))
-    while len(steps) < _PROBES and not bracket.is_narrow():
-        bracket.learn(attempt(bracket.guess, confirming=False)[1])
+    allowed = _PROBES
+    for retries in range(_RETRIES + 1):
+        while len(steps) < allowed and not bracket.is_narrow():
+            bracket.learn(attempt(bracket.guess, confirming=False)[1])
+        if retries == _RETRIES or not bracket.is_in_doubt(steps):
+            break
+        # One run can break on a cold JVM or a passing stall, and must not become the ceiling for that.
+        again = attempt(bracket.broke, confirming=False)[1]
+        if not again.held:
+            break
+        bracket.reopen()
+        allowed = len(steps) + _PROBES - 2
     if not bracket.held:
         raise TrialFailed(f"No rate held, down to {steps[-1].value:,.0f} records/s. {steps[-1].why}")
     rate = bracket.held
@@ -78,6 +90,16 @@ class _Bracket:
     def is_narrow(self) -> bool:
         return self.broke <= max(self.held * _NARROW * 1.0001, _LOWEST_RATE)
 
+    def is_in_doubt(self, steps: list[SearchStep]) -> bool:
+        """The upper end stands once two runs have broken there, and one of them just now."""
+        near = [not step.held and self.broke <= step.value <= self.broke * _AGREE for step in steps[1:]]
+        return math.isfinite(self.broke) and not (sum(near) >= 2 and any(near[-2:]))
+
+    def reopen(self) -> None:
+        """The upper end has now held, so whatever broke before it is in doubt too."""
+        self.held, self.broke = self.broke, math.inf
+        self.guess, self.misses = self.held * _STRIDES[1], 2
+
     def learn(self, step: SearchStep) -> None:
         self.held, self.broke = (step.value, self.broke) if step.held else (self.held, step.value)
         # A run that fell behind shows the ceiling, so the next goes just under what it carried.
@@ -98,8 +120,8 @@ class _Bracket:
         self.misses += 1
 
     def caveat(self, rate: float, steps: list[SearchStep]) -> str | None:
-        above = min((step.value for step in steps[1:] if not step.held and step.value > rate), default=None)
-        if above is None:
+        above = min([self.broke, *(step.value for step in steps if step.confirming and not step.held)])
+        if math.isinf(above):
             return "Every rate that the search tried held, so the highest may be higher."
         if above > rate * _NARROW**2:
             return (
