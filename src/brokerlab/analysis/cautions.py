@@ -8,6 +8,7 @@ from typing import Literal
 from brokerlab.analysis import figures, words
 from brokerlab.analysis.ceiling import holders
 from brokerlab.analysis.latency import Latencies, log_spread
+from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.stats import Estimate, drift
 from brokerlab.cluster.model import Cluster
 from brokerlab.results.model import Measurement, Run
@@ -22,7 +23,13 @@ NOT_SETTLED = "not settled"
 NOISY_LATENCY = "noisy latency"
 DRIFT_REMOVED = "drift removed"
 # The label of each kind of stall, and who stalled.
-STALLS = {"broker stalled": "A broker", "generator stalled": "The load generator"}
+STALLS = {"broker stalled": "A broker", "generator stalled": "The load generator", "stalled": "The load"}
+_STALL_LABELS = {"broker": "broker stalled", "generator": "generator stalled", "flow": "stalled"}
+_STALL_MEANINGS = {
+    "broker": "The figures include the stall. See that broker's log, its GC log and its host.",
+    "generator": "Records that fell due meanwhile were timed with that wait, which was not Kafka's.",
+    "flow": "The figures include the gap, and no broker or generator was seen to stop. See the logs.",
+}
 
 Figure = Literal["rate", "latency"]
 
@@ -53,6 +60,20 @@ def of_point(
         *(_timing(latency) if latency else ()),
         *(Caution("note", "rate", note) for note in dict.fromkeys(n for m in repeats for n in m.notes)),
     ]
+
+
+def of_stalls(by_repeat: Sequence[Sequence[Stall]]) -> Iterator[Caution]:
+    """One for each kind of stall, with the longest on each host."""
+    for who, label in _STALL_LABELS.items():
+        found = [
+            (number, s) for number, stalls in enumerate(by_repeat, start=1) for s in stalls if s.who == who
+        ]
+        longest = {s.host: (number, s) for number, s in sorted(found, key=lambda each: each[1].seconds)}
+        if found:
+            detail = [f"Repeat {number}: {stall}" for number, stall in longest.values()]
+            detail += [f"There were {len(found)} stalls in all."] * (len(found) > len(longest))
+            figure: Figure = "latency" if who == "generator" else "rate"
+            yield Caution(label, figure, _STALL_MEANINGS[who], " ".join(detail))
 
 
 def gravest(found: Sequence[Caution]) -> list[str]:

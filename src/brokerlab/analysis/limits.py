@@ -1,11 +1,12 @@
 """What held a trial back. Each rule looks for its own sign; with none, or two, the answer is `unknown`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from brokerlab.analysis import figures
 from brokerlab.analysis.ceiling import Ceilings
+from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.usage import Usage
 from brokerlab.analysis.words import number, percent
 from brokerlab.results.model import Measurement
@@ -32,6 +33,8 @@ FULL = 0.85
 _THROTTLED = 0.5
 # Seconds in each second that requests must spend in a phase for it to hold clients back.
 _WAITING = 0.3
+# The share of the window that a stall must take for it to be what held the figure down.
+_STALLED = 0.1
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ class _Seen:
         return max((metrics.get(name, 0) for metrics in self.usage.brokers.values()), default=0)
 
 
-def limited_by(point: Point, measurement: Measurement, usage: Usage, ceilings: Ceilings) -> Limit:
+def limited_by(
+    point: Point, measurement: Measurement, usage: Usage, ceilings: Ceilings, stalls: Sequence[Stall] = ()
+) -> Limit:
     if (offered := figures.set_rate(point)) and figures.held_rate(point, measurement):
         return Limit(
             "offered_rate", f"It held the {number(offered)} records/s set, which says nothing of capacity."
@@ -72,6 +77,9 @@ def limited_by(point: Point, measurement: Measurement, usage: Usage, ceilings: C
             return Limit("quota", evidence)
         rules |= {"broker_cpu": _broker_cpu, "disk": _disk, "network": _network}
     signs = [Limit(name, evidence) for name, rule in rules.items() if (evidence := rule(seen))]
+    longest = max(stalls, key=lambda each: each.seconds, default=None)
+    if not signs and longest and longest.seconds >= _STALLED * measurement.window_seconds:
+        return Limit("load_generator" if longest.who == "generator" else "unknown", str(longest))
     if len(signs) == 1:
         return signs[0]
     if signs:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Literal
 
-from brokerlab.analysis import alike, cautions, figures, latency, limits, words
+from brokerlab.analysis import alike, cautions, figures, latency, limits, stalls, words
 from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.ceiling import Ceiling, Ceilings
 from brokerlab.analysis.latency import Latencies
 from brokerlab.analysis.limits import Limit
 from brokerlab.analysis.pooling import Fitted, Sample
 from brokerlab.analysis.record_bytes import metered
+from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.usage import Series, Usage
 from brokerlab.errors import InputError
@@ -35,6 +36,7 @@ class Repeat:
     usage: Usage = field(default_factory=lambda: Usage({}))
     started: float = 0.0  # Unix time
     stage: int = 0
+    stalls: list[Stall] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,8 @@ def analyse(run: Run, trials: Iterable[Trial]) -> Analysis:
         else:
             series = Series.of(trial)
             usage = Usage.of(series)
-            limit = limits.limited_by(points[trial.point], trial.measurement, usage, ceilings)
+            stood_still = stalls.find(points[trial.point], trial.measurement, trial.metrics)
+            limit = limits.limited_by(points[trial.point], trial.measurement, usage, ceilings, stood_still)
             pile.repeats[key] = Repeat(
                 trial.repeat,
                 trial.measurement,
@@ -160,6 +163,7 @@ def analyse(run: Run, trials: Iterable[Trial]) -> Analysis:
                 usage,
                 trial.started.timestamp(),
                 trial.stage,
+                stood_still,
             )
             pile.failures.pop(key, None)
             if not pile.series:
@@ -262,6 +266,7 @@ def _measure(
         *cautions.of_point(point, measurements, rate.estimate, main, run.cluster),
         *_adjusted(rate, p99),
     ]
+    warnings[:0] = cautions.of_stalls([repeat.stalls for repeat in repeats])
     if pile.failures:
         meaning = "Some trials of this point failed. The figures are from the others, and may flatter it."
         warnings.insert(0, Caution("trials failed", "rate", meaning))
