@@ -62,7 +62,7 @@
         - name: Baseline
           ansible.builtin.include_role:
             name: brokerlab.kafka.baseline
-          when: _lab.kind != 'external' and not _lab.resume
+          when: _lab.kind != 'external' and not hostvars['localhost']['_lab_suite'].has_baselines
 
         - name: Benchmark
           ansible.builtin.include_role:

@@ -15,7 +15,7 @@ from brokerlab.trials.loop import run_stage
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        limits = Limits.parse(args["disk_reserve"], args["settle_seconds"])
+        limits = Limits.parse(args["disk_reserve"], args["settle_seconds"], args.get("warmup_limit", 0))
         lab = Lab.model_validate(args["lab"])
         run_stage(lab, described(task_vars), int(args["stage"]), limits, Display().display)
         return {"changed": True}

@@ -9,7 +9,7 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabA
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agreed, lab_groups
 
 from brokerlab.baseline import plan as baseline
-from brokerlab.lab.checks import check_inputs
+from brokerlab.lab.checks import check_inputs, has_baselines
 from brokerlab.lab.model import Lab
 from brokerlab.lab.shape import expected_shape
 from brokerlab.roles import role_defaults
@@ -24,9 +24,13 @@ class ActionModule(LabAction):
         names += ["kafka_version", "kafka_metadata_mode", *baseline.VARIABLES]
         variables = defaults | agreed(names, self._templar, task_vars)
         baseline.settings(variables)
-        Limits.parse(variables["benchmark_disk_reserve"], variables["benchmark_settle_seconds"])
+        limits = Limits.parse(
+            *(variables[f"benchmark_{name}"] for name in ("disk_reserve", "settle_seconds", "warmup_limit"))
+        )
         groups = lab_groups(task_vars)
-        suite, summary = check_inputs(lab, expected_shape(lab, variables, groups), bool(groups["load"]))
+        shape = expected_shape(lab, variables, groups)
+        suite, summary = check_inputs(lab, shape, bool(groups["load"]), limits.warmup_limit)
         Display().display(summary)
         drivers = sorted({point.driver for point in suite.points if not point.skipped})
-        return {"ansible_facts": {"_lab_suite": {"name": suite.name, "drivers": drivers}}}
+        facts = {"name": suite.name, "drivers": drivers, "has_baselines": has_baselines(lab)}
+        return {"ansible_facts": {"_lab_suite": facts}}

@@ -13,7 +13,8 @@ from brokerlab.cloud.root import Root
 from brokerlab.cloud.settings import Accounts
 from brokerlab.lab.model import Lab
 from brokerlab.lab.shape import expected_shape
-from brokerlab.suite.estimate import Estimate, estimate
+from brokerlab.roles import role_defaults
+from brokerlab.suite.estimate import Estimate, estimate, read_warmup_limit
 from brokerlab.suite.load import load_suite
 
 
@@ -42,7 +43,10 @@ class CloudAction(LabAction):
     def work(self, task_vars: dict[str, Any]) -> Estimate:
         """How much work the lab's suite is."""
         shape = expected_shape(self.lab, self._variables(task_vars), lab_groups(task_vars))
-        return estimate(load_suite(self.lab.suite, shape, self.lab.scale), shape)
+        name = "benchmark_warmup_limit"
+        limit = (role_defaults("benchmark") | agreed([name], self._templar, task_vars))[name]
+        suite = load_suite(self.lab.suite, shape, self.lab.scale)
+        return estimate(suite, shape, warmup_limit=read_warmup_limit(limit))
 
     def _variables(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         names = [*settings.defaults(), *settings.BORROWED, "kafka_version"]

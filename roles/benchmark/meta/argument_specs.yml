@@ -9,3 +9,8 @@ argument_specs:
       benchmark_settle_seconds:
         type: float
         description: The longest that a trial waits for the last one's deletes and dirty pages to settle.
+      benchmark_warmup_limit:
+        type: raw
+        description: >-
+          The longest that a stage waits for the brokers and generators to settle, such as 90s. lab_scale shrinks it,
+          and 0 turns the wait off.

@@ -13,4 +13,5 @@
     stage: "{{ _benchmark_stage.index }}"
     disk_reserve: "{{ benchmark_disk_reserve }}"
     settle_seconds: "{{ benchmark_settle_seconds }}"
+    warmup_limit: "{{ benchmark_warmup_limit }}"
   run_once: true # noqa: run-once[task]

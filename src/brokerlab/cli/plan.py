@@ -1,14 +1,16 @@
 """`brokerlab plan`: what a suite would measure, and what that takes."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import groupby
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from brokerlab.inputs.units import show_size, show_time
-from brokerlab.suite.estimate import ASSUMED_BYTES_PER_S, Estimate, estimate
+from brokerlab.roles import role_defaults
+from brokerlab.suite.estimate import ASSUMED_BYTES_PER_S, Estimate, estimate, read_warmup_limit
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
@@ -25,9 +27,11 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print every point in full, as JSON.")] = False,
 ) -> None:
     """Check a suite, and list its points with the time and disk that they need."""
-    shape, usual_scale = _from_inventory(inventory) if inventory else (Shape(), 1.0)
+    shape, usual_scale, variables = (
+        _from_inventory(inventory) if inventory else (Shape(), 1.0, role_defaults("benchmark"))
+    )
     expanded = load_suite(suite, shape, usual_scale if scale is None else scale)
-    work = estimate(expanded, shape)
+    work = estimate(expanded, shape, warmup_limit=read_warmup_limit(variables["benchmark_warmup_limit"]))
     if as_json:
         cluster = shape.model_dump() | {"assumed": _assumed(shape)}
         totals = asdict(work) | {"network_bytes": work.network_bytes}
@@ -38,12 +42,12 @@ def command(
         )
 
 
-def _from_inventory(path: str) -> tuple[Shape, float]:
+def _from_inventory(path: str) -> tuple[Shape, float, Mapping[str, Any]]:
     # Imported here, so that planning with no inventory starts sooner.
     from brokerlab.lab.inventory import read
 
     inventory = read(path)
-    return inventory.cluster_shape(), inventory.lab().scale
+    return inventory.cluster_shape(), inventory.lab().scale, inventory.variables
 
 
 def _assumed(shape: Shape) -> list[str]:
@@ -89,11 +93,12 @@ def _load(point: Point) -> str:
 
 
 def _totals(suite: Suite, work: Estimate, shape: Shape) -> list[str]:
-    skipped = len(suite.points) - work.points
+    skipped, settling = len(suite.points) - work.points, work.settling_seconds
     lines = [
         f"Points: {work.points}{f' (and {skipped} skipped)' if skipped else ''}, "
         f"in {_count(work.trials, 'trial')} and {_count(work.stages, 'stage')}.",
-        f"Time:   about {show_time(work.seconds)}, without deployment and baselines.",
+        f"Time:   about {show_time(work.seconds)}, without deployment and baselines."
+        + (f" Of that, up to {show_time(settling)} is for the JVMs to settle." if settling else ""),
         f"Disk:   up to {show_size(work.disk_bytes)} on a broker, "
         f"taking full speed to be {show_size(ASSUMED_BYTES_PER_S)}/s for each.",
     ]

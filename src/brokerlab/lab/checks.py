@@ -14,7 +14,9 @@ from brokerlab.trials import resume
 from brokerlab.trials.progress import duration
 
 
-def check_inputs(lab: Lab, shape: Shape, has_load_hosts: bool) -> tuple[Suite, str]:
+def check_inputs(
+    lab: Lab, shape: Shape, has_load_hosts: bool, warmup_limit: float = 0.0
+) -> tuple[Suite, str]:
     """The suite as it expands for `shape`, and a line that says how much work it is."""
     if not has_load_hosts and not lab.is_cloud:
         raise InputError(
@@ -32,11 +34,16 @@ def check_inputs(lab: Lab, shape: Shape, has_load_hosts: bool) -> tuple[Suite, s
     # Only the cluster itself can tell how many brokers an external one has.
     if lab.kind != "external":
         check_runnable(suite)
-    work = estimate(suite, shape)
-    return (
-        suite,
-        f"Suite {suite.name}: {work.points} points, {work.trials} trials, about {duration(work.seconds)}.",
-    )
+    work = estimate(suite, shape, warmup_limit=warmup_limit)
+    time = f"about {duration(work.seconds - work.settling_seconds)}"
+    if work.settling_seconds:
+        time += f", and up to {duration(work.settling_seconds)} for the JVMs to settle"
+    return suite, f"Suite {suite.name}: {work.points} points, {work.trials} trials, {time}."
+
+
+def has_baselines(lab: Lab) -> bool:
+    """Whether this resumes a run that got as far as recording its baselines."""
+    return bool(lab.resume and RunFolder(lab.resume).read().baselines)
 
 
 def check_runnable(suite: Suite) -> None:

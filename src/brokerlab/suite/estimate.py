@@ -2,8 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from brokerlab.analysis.stats import FEWEST_REPEATS
+from brokerlab.errors import InputError
+from brokerlab.inputs import units
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
 from brokerlab.suite.twins import families, to_run
@@ -19,6 +22,8 @@ _BETWEEN_TRIALS_S = 1.5
 _GROUP_JOIN_S = 1.0
 _RESTART_S = 20.0
 _USUAL_PROBES = 6
+# The longest wait for agents that restart with other flags, beside brokers that are warm already.
+AGENT_SETTLING_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Estimate:
     produced_bytes: int  # from the load hosts to the brokers, before compression
     consumed_bytes: int  # from the brokers to the load hosts
     replicated_bytes: int  # between brokers
+    settling_seconds: float = 0.0  # the part of `seconds` that is the longest wait for the JVMs to settle
 
     @property
     def network_bytes(self) -> int:
@@ -40,25 +46,59 @@ class Estimate:
         return self.produced_bytes + self.consumed_bytes + self.replicated_bytes
 
 
-def estimate(suite: Suite, shape: Shape, twins: bool = True) -> Estimate:
-    """The work in `suite`. Without `twins`, identical points each run."""
+def read_warmup_limit(value: Any) -> float:
+    """`benchmark_warmup_limit`, in seconds."""
+    try:
+        if (seconds := float(units.seconds(str(value)))) < 0:
+            raise ValueError("it cannot be negative.")
+    except ValueError as error:
+        raise InputError(
+            f"benchmark_warmup_limit is {value!r}: {error} Give a time such as 5min, or 0 for no wait."
+        ) from None
+    return seconds
+
+
+def estimate(suite: Suite, shape: Shape, twins: bool = True, warmup_limit: float = 0.0) -> Estimate:
+    """The work in `suite`. Without `twins`, identical points each run.
+
+    Every wait to settle is taken to last `warmup_limit`, shrunk with the suite.
+    """
     points = [point for point in suite.points if not point.skipped]
     stages = count_stages(suite, shape.kafka_version)
     seconds = max(0, stages - 1) * shape.brokers * _RESTART_S
     disk = produced = consumed = replicated = 0.0
     running = _with_spares(points, shape) if twins else points
+    loads = []
     for point in running:
         for run in _runs(point):
             run_seconds, written = _work(run, shape)
             seconds += point.repeats * run_seconds
-            if point.driver.startswith("log4j"):
-                continue
-            disk = max(disk, written * point.replication_factor / _brokers_used(point, shape))
-            produced += point.repeats * written
-            replicated += point.repeats * written * (point.replication_factor - 1)
-            consumed += point.repeats * written * (point.consumer_groups if point.consumers else 0)
+            if not point.driver.startswith("log4j"):
+                disk = max(disk, written * point.replication_factor / _brokers_used(point, shape))
+                loads.append((point, point.repeats * written))
+    settling = _settling(running, stages, warmup_limit * suite.scale)
+    # Settling takes turns with the points' kinds of work, at up to full speed.
+    loads += [
+        (point, settling / len(running) * _fastest(point, shape))
+        for point in running
+        if not point.driver.startswith("log4j")
+    ]
+    for point, written in loads:
+        produced += written
+        replicated += written * (point.replication_factor - 1)
+        consumed += written * (point.consumer_groups if point.consumers else 0)
     trials = sum(point.repeats for point in running)
-    return Estimate(len(points), trials, stages, seconds, *map(round, (disk, produced, consumed, replicated)))
+    traffic = (round(produced), round(consumed), round(replicated))
+    return Estimate(len(points), trials, stages, seconds + settling, round(disk), *traffic, settling)
+
+
+def _settling(running: list[Point], stages: int, limit: float) -> float:
+    """Once for each stage, and again whenever other flags restart the agents."""
+    by_flags: Counter[frozenset[tuple[str, str]]] = Counter()
+    for point in running:
+        by_flags[frozenset(point.client_jvm.items())] += point.repeats
+    unusual = by_flags.total() - max(by_flags.values(), default=0)
+    return stages * limit + min(2 * unusual, by_flags.total()) * min(limit, AGENT_SETTLING_SECONDS)
 
 
 def _with_spares(points: list[Point], shape: Shape) -> list[Point]:
@@ -94,10 +134,15 @@ def _brokers_used(point: Point, shape: Shape) -> int:
     return min(shape.brokers, point.topics * point.partitions * point.replication_factor)
 
 
+def _fastest(point: Point, shape: Shape) -> float:
+    """Bytes a second from the producers, at `rate: max`."""
+    fastest = ASSUMED_BYTES_PER_S * _brokers_used(point, shape) / point.replication_factor
+    return min(fastest, ASSUMED_RECORDS_PER_S * shape.load_hosts * point.record_size)
+
+
 def _work(point: Point, shape: Shape) -> tuple[float, float]:
     """The seconds that one run takes, and the bytes that it produces."""
-    fastest = ASSUMED_BYTES_PER_S * _brokers_used(point, shape) / point.replication_factor
-    fastest = min(fastest, ASSUMED_RECORDS_PER_S * shape.load_hosts * point.record_size)
+    fastest = _fastest(point, shape)
     seconds = _BETWEEN_TRIALS_S + (_GROUP_JOIN_S if point.consumers else 0) + point.backlog / fastest
     speed = fastest if isinstance(point.rate, str) else point.rate * point.record_size
     if point.mode == "consume":

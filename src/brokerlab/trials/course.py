@@ -51,6 +51,7 @@ class Course:
                 return topics.ends(backlog + job.written, acknowledges(point))
 
             reading = bool(shares.groups(point))
+            self.watch.hooks.before_load()
             if point.records is not None and point.warmup:
                 self._warm_up(job, read=not backlog)
                 if reading and not backlog:
@@ -64,10 +65,12 @@ class Course:
             job.run(spell, "measure", self._allowance(point.records or 0))
             if not reading:
                 job.close_window()
+                self.watch.hooks.after_load(clock.unix_time(spell.window_start))
             final = ends()
             if reading:
                 until = NEVER if point.records is not None else clock.now_us() + _CATCH_UP_US
                 job.read_up_to(final, "drain", until, self._allowance(sum(final)))
+                self.watch.hooks.after_load(clock.unix_time(spell.window_start))
             results = job.finish()
         grown, size = sum(final) - backlog, self.payloads.mean_size
         outcome = Outcome(

@@ -10,6 +10,7 @@ from brokerlab.cluster.model import Cluster
 from brokerlab.errors import InputError, LabError
 from brokerlab.inputs import units
 from brokerlab.probe.session import Probes, Sample
+from brokerlab.suite.estimate import read_warmup_limit
 from brokerlab.trials import space
 from brokerlab.trials.trial import TrialFailed
 
@@ -22,11 +23,13 @@ _ASK_KAFKA_EVERY_SECONDS = 5
 class Limits:
     disk_reserve: int
     settle_seconds: float
+    warmup_limit: float = 0.0  # seconds, before lab_scale
 
     @classmethod
-    def parse(cls, disk_reserve: Any, settle_seconds: Any) -> "Limits":
+    def parse(cls, disk_reserve: Any, settle_seconds: Any, warmup_limit: Any = 0) -> "Limits":
+        limit = read_warmup_limit(warmup_limit)
         try:
-            return cls(int(units.size(str(disk_reserve))), float(settle_seconds))
+            return cls(int(units.size(str(disk_reserve))), float(settle_seconds), limit)
         except ValueError as error:
             raise InputError(
                 f"benchmark_disk_reserve is {disk_reserve!r} and benchmark_settle_seconds is "
@@ -39,18 +42,23 @@ class Guard:
 
     def __init__(self, cluster: Cluster, admin: Admin, probes: Probes, limits: Limits, prefix: str) -> None:
         self._cluster, self._admin, self._probes = cluster, admin, probes
-        self._limits, self._prefix = limits, prefix
+        self.limits, self.prefix = limits, prefix
         self._disks: list[space.Disk] = []
         self._looked = time.monotonic()
 
-    def before_trial(self) -> list[str]:
-        """Wait for the last trial's after-effects. Returns a note for each that outlasted the wait."""
-        notes = self._settle()
+    def before_trial(self) -> None:
+        """Write out dirty pages and check the hosts, once the last trial's topics are gone."""
+        if any((sample.dirty_bytes or 0) > _SETTLED_DIRTY_BYTES for sample in self._probes.now().values()):
+            self._probes.flush()
         self.check_brokers()
-        self._disks, self._looked = self._read_disks(self._probes.now()), time.monotonic()
-        if why := space.nearly_full(self._disks, [], 0, self._limits.disk_reserve):
+        self.look()
+        if why := space.nearly_full(self._disks, [], 0, self.limits.disk_reserve):
             raise LabError(why)
-        return notes
+
+    def look(self) -> int | None:
+        """Read the disks anew, and return their `room`."""
+        self._disks, self._looked = self._read_disks(self._probes.now()), time.monotonic()
+        return self.room()
 
     def during_trial(self) -> None:
         samples = self._probes.latest()
@@ -61,7 +69,7 @@ class Guard:
         disks = self._read_disks(samples)
         if disks == self._disks:
             return
-        why = space.nearly_full(disks, self._disks, seconds, self._limits.disk_reserve)
+        why = space.nearly_full(disks, self._disks, seconds, self.limits.disk_reserve)
         self._disks, self._looked = disks, time.monotonic()
         if why:
             raise TrialFailed(f"Stopped before the disk filled. {why}")
@@ -79,21 +87,7 @@ class Guard:
         if not self._disks:
             return None
         filesystems = 1 if self._cluster.kind == "local" else len(self._disks)
-        return min(disk.usable(self._limits.disk_reserve) for disk in self._disks) * filesystems
-
-    def _settle(self) -> list[str]:
-        deadline = time.monotonic() + self._limits.settle_seconds
-        while left := self._probes.leftovers(self._prefix):
-            _check_processes(self._probes.latest())
-            if time.monotonic() > deadline:
-                return [
-                    f"{left} partitions of the trial before were still being deleted when this one began."
-                ]
-            time.sleep(0.05)
-        samples = self._probes.now()
-        if any((sample.dirty_bytes or 0) > _SETTLED_DIRTY_BYTES for sample in samples.values()):
-            self._probes.flush()
-        return []
+        return min(disk.usable(self.limits.disk_reserve) for disk in self._disks) * filesystems
 
     def _read_disks(self, samples: Mapping[str, Sample]) -> list[space.Disk]:
         if self._cluster.kind != "external":

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from datetime import UTC, datetime
+from itertools import zip_longest
 
 from brokerlab.agents.fleet import Fleet
 from brokerlab.cluster.model import Cluster
@@ -10,7 +11,7 @@ from brokerlab.lab import access
 from brokerlab.lab.model import Lab
 from brokerlab.probe.session import Probes
 from brokerlab.results.folder import RunFolder
-from brokerlab.results.model import Run, Trial
+from brokerlab.results.model import Run, Settling, Trial
 from brokerlab.suite.estimate import estimate
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
@@ -47,23 +48,39 @@ def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Calla
         folder.write(run)
         guard = Guard(way_in.cluster, fleet.admin, probes, limits, prefix)
         live = LiveSettings(fleet.admin, lab.state_dir, cluster_id)
+
+        def waited(settling: Settling) -> None:
+            run.stages[stage].settling.append(settling)
+            folder.write(run)
+            progress.settled(settling)
+
         runner = Runner(
-            way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick
+            *(way_in.cluster, shape.kafka_version, fleet, probes, guard, live, prefix, progress.tick),
+            warmup_limit=limits.warmup_limit * run.suite.scale,
+            waited=waited,
         )
-        if not unmet:
-            runner.prime([point for point, _ in pending])
-        for point, repeat in pending:
-            if ledger.is_precise(point):
-                progress.end(None)
-                continue
-            progress.begin(point, repeat)
-            why = unmet or ledger.reason_to_skip(point, repeat)
-            trial = _skipped(point, repeat, stage, why) if why else runner.run(point, repeat, stage)
-            if trial.measurement:
-                trial.measurement.notes += adjustments
-            folder.append(trial)
-            ledger.add(trial)
-            progress.end(trial)
+        with runner:
+            if not unmet:
+                runner.prime([point for point, _ in pending])
+            while pending:
+                for (point, repeat), (following, _) in zip_longest(pending, pending[1:], fillvalue=(None, 0)):
+                    assert point
+                    if ledger.is_precise(point):
+                        progress.end(None)
+                        continue
+                    progress.begin(point, repeat)
+                    if why := unmet or ledger.reason_to_skip(point, repeat):
+                        trial = _skipped(point, repeat, stage, why)
+                    else:
+                        trial = runner.run(point, repeat, stage, following)
+                    if trial.measurement:
+                        trial.measurement.notes += adjustments
+                    folder.append(trial)
+                    ledger.add(trial)
+                    progress.end(trial)
+                if pending := ledger.grant_spares(stage):
+                    folder.write(run)
+                    progress.extend([_seconds(point, shape) for point, _ in pending])
         undo(fleet, lab, cluster_id)
 
 
@@ -74,7 +91,11 @@ def _skipped(point: Point, repeat: int, stage: int, why: str) -> Trial:
     )
 
 
+def _seconds(point: Point, shape: Shape) -> float:
+    return estimate(Suite(name="", points=[point]), shape).seconds / point.repeats
+
+
 def _progress(run: Run, ledger: Ledger, shape: Shape, stage: int, say: Callable[[str], None]) -> Progress:
     ahead = [point for index in range(stage, len(run.stages)) for point, _ in ledger.pending(index)]
-    seconds = [estimate(Suite(name="", points=[point]), shape).seconds / point.repeats for point in ahead]
+    seconds = [_seconds(point, shape) for point in ahead]
     return Progress(run.suite.points, seconds, sum(len(each.trials) for each in run.stages), say)

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Sequence
 
 from brokerlab.results.histogram import percentiles_ms
-from brokerlab.results.model import Trial
+from brokerlab.results.model import Settling, Trial
 from brokerlab.suite.model import Point
 
 _EVERY_SECONDS = 5.0
+_SETTLING = "warming up the JVMs"
 
 
 class Progress:
@@ -27,7 +28,7 @@ class Progress:
         self._total = total
         self._say = say
         self._expected = self._spent = 0.0
-        self._heading = "warming up the JVMs"
+        self._heading = _SETTLING
         self._began = self._spoke = time.monotonic()
 
     def begin(self, point: Point, repeat: int) -> None:
@@ -38,11 +39,26 @@ class Progress:
         )
         self._began = self._spoke = time.monotonic()
 
+    def extend(self, seconds: Sequence[float]) -> None:
+        """Add trials that were not planned, to be run next."""
+        self._estimates += reversed(seconds)
+        self._left += sum(seconds)
+        self._total += len(seconds)
+
+    def settled(self, settling: Settling) -> None:
+        self._began += settling.seconds
+        if settling.unsettled:
+            self._say(f"Not settled, so the figures may be biased. {settling.unsettled}")
+        else:
+            self._say(f"Settled after {duration(settling.seconds)}.")
+
     def tick(self, phase: str, records_per_s: float) -> None:
         if time.monotonic() - self._spoke >= _EVERY_SECONDS:
             self._spoke = time.monotonic()
-            left = self._time_left(self._spoke - self._began)
-            self._say(f"{self._heading}: {phase} at {records_per_s:,.0f} records/s; {left}")
+            left = self._time_left(0 if self._heading == _SETTLING else self._spoke - self._began)
+            doing = self._heading if self._heading == _SETTLING else f"{self._heading}: {phase}"
+            then = "then " * (self._heading == _SETTLING)
+            self._say(f"{doing} at {records_per_s:,.0f} records/s; {then}{left}")
 
     def end(self, trial: Trial | None) -> None:
         """Close the current trial. None is one that was not needed."""

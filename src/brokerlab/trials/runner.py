@@ -1,31 +1,36 @@
 """One trial of the schedule, with all that goes round it: settings, guards, searches and metrics."""
 
 import os
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Self
 
 from brokerlab.agents.fleet import CommandFailed, Fleet
+from brokerlab.agents.link import Link
+from brokerlab.analysis.figures import mean
 from brokerlab.cluster.model import Cluster
 from brokerlab.errors import LabError
+from brokerlab.inputs.units import show_time
 from brokerlab.probe.session import Probes
-from brokerlab.results.model import Measurement, Trial
+from brokerlab.results.model import Measurement, Settling, Trial
+from brokerlab.suite.estimate import AGENT_SETTLING_SECONDS
 from brokerlab.suite.model import Point
-from brokerlab.trials import space
+from brokerlab.trials import settling, space
 from brokerlab.trials.guard import Guard
 from brokerlab.trials.live import LiveSettings
 from brokerlab.trials.schedule import live_settings
 from brokerlab.trials.search import search_producers, search_rate
-from brokerlab.trials.tidy import delete_topics
-from brokerlab.trials.trial import Hooks, Tick, TrialFailed, run_trial
+from brokerlab.trials.trial import Hooks, Tick, TrialFailed, run_trial, use_agents
+from brokerlab.trials.turnover import Turnover
 
-# Priming takes this share of a stage's time, up to a limit. JIT compilers need about that long on few cores.
-_PRIMING_SHARE, _PRIMING_SECONDS = 0.2, 20.0
+_SHORTEST_SPELL = 1.0
 
 
 @dataclass
 class Runner:
-    """Runs trials on one stage of one cluster."""
+    """Runs trials on one stage of one cluster. As a context manager, it ends its background work."""
 
     cluster: Cluster
     kafka_version: str
@@ -36,50 +41,87 @@ class Runner:
     prefix: str
     show: Callable[[str, float], None]
     _parent: int = field(default_factory=os.getppid)
+    warmup_limit: float = 0.0  # the longest wait to settle, in seconds
+    waited: Callable[[Settling], None] = lambda settling: None
+
+    def __post_init__(self) -> None:
+        patience = self.guard.limits.settle_seconds
+        self._turnover = Turnover(self.fleet.admin, self.prefix, self.probes.leftovers, patience)
+        self._stage = self._agents = Settling(seconds=0)
+        self._warm_links: list[Link] = self.fleet.links
+        self._is_clean = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self._turnover.__exit__(failure)
 
     def prime(self, points: Sequence[Point]) -> None:
-        """Run an unrecorded trial like the first of `points`, so that they do not pay for cold JVMs."""
-        point, seconds = points[0], sum(each.warmup + (each.duration or 2.0) for each in points)
-        short = {
-            "warmup": 0.0,
-            "duration": min(_PRIMING_SECONDS, max(1.0, seconds * _PRIMING_SHARE)),
-            "records": None,
-            "rate": "max" if point.rate == "search" else point.rate,
-            "producers": 1 if point.producers == "search" else point.producers,
-            "backlog": min(point.backlog, 2**28),
-            "cache": "warm",
-        }
-        try:
-            self._measure(point.model_copy(update=short))
-        except TrialFailed:
-            # The recorded trial will meet the same fault, and report it.
-            self.guard.check_brokers()
-            delete_topics(self.fleet.admin, self.prefix)
+        """Drive each kind of work in `points`, unrecorded, until the JVMs have settled or the time is up."""
+        # Other flags would restart the agents, which then start cold again.
+        same_agents = [point.model_copy(update={"client_jvm": points[0].client_jvm}) for point in points]
+        self._stage = self._settle(same_agents, self.warmup_limit, self.cluster.kind != "external")
 
-    def run(self, point: Point, repeat: int, stage: int) -> Trial:
-        """A failed trial is returned as such. What ends the whole run is raised, and leaves no trial."""
+    def run(self, point: Point, repeat: int, stage: int, following: Point | None = None) -> Trial:
+        """A failed trial is returned as such. What ends the whole run is raised, and leaves no trial.
+
+        `following` is the point that is likely to run next.
+        """
         now = datetime.now(UTC)
         trial = Trial(point=point.id, repeat=repeat, stage=stage, started=now, ended=now, status="ok")
         try:
+            self._ready_agents(point)
             trial.in_force = self._apply(point)
             if point.rate == "search":
-                measured, trial.search = search_rate(point, self._measure)
+                measured, trial.search = search_rate(point, lambda each: self._measure(each, point))
             elif point.producers == "search":
-                measured, trial.search = search_producers(point, self._measure)
+                measured, trial.search = search_producers(point, lambda each: self._measure(each, point))
             else:
-                measured = self._measure(point)
+                measured = self._measure(point, following)
             trial.metrics = self.probes.series(measured.window_start, measured.window_seconds)
             measured.notes += self.probes.gaps()
+            measured.unsettled = self._stage.unsettled or self._agents.unsettled
             trial.measurement = measured
         except TrialFailed as error:
             trial.status, trial.reason = "failed", str(error)
+            # A failing trial does not wait for its topics to go.
+            self._is_clean = False
         # A broker that died in the last second may have gone unseen, and would explain a failure better.
         self.guard.check_brokers()
-        if trial.status == "failed":
-            # A failing trial does not wait for its topics to go, and the next one would.
-            delete_topics(self.fleet.admin, self.prefix)
         trial.ended = datetime.now(UTC)
         return trial
+
+    def _ready_agents(self, point: Point) -> None:
+        use_agents(self.fleet, point, before_restart=self._turnover.pause)
+        if self.fleet.links is not self._warm_links and self.warmup_limit:
+            self._agents = self._settle([point], min(self.warmup_limit, AGENT_SETTLING_SECONDS), False)
+
+    def _settle(self, points: Sequence[Point], limit: float, may_hurry: bool) -> Settling:
+        course, began = settling.Course(settling.kinds(points), may_hurry), time.monotonic()
+        while (why := course.unsettled()) and (left := began + limit - time.monotonic()) >= _SHORTEST_SPELL:
+            spell = course.next()
+            spell = spell.model_copy(update={"duration": min(spell.duration or left, left)})
+            try:
+                use_agents(self.fleet, spell, before_restart=self._turnover.pause)
+                self._apply(spell)
+                measured = self._measure(spell, spell, recorded=False)
+            except TrialFailed:
+                self.guard.check_brokers()
+                self._is_clean = False
+                course.drop()
+                continue
+            series = self.probes.series(measured.window_start, measured.window_seconds)
+            shares = {host: mean(metrics.get("compiler_cores", [])) for host, metrics in series.items()}
+            course.add(measured, {host: share for host, share in shares.items() if share is not None})
+        self._warm_links = self.fleet.links
+        if not limit:
+            why = "benchmark_warmup_limit is 0, so there was no wait to settle."
+        elif why:
+            why = f"When the wait to settle ended after {show_time(limit)}, {why}."
+        found = Settling(seconds=round(time.monotonic() - began, 1), unsettled=why)
+        self.waited(found)
+        return found
 
     def _apply(self, point: Point) -> dict[str, dict[str, str | None]]:
         names = {host.node_id: host.name for host in self.cluster.group("kafka_broker")}
@@ -89,18 +131,56 @@ class Runner:
             raise TrialFailed(f"The brokers refused the point's settings: {error}") from None
         return {names[node]: values for node, values in in_force.items() if values}
 
-    def _measure(self, point: Point) -> Measurement:
-        notes = self.guard.before_trial()
+    def _measure(self, point: Point, following: Point | None, recorded: bool = True) -> Measurement:
+        """The last trial's topics may be deleted in this one's warm-up, and never in a recorded window."""
+        if not self._is_clean:
+            self._turnover.clear()
+        elif self._may_overlap(point):
+            measured, disturbed = self._attempt(point, following, point.warmup if recorded else 2**20, [])
+            if not (disturbed and recorded):
+                return measured
+        self._is_clean = True
+        try:
+            notes = self._turnover.wait()
+        except CommandFailed as error:
+            raise TrialFailed(f"The topics of the trial before could not be deleted: {error}") from None
+        self.guard.before_trial()
         if room := self.guard.room():
             bounded = space.with_retention(point, room, self.cluster.brokers)
             if bounded is not point:
                 notes.append("The topics had a retention.bytes, so that the trial could not fill a disk.")
             point = bounded
+        return self._attempt(point, following, 0.0, notes)[0]
+
+    def _may_overlap(self, point: Point) -> bool:
+        """A timed warm-up can hide a deletion, if the disks have room for both trials' data."""
+        if point.driver not in ("java", "wire") or point.backlog or point.duration is None:
+            return False
+        room = self.guard.look()
+        return room is None or space.fits(point, room, self.cluster.brokers)
+
+    def _attempt(
+        self, point: Point, following: Point | None, overlap: float, notes: list[str]
+    ) -> tuple[Measurement, bool]:
+        """The measurement, and whether a deletion reached into its window."""
+        disturbed = False
+
+        def after_load(window_start: float) -> None:
+            nonlocal disturbed
+            disturbed = self._turnover.was_deleting(window_start)
+            if following:
+                self._turnover.prepare(following)
+
         cold = point.cache == "cold"
-        hooks = Hooks(self._tick, lambda: self.probes.evict(self.prefix) if cold else None)
-        measured = run_trial(self.fleet, point, self.prefix, hooks)
+        hooks = Hooks(
+            self._tick,
+            before_read=lambda: self.probes.evict(self.prefix) if cold else None,
+            before_load=lambda: notes.extend(self._turnover.wait(overlap)),
+            after_load=after_load,
+        )
+        measured = run_trial(self.fleet, point, self.prefix, hooks, self._turnover)
         measured.notes += notes
-        return measured
+        return measured, disturbed
 
     def _tick(self, tick: Tick) -> None:
         if os.getppid() != self._parent:

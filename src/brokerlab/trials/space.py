@@ -45,14 +45,18 @@ def with_retention(point: Point, room: int, brokers: int) -> Point:
     # Retention would delete a backlog before it is read, and a suite's own choice stands.
     if point.backlog or point.mode == "consume" or "retention.bytes" in point.topic:
         return point
-    budget = room // 2
-    if _most_written(point, brokers) <= budget:
+    if fits(point, room, brokers):
         return point
-    share = budget // (point.topics * point.partitions * point.replication_factor)
+    share = room // 2 // (point.topics * point.partitions * point.replication_factor)
     # Only closed segments are deleted, so a replica holds up to one segment more than its retention.
     segment = max(2**20, min(GIB, share // 4))
     topic = {"segment.bytes": str(segment), "retention.bytes": str(max(segment, share - segment))}
     return point.model_copy(update={"topic": topic | point.topic})
+
+
+def fits(point: Point, room: int, brokers: int) -> bool:
+    """Whether all that the point could write takes no more than half of `room`."""
+    return _most_written(point, brokers) <= room // 2
 
 
 def _most_written(point: Point, brokers: int) -> float:

@@ -1,12 +1,12 @@
 """Undoing what a run left on its cluster."""
 
-from brokerlab.agents.admin import Admin
 from brokerlab.agents.fleet import Fleet
 from brokerlab.drills import aftermath
 from brokerlab.lab import access
 from brokerlab.lab.model import Lab
 from brokerlab.trials import leftovers
 from brokerlab.trials.live import LiveSettings
+from brokerlab.trials.topics import delete_topics
 
 
 def tidy(lab: Lab, converged: bool = False) -> leftovers.Leftovers:
@@ -33,8 +33,3 @@ def undo(fleet: Fleet, lab: Lab, cluster_id: str) -> None:
         if left.topic_prefix:
             delete_topics(fleet.admin, left.topic_prefix)
             left.topic_prefix = None
-
-
-def delete_topics(admin: Admin, prefix: str) -> None:
-    if ours := [name for name in admin.list_topics() if name.startswith(prefix)]:
-        admin.delete_topics(ours)

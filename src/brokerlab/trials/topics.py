@@ -42,8 +42,15 @@ class Topics:
         if failure:
             self.discard()
         else:
-            self._admin.delete_topics(self.names + self._extra, self._timeout)
-            self._delete_groups(self._timeout)
+            self.delete()
+
+    def serve(self, point: Point, watch: Watch) -> None:
+        """Give topics that were made in advance to the trial of a point with the same topic settings."""
+        self._point, self._watch = point, watch
+
+    def delete(self) -> None:
+        self._admin.delete_topics(self.names + self._extra, self._timeout)
+        self._delete_groups(self._timeout)
 
     def discard(self, timeout: float = 3) -> None:
         """Delete them if that is quick: the cluster may be what failed, and its error is the one to tell."""
@@ -79,6 +86,11 @@ class Topics:
             self._watch.see("drain")
             time.sleep(pause)
             pause = min(0.2, pause * 1.5)
+
+
+def delete_topics(admin: Admin, prefix: str) -> None:
+    if ours := [name for name in admin.list_topics() if name.startswith(prefix)]:
+        admin.delete_topics(ours)
 
 
 def acknowledges(point: Point) -> bool:

@@ -1,5 +1,8 @@
 """Running one trial."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
 from brokerlab.agents.fleet import Fleet
 from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed
 from brokerlab.profile import jvm
@@ -11,41 +14,48 @@ from brokerlab.trials.programs.course import ProgramCourse
 from brokerlab.trials.programs.librdkafka import Librdkafka
 from brokerlab.trials.programs.stock import Stock
 from brokerlab.trials.topics import Topics
+from brokerlab.trials.turnover import Turnover
 from brokerlab.trials.watch import Hooks, Tick, TrialFailed, Watch
 
-__all__ = ["Hooks", "Tick", "TrialFailed", "run_trial"]
+__all__ = ["Hooks", "Tick", "TrialFailed", "run_trial", "use_agents"]
 
 
-def run_trial(fleet: Fleet, point: Point, topic_prefix: str, hooks: Hooks | None = None) -> Measurement:
+def run_trial(
+    fleet: Fleet,
+    point: Point,
+    topic_prefix: str,
+    hooks: Hooks | None = None,
+    turnover: Turnover | None = None,
+) -> Measurement:
     """Measure a point whose rate and producers are numbers or `max`, on fresh topics under `topic_prefix`.
 
+    With no `turnover`, the topics are made before it and are gone when it returns.
     After TrialFailed the fleet can run the next trial. After AgentLost it needs a restart.
     """
     for key, why in limits.faults(point):
         raise TrialFailed(f"{key}: {why}")
     course = Course(fleet, point, payloads.for_point(point), Watch(hooks or Hooks()))
-    if point.driver not in ("stock", "librdkafka"):
-        _use_flags(fleet, jvm.flags(point.client_jvm))
-    topics = Topics(fleet.admin, point, topic_prefix, course.watch)
+    use_agents(fleet, point)
+    own = Topics(fleet.admin, point, topic_prefix, course.watch)
     try:
-        seen = _run(course, topics)
+        seen = _run(course, turnover.topics(point, course.watch) if turnover else own)
     except CommandFailed as error:
         raise TrialFailed(str(error)) from None
     except AgentOutOfMemory as error:
         fleet.restart([])
         # The agent that died may have been the one to delete them.
-        topics.discard(timeout=30)
+        own.discard(timeout=30)
         raise TrialFailed(str(error)) from None
     seen.load_seconds = course.watch.load_seconds
     seen.notes += course.payloads.notes
     return seen
 
 
-def _run(course: Course, topics: Topics) -> Measurement:
+def _run(course: Course, fresh: AbstractContextManager[Topics]) -> Measurement:
     point = course.point
     if point.driver.startswith("log4j"):
         return course.log()
-    with topics:
+    with fresh as topics:
         in_force = topics.settings()
         if point.driver == "stock":
             tool = Stock(point, course.payloads, course.fleet.versions.get("kafka_tools"))
@@ -58,9 +68,12 @@ def _run(course: Course, topics: Topics) -> Measurement:
     return seen
 
 
-def _use_flags(fleet: Fleet, flags: list[str]) -> None:
-    if flags == fleet.jvm_flags:
+def use_agents(fleet: Fleet, point: Point, before_restart: Callable[[], None] = lambda: None) -> None:
+    """Restart the agents if the point wants other flags for their JVMs."""
+    flags = jvm.flags(point.client_jvm)
+    if point.driver in ("stock", "librdkafka") or flags == fleet.jvm_flags:
         return
+    before_restart()
     try:
         fleet.restart(flags)
     except AgentLost as error:

@@ -29,10 +29,14 @@ class Hooks:
     """`tick` is called about each second, and may raise to stop the trial cleanly.
 
     `before_read` is called once a backlog is written, just before the measured read of it.
+    `before_load` is called when the agents' producers are connected, and may hold them back. `after_load`
+    is called once nothing more will be timed, with the Unix time at which the window opened.
     """
 
     tick: Callable[[Tick], None] = lambda tick: None
     before_read: Callable[[], None] = lambda: None
+    before_load: Callable[[], None] = lambda: None
+    after_load: Callable[[float], None] = lambda window_start: None
 
 
 class Watch:

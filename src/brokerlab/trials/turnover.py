@@ -1,0 +1,128 @@
+"""Making the next trial's topics and deleting the last one's, outside every measured window."""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+from brokerlab.agents.admin import Admin
+from brokerlab.errors import LabError
+from brokerlab.suite.model import Point
+from brokerlab.trials.topics import Topics, delete_topics
+from brokerlab.trials.watch import Hooks, Watch
+
+# A deletion is expected to take up to this many times as long as the slowest of the last few.
+_MARGIN = 1.25
+_REMEMBERED = 4
+_POLL_SECONDS = 0.05
+
+
+class Turnover:
+    """A context manager. Topics are made while a trial is checked, and deleted while the next warms up."""
+
+    def __init__(self, admin: Admin, prefix: str, on_disk: Callable[[str], int], patience: float) -> None:
+        """`on_disk` counts the partitions with a prefix that the brokers' disks still hold."""
+        self._admin, self._prefix, self._on_disk, self._patience = admin, prefix, on_disk, patience
+        self._maker, self._deleter = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._ready: tuple[Hashable, Future[Topics]] | None = None
+        self._deletions: list[Future[int]] = []
+        self._took: deque[float] = deque(maxlen=_REMEMBERED)
+        self._began = self._ended = 0.0  # of the last deletion, in Unix time
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        """Topics that remain have the run's prefix, and go when the run is tidied."""
+        self._closed = True
+        for pool in (self._maker, self._deleter):
+            # After a failure a call may hang on a broker, and ends with its agent.
+            pool.shutdown(wait=not failure, cancel_futures=True)
+
+    def prepare(self, point: Point) -> None:
+        """Begin to make the topics of a point that is likely to come next."""
+        if not self._ready and not point.driver.startswith("log4j"):
+            topics = Topics(self._admin, point, self._prefix, Watch(Hooks()))
+            self._ready = _shape(point), self._maker.submit(topics.__enter__)
+
+    @contextlib.contextmanager
+    def topics(self, point: Point, watch: Watch) -> Iterator[Topics]:
+        """Fresh topics for one trial."""
+        topics = self._take(point) or Topics(self._admin, point, self._prefix, watch).__enter__()
+        topics.serve(point, watch)
+        try:
+            yield topics
+        except BaseException:
+            topics.discard()
+            raise
+        self._retire(topics)
+
+    def wait(self, sooner: float = 0.0) -> list[str]:
+        """Return once the deletions are done, or should be within `sooner` seconds. Notes what was not."""
+        while self._deletions and not self._deletions[-1].done():
+            if sooner and self._took and time.time() + sooner >= self._began + _MARGIN * max(self._took):
+                return []
+            time.sleep(_POLL_SECONDS / 5)
+        deletions, self._deletions = self._deletions, []
+        if left := sum(each.result() for each in deletions):
+            return [f"{left} partitions of the trial before were still being deleted when this one began."]
+        return []
+
+    def was_deleting(self, moment: float) -> bool:
+        """Whether the deletions that `wait` left running had yet to end at this Unix time."""
+        return bool(self._deletions) and (not self._deletions[-1].done() or self._ended > moment)
+
+    def pause(self) -> None:
+        """Let the admin calls that are under way end, as they must before an agent restarts."""
+        for task in [*self._deletions, *(self._ready[1:] if self._ready else ())]:
+            task.exception()
+
+    def clear(self) -> None:
+        """Delete every topic of the run, whatever state a failure or an earlier playbook left it in."""
+        self.pause()
+        self._ready = None
+        delete_topics(self._admin, self._prefix)
+        self._began = time.time()
+        self._deletions = [self._deleter.submit(self._await_disks, self._prefix)]
+        self.pause()
+
+    def _take(self, point: Point) -> Topics | None:
+        if not self._ready:
+            return None
+        (shape, making), self._ready = self._ready, None
+        try:
+            topics = making.result()
+        except LabError:
+            return None  # the trial makes its own, and meets the fault if it is a lasting one
+        if shape == _shape(point):
+            return topics
+        self._retire(topics)
+        return None
+
+    def _retire(self, topics: Topics) -> None:
+        def delete() -> int:
+            began = time.time()
+            try:
+                topics.delete()
+                return self._await_disks(topics.name)
+            finally:
+                self._ended = time.time()
+                self._took.append(self._ended - began)
+
+        self._began = time.time()
+        self._deletions.append(self._deleter.submit(delete))
+
+    def _await_disks(self, prefix: str) -> int:
+        deadline = time.monotonic() + self._patience
+        while (left := self._on_disk(prefix)) and time.monotonic() < deadline and not self._closed:
+            time.sleep(_POLL_SECONDS)
+        return left
+
+
+def _shape(point: Point) -> Hashable:
+    # Some broker settings shape a log when it is made, such as the size of its index.
+    settings = (tuple(sorted(section.items())) for section in (point.topic, point.broker))
+    return point.topics, point.partitions, point.replication_factor, *settings
