@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from brokerlab.analysis import bounds, verdicts
 from brokerlab.analysis.results import analyse
 from brokerlab.results.histogram import Distribution
-from brokerlab.results.model import Flow
+from brokerlab.results.model import Flow, Pause
 from brokerlab.suite.model import Point
 from brokerlab.trials.search import search_rate
 from brokerlab.trials.watch import TrialFailed
@@ -155,12 +155,10 @@ def test_clocks_that_disagree_by_more_than_the_margin_hide_the_answer():
         ([{5: 8000, 3800: 2000}, {5: 10_000}], [4000, 0], "unsure"),
     ],
 )
-def test_a_miss_that_the_generators_pause_explains_is_unsure(monkeypatch, counts, pauses_ms, status):
-    monkeypatch.setattr(verdicts, "generator_pause_ms", lambda each: pauses_ms[each.producers])
-    repeats = [
-        runs.measurement(point(), 500, produce_latency=latency(each), producers=n)
-        for n, each in enumerate(counts)
-    ]
+def test_a_miss_that_the_generators_pause_explains_is_unsure(counts, pauses_ms, status):
+    repeats = [runs.measurement(point(), 500, produce_latency=latency(each)) for each in counts]
+    for each, pause in zip(repeats, pauses_ms, strict=True):
+        each.generators[0].pauses = [Pause(start=3, seconds=pause / 1000)] if pause else []
     verdict = verdicts.of_measurements(point(), repeats)
     assert verdict.status == status
     assert ("generator itself paused for 4,000 ms" in str(verdict)) == (status == "unsure")

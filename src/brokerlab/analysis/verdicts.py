@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from brokerlab.analysis import bounds, figures, words
 from brokerlab.analysis.bounds import Sample, Status
 from brokerlab.analysis.results import Measured, Result
+from brokerlab.analysis.stalls import generator_pause_ms
 from brokerlab.results import histogram
 from brokerlab.results.histogram import Distribution
 from brokerlab.results.model import Latency, Measurement
@@ -202,10 +203,6 @@ def _at_full_speed(sample: Sample, bound_ms: float, timed: Sequence[_Timed]) -> 
     if bounds.within(sample, bound_ms):
         return "met", "That is at full speed, with the wait in the client's buffer."
     return "unsure", bounds.what_would_tell(sample, bound_ms)
-
-
-def generator_pause_ms(measurement: Measurement) -> float:
-    return 0.0
 
 
 def _pause_to_blame(sample: Sample, bound_ms: float, timed: Sequence[_Timed]) -> float | None:
