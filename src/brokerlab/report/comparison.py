@@ -26,7 +26,7 @@ def findings(found: Comparison, verdict: Verdict | None) -> list[Finding]:
     if verdict:
         said.append(Finding(_TONES[verdict.status], str(verdict)))
         said += [Finding("problem", line) for line in verdict.regressions]
-        said += [Finding("tie", line) for line in (*verdict.doubts, *verdict.unseen)]
+        said += [Finding("tie", *_lead(line)) for line in (*verdict.doubts, *verdict.unseen)]
     said += _bounds(found)
     if not found.rows:
         return [*said, Finding("problem", "No two set-ups measured a point alike, so nothing is ranked.")]
@@ -54,6 +54,12 @@ def findings(found: Comparison, verdict: Verdict | None) -> list[Finding]:
         detail = "Run again on new machines to include their variation: such runs are pooled."
         said.append(Finding("fact", f"This ranking rests on one provisioning {each}.", detail))
     return said
+
+
+def _lead(line: str) -> tuple[str, str]:
+    """A doubt's figure, to be shown in bold, and the rest."""
+    figure, but, rest = line.rpartition(", but ")
+    return (f"{figure},", f"but {rest}") if but else (line, "")
 
 
 def _bounds(found: Comparison) -> Iterator[Finding]:
