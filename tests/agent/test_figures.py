@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from brokerlab.agents.fleet import Fleet
+from brokerlab.analysis.figures import records_per_s
 from brokerlab.reach import Reach
 from brokerlab.results.histogram import decode, percentiles_ms
 from brokerlab.trials.trial import Hooks
@@ -93,6 +94,43 @@ def test_a_stall_across_the_end_of_the_window_is_not_hidden(kafka, fleet, driver
     assert seen.unsent > 0
     assert seen.log_records + seen.unsent == timed(seen.produce_latency) == 5000
     assert percentiles_ms(seen.produce_latency.histograms)["p95"] > 2000
+
+
+@both_drivers
+@pytest.mark.parametrize(
+    "changes",
+    [{"rate": 100, "producer": {"linger.ms": "5000", "batch.size": "1000000"}}, {"rate": 0.5}],
+    ids=["a long linger", "rare records"],
+)
+def test_the_edges_of_the_window_do_not_move_a_set_rate(fleet, driver, changes):
+    seen = trial(fleet, driver=driver, mode="end_to_end", consumers=1, warmup=1, duration=2, **changes)
+    assert records_per_s(seen.produced) == pytest.approx(changes["rate"], rel=0.01)
+    assert records_per_s(seen.consumed) == pytest.approx(changes["rate"], rel=0.01)
+    assert seen.window_seconds == 2
+
+
+def test_the_warm_ups_backlog_is_not_counted_in_the_window(kafka, fleet):
+    def freeze():
+        with kafka.frozen():
+            time.sleep(1.4)
+
+    freezer = threading.Thread(target=freeze)
+    seen = trial(fleet, Hooks(before_load=freezer.start), warmup=1, duration=3)
+    freezer.join()
+    assert sum(seen.produced.per_second) > 7000
+    assert records_per_s(seen.produced) == pytest.approx(2000, rel=0.01)
+
+
+def test_a_backlog_that_grows_in_the_clients_buffer_lowers_the_figure(kafka, fleet):
+    def freeze():
+        with kafka.frozen():
+            time.sleep(3)
+
+    freezer = threading.Timer(1, freeze)
+    seen = trial(fleet, Hooks(before_load=freezer.start), rate=500, warmup=0, duration=3)
+    freezer.join()
+    assert (seen.unsent, seen.log_records) == (0, 1500)
+    assert records_per_s(seen.produced) < 425
 
 
 @both_drivers

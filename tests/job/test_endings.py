@@ -12,6 +12,7 @@ from tests.support.needs import need_root
 pytestmark = pytest.mark.kafka
 
 FIRST_TRIAL_DONE = r"trial 1 of \d+.* MB/s"
+SLOW_PRODUCER = {"linger.ms": 400, "batch.size": "256KiB"}
 
 
 def assert_kept_and_clean(job, status):
@@ -91,6 +92,23 @@ def test_after_kill_9_a_resumed_run_has_each_trial_once(workspace):
     assert [(trial.point, trial.repeat) for trial in after] == folder.read().stages[0].trials
     assert len(after) == 6
     assert folder.read().status == "complete"
+
+
+def test_a_run_stopped_before_its_baselines_takes_them_when_resumed_and_judges_its_bound(workspace):
+    suite = write_suite(workspace, consumers=1, slo={"p99": "50ms"}, duration="2s", producer=SLOW_PRODUCER)
+    inventory = local_inventory(workspace, lab_suite=str(suite), baseline_tools=["dd"])
+    stopped = Job(workspace, "full_benchmark", inventory)
+    stopped.wait_for("Deploy and tune")
+    os.killpg(stopped.process.pid, signal.SIGINT)
+    stopped.finish(99).wait_for("Report: ")
+    assert_nothing_runs(workspace)
+    assert stopped.run.read().baselines == []
+
+    resumed = Job(workspace, "full_benchmark", inventory, lab_resume=stopped.run.path).finish()
+    assert [row.tool for row in resumed.run.read().baselines if row.value] == ["dd", "dd"]
+    assert "not settled" in resumed.output
+    checked = subprocess.run(["brokerlab", "check", resumed.run.path], capture_output=True, text=True)
+    assert checked.returncode == 1, checked.stdout
 
 
 @pytest.fixture

@@ -50,6 +50,7 @@ def test_it_is_measured_and_left_as_it_was(workspace, managed, tmp_path):
         "external_bootstrap": managed.address("SECURE"),
         "external_security_protocol": "SASL_SSL",
         "external_username": "bench",
+        "benchmark_warmup_limit": "2s",
         "external_ca_file": tmp_path / "ca.pem",
         "lab_suite": write_suite(
             workspace,
@@ -117,6 +118,7 @@ def test_every_driver_logs_in(workspace, managed, tmp_path, login):
         "inventories/external",
         env={"BROKERLAB_PASSWORD": SECRET},
         external_ca_file=tmp_path / "ca.pem",
+        benchmark_warmup_limit="2s",
         lab_suite=write_suite(workspace, drivers, duration="3s"),
         **variables,
     )

@@ -44,7 +44,7 @@ def take_baselines(lab):
 def measure(lab, name, **keys):
     suite = lab.workspace / f"{name}.yml"
     suite.write_text(json.dumps({"name": name, "base": BASE | keys}))
-    folder = lab.run("benchmark", name, lab_suite=str(suite))
+    folder = lab.run("benchmark", name, lab_suite=str(suite), benchmark_warmup_limit="20s")
     [measured] = results.read(folder).measured
     return folder, measured
 

@@ -14,7 +14,11 @@ from brokerlab.results.folder import RunFolder
 
 _MARK = "BROKERLAB_TEST_WORKSPACE"
 # Such brokers start in half the CPU time, and these tests measure no speed.
-LIGHT = {"kafka_jvm_flags": ["-XX:TieredStopAtLevel=1"], "baseline_local_size": "16MiB"}
+LIGHT = {
+    "kafka_jvm_flags": ["-XX:TieredStopAtLevel=1"],
+    "baseline_local_size": "16MiB",
+    "benchmark_warmup_limit": "2s",
+}
 
 
 def local_inventory(workspace, brokers=1, **variables):
@@ -25,7 +29,7 @@ def local_inventory(workspace, brokers=1, **variables):
         "ansible_connection": "local",
         "ansible_python_interpreter": "{{ ansible_playbook_python }}",
     }
-    members = {"kafka_broker": names, "kafka_controller": quorum, "load": ["load1"]}
+    members = {"kafka_broker": names, "kafka_controller": quorum, "zookeeper": names[:1], "load": ["load1"]}
     groups = {group: {"hosts": dict.fromkeys(hosts)} for group, hosts in members.items()}
     folder = workspace / "inventories" / "local"
     folder.mkdir(parents=True, exist_ok=True)

@@ -16,6 +16,8 @@ QUIET = 0.25
 _EASING = 0.45
 # How far the figures of a round may be from those of the round before.
 STEADY = 0.15
+# With no compiler to watch, the figures are the only sign.
+STEADY_ALONE = 0.05
 # A short spell's p99 is far noisier than its rate, and counts for this much as a sign of movement.
 _TAIL_WEIGHT = 0.25
 _SPELL_SECONDS, _ROUND_SECONDS = 3.0, 4.0
@@ -123,7 +125,7 @@ class Course:
         moved = self._movement()
         if moved is None or any(each[-1].hurried for each in self._seen):
             return "there had been too few rounds of load to tell whether the figures still moved"
-        if abs(moved) > math.log1p(STEADY):
+        if abs(moved) > math.log1p(STEADY if self._sees_brokers else STEADY_ALONE):
             return f"the figures were still moving, by {math.expm1(moved):+.0%} between rounds"
         return None
 

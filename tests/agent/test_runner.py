@@ -1,0 +1,134 @@
+"""What goes round a trial, on real brokers with real probes: settling, stalls and the turnover of topics."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from brokerlab.analysis.results import analyse
+from brokerlab.cluster.model import Cluster, Hardware, Host
+from brokerlab.probe.session import Probes, Target
+from brokerlab.reach import Reach
+from brokerlab.results.model import Run
+from brokerlab.suite.model import Suite
+from brokerlab.trials.guard import Guard, Limits
+from brokerlab.trials.live import LiveSettings
+from brokerlab.trials.runner import Runner
+from brokerlab.trials.topics import delete_topics
+from tests.agent.common import PREFIX, point
+
+pytestmark = pytest.mark.kafka
+
+
+@pytest.fixture(scope="module")
+def watched(kafka):
+    hardware = Hardware(machine_id="one", cores=2, memory_bytes=2**33)
+    hosts = [
+        Host(
+            name=f"broker{node}",
+            groups=["kafka_broker"],
+            node_id=node,
+            hardware=hardware,
+            log_dirs=[str(kafka.log_dir(node))],
+            config_file=str(kafka.config_file(node)),
+        )
+        for node in kafka.nodes
+    ]
+    with Probes([Target(host, Reach(), sys.executable) for host in hosts]) as probes:
+        yield Cluster(name="test", kind="local", bootstrap=kafka.bootstrap, brokers=2, hosts=hosts), probes
+
+
+@pytest.fixture
+def runner(kafka, fleet, watched, tmp_path):
+    cluster, probes = watched
+    guard = Guard(cluster, fleet.admin, probes, Limits(2**30, 60), PREFIX)
+    live = LiveSettings(fleet.admin, tmp_path, "test")
+    with Runner(cluster, kafka.version, fleet, probes, guard, live, PREFIX, lambda *_: None) as made:
+        yield made
+    delete_topics(fleet.admin, PREFIX)
+
+
+def analysed(runner, wanted):
+    trial = runner.run(wanted, 0, 0)
+    assert trial.status == "ok", trial.reason
+    suite = Suite(name="test", points=[wanted])
+    run = Run(id="test", status="complete", started=datetime.now(UTC), suite=suite, cluster=runner.cluster)
+    [measured] = analyse(run, [trial]).measured
+    return measured, {each.label: each.detail for each in measured.cautions}
+
+
+@contextlib.contextmanager
+def stopped_in_the_window(runner, pid, seconds):
+    def stop():
+        os.kill(pid, signal.SIGSTOP)
+        time.sleep(seconds)
+        os.kill(pid, signal.SIGCONT)
+
+    stopper = threading.Timer(0.3, stop)
+    runner.show = lambda phase, _: stopper.start() if phase == "measure" and not stopper.ident else None
+    yield
+    stopper.join()
+
+
+def test_a_stopped_broker_is_named(kafka, runner):
+    wanted = point(
+        rate="max", warmup=1, duration=9, producer={"batch.size": "1024", "buffer.memory": "131072"}
+    )
+    with stopped_in_the_window(runner, kafka.processes[2].pid, 5):
+        measured, cautions = analysed(runner, wanted)
+    [stall] = measured.repeats[0].stalls
+    assert (stall.who, stall.host) == ("broker", "broker2")
+    assert 3 <= stall.seconds <= 6
+    assert "broker2 stood still" in cautions["broker stalled"]
+    assert "broker2 stood still" in measured.limit.evidence
+
+
+def test_a_stopped_generator_is_not_charged_to_kafka_in_silence(fleet, runner):
+    with stopped_in_the_window(runner, fleet.links[0].pid, 3):
+        measured, cautions = analysed(runner, point(rate=500, warmup=1, duration=7))
+    assert measured.latency.percentiles["p99"] > 2500
+    [stall] = measured.repeats[0].stalls
+    assert (stall.who, stall.host, stall.seconds) == ("generator", "load-1", pytest.approx(3, abs=0.3))
+    assert "load-1 stood still" in cautions["generator stalled"]
+
+
+def test_a_trial_says_when_the_wait_to_settle_was_cut_short(runner):
+    waits = []
+    runner.waited = waits.append
+    for limit, why in ((0, "benchmark_warmup_limit is 0"), (2, "ended after 2 s"), (120, None)):
+        runner.warmup_limit = limit
+        runner.prime([point()])
+        measured, cautions = analysed(runner, point())
+        assert measured.measurements[0].unsettled == waits[-1].unsettled
+        assert why in cautions["not settled"] if why else "not settled" not in cautions
+
+
+def test_the_last_trials_topics_are_gone_before_a_window_opens_however_slowly_they_go(runner, monkeypatch):
+    deleted, real = [], runner.fleet.admin.delete_topics
+
+    def slow_once(names, *timeout):
+        began = time.time()
+        time.sleep(2.0 if len(deleted) == 2 else 0)
+        real(names, *timeout)
+        deleted.append((began, time.time()))
+
+    monkeypatch.setattr(runner.fleet.admin, "delete_topics", slow_once)
+    points = [
+        point(warmup=1),
+        point(warmup=1),
+        point(warmup=1),
+        point(warmup=1),
+        point(warmup=1, partitions=2),
+    ]
+    trials = [runner.run(each, 0, 0, points[0]) for each in points]
+    for trial in trials:
+        seen = trial.measurement
+        assert seen.log_records == 4000
+        opens, closes = seen.window_start, seen.window_start + seen.window_seconds
+        assert not [span for span in deleted if span[0] < closes and span[1] > opens]
+    assert max(end - start for start, end in deleted) > 2
