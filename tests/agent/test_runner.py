@@ -108,12 +108,13 @@ def test_a_trial_says_when_the_wait_to_settle_was_cut_short(runner):
         assert why in cautions["not settled"] if why else "not settled" not in cautions
 
 
-def test_the_last_trials_topics_are_gone_before_a_window_opens_however_slowly_they_go(runner, monkeypatch):
+@pytest.mark.parametrize("delay", [2, 7], ids=["the window is put off", "the trial starts again"])
+def test_topics_are_gone_before_the_next_window_opens_however_slowly_they_go(runner, monkeypatch, delay):
     deleted, real = [], runner.fleet.admin.delete_topics
 
     def slow_once(names, *timeout):
         began = time.time()
-        time.sleep(2.0 if len(deleted) == 2 else 0)
+        time.sleep(delay if len(deleted) == 2 else 0)
         real(names, *timeout)
         deleted.append((began, time.time()))
 
@@ -128,7 +129,9 @@ def test_the_last_trials_topics_are_gone_before_a_window_opens_however_slowly_th
     trials = [runner.run(each, 0, 0, points[0]) for each in points]
     for trial in trials:
         seen = trial.measurement
-        assert seen.log_records == 4000
+        assert seen.produced.records == pytest.approx(2000, abs=1)
+        assert seen.log_records >= 4000
         opens, closes = seen.window_start, seen.window_start + seen.window_seconds
         assert not [span for span in deleted if span[0] < closes and span[1] > opens]
-    assert max(end - start for start, end in deleted) > 2
+    assert max(trial.measurement.load_seconds for trial in trials) > 2.5 or delay > 5
+    assert max(end - start for start, end in deleted) > delay

@@ -61,7 +61,7 @@ def test_a_warm_cluster_passes_in_seconds():
 
 
 def test_an_external_cluster_is_judged_by_its_figures():
-    assert sorted(settle([Point()], 0, seed, external=True)[0] for seed in range(100))[50] <= 24
+    assert sorted(settle([Point()], 0, seed, external=True)[0] for seed in range(100))[50] <= 30
     assert sorted(settle([Point()], 40, seed, external=True)[0] for seed in range(100))[5] >= 40
 
 

@@ -65,12 +65,12 @@ class Course:
             job.run(spell, "measure", self._allowance(point.records or 0))
             if not reading:
                 job.close_window()
-                self.watch.hooks.after_load(clock.unix_time(spell.window_start))
+                self.watch.hooks.after_load()
             final = ends()
             if reading:
                 until = NEVER if point.records is not None else clock.now_us() + _CATCH_UP_US
                 job.read_up_to(final, "drain", until, self._allowance(sum(final)))
-                self.watch.hooks.after_load(clock.unix_time(spell.window_start))
+                self.watch.hooks.after_load()
             results = job.finish()
         grown, size = sum(final) - backlog, self.payloads.mean_size
         outcome = Outcome(

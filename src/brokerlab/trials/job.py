@@ -14,12 +14,16 @@ from brokerlab.agents.fleet import Fleet
 from brokerlab.errors import LabError
 from brokerlab.trials.readings import NEVER, SECOND, Errors, Pass, Result, error_kinds
 from brokerlab.trials.shares import Spec
-from brokerlab.trials.watch import Deadline, Phase, TrialFailed, Watch
+from brokerlab.trials.watch import Deadline, OpenedTooSoon, Phase, TrialFailed, Watch
 
 _PREPARE_SECONDS = 90
 _JOIN_SECONDS = 120
 # After a timed pass: the senders' grace, and then Kafka's own wait for one request and its retry.
 _DRAIN_SECONDS = 70
+# A window is put off by this much at a time, and with this much to spare.
+_POSTPONE_US = 300_000
+# More load than this would make it another trial, and could fill a disk.
+_LONGEST_HOLD_US = 5 * SECOND
 
 
 class Member(BaseModel):
@@ -89,8 +93,6 @@ class Job:
         """Returns when the producers are done. `seconds` bounds a pass that has no stop."""
         timed = spell.stop < NEVER
         limit = (spell.stop - spell.start) / SECOND + _DRAIN_SECONDS if timed else seconds
-        # At a low rate, silence between records is no stall. A timed pass is bounded as it is.
-        deadline = Deadline(limit, stall=limit if timed or self._specs[0]["rate"] else None)
 
         def phase_now() -> Phase:
             now = clock.now_us()
@@ -98,7 +100,13 @@ class Job:
                 return "warmup"
             return "drain" if now > spell.stop and phase == "measure" else phase
 
-        self._await(self._send("run", **spell.model_dump()), phase_now, deadline, "Writing")
+        replies = self._send("run", **spell.model_dump())
+        if spell.start < spell.window_start < spell.window_end < NEVER:
+            self._hold_window(spell)
+            limit = (spell.stop - clock.now_us()) / SECOND + _DRAIN_SECONDS
+        # At a low rate, silence between records is no stall. A timed pass is bounded as it is.
+        deadline = Deadline(limit, stall=limit if timed or self._specs[0]["rate"] else None)
+        self._await(replies, phase_now, deadline, "Writing")
         self._look(phase_now())
         self._watch.load_seconds += max(0, clock.now_us() - spell.start) / SECOND
 
@@ -128,6 +136,22 @@ class Job:
         replies = self._send("finish")
         self._await(replies, lambda: "drain", Deadline(600, stall=600), "Closing the clients")
         return [Result.model_validate(reply.result()) for reply in replies]
+
+    def _hold_window(self, spell: Pass) -> None:
+        """Lengthen the warm-up, in `spell` and on the agents, for as long as the hooks ask."""
+        looked, latest = time.monotonic(), spell.window_start + _LONGEST_HOLD_US
+        while self._watch.hooks.not_yet():
+            if clock.now_us() + self._notice_us + _POSTPONE_US >= spell.window_start:
+                if spell.window_start >= latest or not all(self._fleet.all("postpone", by=_POSTPONE_US)):
+                    raise OpenedTooSoon("The window opened before the last trial's topics had gone.")
+                spell.window_start += _POSTPONE_US
+                spell.window_end += _POSTPONE_US
+                spell.stop += _POSTPONE_US
+            elif time.monotonic() - looked >= 1:
+                self._look("warmup")
+                looked = time.monotonic()
+            else:
+                time.sleep(0.01)
 
     def _prepare(self) -> None:
         self._fleet.each("create", self._specs)

@@ -17,15 +17,20 @@ from brokerlab.probe.session import Probes
 from brokerlab.results.model import Measurement, Settling, Trial
 from brokerlab.suite.estimate import AGENT_SETTLING_SECONDS
 from brokerlab.suite.model import Point
-from brokerlab.trials import settling, space
+from brokerlab.trials import settling, shares, space
 from brokerlab.trials.guard import Guard
 from brokerlab.trials.live import LiveSettings
 from brokerlab.trials.schedule import live_settings
 from brokerlab.trials.search import search_producers, search_rate
 from brokerlab.trials.trial import Hooks, Tick, TrialFailed, run_trial, use_agents
 from brokerlab.trials.turnover import Turnover
+from brokerlab.trials.watch import OpenedTooSoon
 
 _SHORTEST_SPELL = 1.0
+# A shorter warm-up ends before its window could be put off.
+_SHORTEST_COVER = 0.5
+# After so many warm-ups that a deletion outlasted, the stage waits for each deletion.
+_RETRIES = 2
 
 
 @dataclass
@@ -50,6 +55,7 @@ class Runner:
         self._stage = self._agents = Settling(seconds=0)
         self._warm_links: list[Link] = self.fleet.links
         self._is_clean = False
+        self._retries_left = _RETRIES
 
     def __enter__(self) -> Self:
         return self
@@ -133,41 +139,42 @@ class Runner:
 
     def _measure(self, point: Point, following: Point | None, recorded: bool = True) -> Measurement:
         """The last trial's topics may be deleted in this one's warm-up, and never in a recorded window."""
-        if not self._is_clean:
-            self._turnover.clear()
-        elif self._may_overlap(point):
-            measured, disturbed = self._attempt(point, following, point.warmup if recorded else 2**20, [])
-            if not (disturbed and recorded):
-                return measured
-        self._is_clean = True
+        if self._is_clean and self._retries_left and self._may_overlap(point, recorded):
+            try:
+                return self._attempt(point, following, [])
+            except OpenedTooSoon:
+                self._retries_left -= 1
+                self._is_clean = False
         try:
+            if not self._is_clean:
+                self._turnover.clear()
             notes = self._turnover.wait()
         except CommandFailed as error:
             raise TrialFailed(f"The topics of the trial before could not be deleted: {error}") from None
+        self._is_clean = True
         self.guard.before_trial()
         if room := self.guard.room():
             bounded = space.with_retention(point, room, self.cluster.brokers)
             if bounded is not point:
                 notes.append("The topics had a retention.bytes, so that the trial could not fill a disk.")
             point = bounded
-        return self._attempt(point, following, 0.0, notes)[0]
+        return self._attempt(point, following, notes)
 
-    def _may_overlap(self, point: Point) -> bool:
+    def _may_overlap(self, point: Point, recorded: bool) -> bool:
         """A timed warm-up can hide a deletion, if the disks have room for both trials' data."""
         if point.driver not in ("java", "wire") or point.backlog or point.duration is None:
+            return False
+        # A sender with no record due in the window would have ended before the window was put off.
+        lanes, rate = shares.producers(point) * point.threads, shares.rate(point)
+        if recorded and (point.warmup < _SHORTEST_COVER or (rate and rate * point.duration < 2 * lanes)):
             return False
         room = self.guard.look()
         return room is None or space.fits(point, room, self.cluster.brokers)
 
-    def _attempt(
-        self, point: Point, following: Point | None, overlap: float, notes: list[str]
-    ) -> tuple[Measurement, bool]:
-        """The measurement, and whether a deletion reached into its window."""
-        disturbed = False
-
-        def after_load(window_start: float) -> None:
-            nonlocal disturbed
-            disturbed = self._turnover.was_deleting(window_start)
+    def _attempt(self, point: Point, following: Point | None, notes: list[str]) -> Measurement:
+        def after_load() -> None:
+            if not self._turnover.is_deleting():
+                notes.extend(self._turnover.wait())
             if following:
                 self._turnover.prepare(following)
 
@@ -175,12 +182,12 @@ class Runner:
         hooks = Hooks(
             self._tick,
             before_read=lambda: self.probes.evict(self.prefix) if cold else None,
-            before_load=lambda: notes.extend(self._turnover.wait(overlap)),
             after_load=after_load,
+            not_yet=self._turnover.is_deleting,
         )
         measured = run_trial(self.fleet, point, self.prefix, hooks, self._turnover)
         measured.notes += notes
-        return measured, disturbed
+        return measured
 
     def _tick(self, tick: Tick) -> None:
         if os.getppid() != self._parent:

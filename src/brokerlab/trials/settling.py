@@ -21,6 +21,7 @@ STEADY_ALONE = 0.05
 # A short spell's p99 is far noisier than its rate, and counts for this much as a sign of movement.
 _TAIL_WEIGHT = 0.25
 _SPELL_SECONDS, _ROUND_SECONDS = 3.0, 4.0
+_LONGEST_LOOK = 18.0  # seconds of load
 _SMALL_BATCH = 32 * 1024
 _LARGEST_BACKLOG = 2**28
 
@@ -76,6 +77,7 @@ def _spell(point: Point, seconds: float) -> Point:
 class _Seen:
     hurried: bool
     level: float  # the logarithm of a figure of which more is better
+    seconds: float
     compiling: Mapping[str, float]  # by JVM, the share of the spell
 
 
@@ -86,6 +88,7 @@ class Course:
         """`may_hurry` allows more load than the suite asked for, which only the lab's own cluster gets."""
         self._spells = list(spells)
         self._seen: list[list[_Seen]] = [[] for _ in spells]
+        self._log: list[_Seen] = []
         self._turn = 0
         self._hurrying = may_hurry
         self._sees_brokers = False
@@ -103,7 +106,9 @@ class Course:
             if each.compiler_seconds is not None
         }
         self._sees_brokers |= bool(brokers) or not figures.uses_kafka(spell)
-        self._seen[self._turn].append(_Seen(self._hurries(spell), _level(spell, measured), compiling))
+        seen = _Seen(self._hurries(spell), _level(spell, measured), measured.window_seconds, compiling)
+        self._seen[self._turn].append(seen)
+        self._log.append(seen)
         self._turn = (self._turn + 1) % len(self._spells)
         if all(self._seen) and self._busiest()[1] <= _EASING:
             self._hurrying = False
@@ -133,8 +138,14 @@ class Course:
         return self._hurrying and figures.set_rate(spell) is not None
 
     def _busiest(self) -> tuple[str, float]:
-        """The JVM that compiled most over the last spell of every kind."""
-        last = [each[-1].compiling for each in self._seen]
+        """The JVM that compiled most in the last round, or for longer: a compiler's work comes in lumps."""
+        wanted = min(_LONGEST_LOOK, sum(each.seconds for each in self._log) / 3)
+        last: list[Mapping[str, float]] = []
+        for each in reversed(self._log):
+            if len(last) >= len(self._spells) and wanted <= 0:
+                break
+            last.append(each.compiling)
+            wanted -= each.seconds
         names = {name for shares in last for name in shares}
         means = {name: fmean(shares[name] for shares in last if name in shares) for name in sorted(names)}
         return max(means.items(), key=lambda each: each[1], default=("", 0.0))
@@ -145,7 +156,7 @@ class Course:
         for seen in self._seen:
             levels = [each.level for each in seen if not each.hurried]
             # With no compiler to watch, a slow climb shows only between longer stretches.
-            span = 1 if self._sees_brokers else max(2, len(levels) // 3)
+            span = 1 if self._sees_brokers else max(3, len(levels) // 3)
             if len(levels) >= 2 * span:
                 changes.append(fmean(levels[-span:]) - fmean(levels[-2 * span : -span]))
         return fmean(changes) if changes else None

@@ -2,7 +2,6 @@
 
 import contextlib
 import time
-from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
@@ -13,9 +12,6 @@ from brokerlab.suite.model import Point
 from brokerlab.trials.topics import Topics, delete_topics
 from brokerlab.trials.watch import Hooks, Watch
 
-# A deletion is expected to take up to this many times as long as the slowest of the last few.
-_MARGIN = 1.25
-_REMEMBERED = 4
 _POLL_SECONDS = 0.05
 
 
@@ -28,8 +24,6 @@ class Turnover:
         self._maker, self._deleter = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._ready: tuple[Hashable, Future[Topics]] | None = None
         self._deletions: list[Future[int]] = []
-        self._took: deque[float] = deque(maxlen=_REMEMBERED)
-        self._began = self._ended = 0.0  # of the last deletion, in Unix time
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -60,20 +54,15 @@ class Turnover:
             raise
         self._retire(topics)
 
-    def wait(self, sooner: float = 0.0) -> list[str]:
-        """Return once the deletions are done, or should be within `sooner` seconds. Notes what was not."""
-        while self._deletions and not self._deletions[-1].done():
-            if sooner and self._took and time.time() + sooner >= self._began + _MARGIN * max(self._took):
-                return []
-            time.sleep(_POLL_SECONDS / 5)
+    def wait(self) -> list[str]:
+        """Return once the deletions are done, with a note if they outlasted the patience."""
         deletions, self._deletions = self._deletions, []
         if left := sum(each.result() for each in deletions):
             return [f"{left} partitions of the trial before were still being deleted when this one began."]
         return []
 
-    def was_deleting(self, moment: float) -> bool:
-        """Whether the deletions that `wait` left running had yet to end at this Unix time."""
-        return bool(self._deletions) and (not self._deletions[-1].done() or self._ended > moment)
+    def is_deleting(self) -> bool:
+        return not all(each.done() for each in self._deletions)
 
     def pause(self) -> None:
         """Let the admin calls that are under way end, as they must before an agent restarts."""
@@ -85,7 +74,6 @@ class Turnover:
         self.pause()
         self._ready = None
         delete_topics(self._admin, self._prefix)
-        self._began = time.time()
         self._deletions = [self._deleter.submit(self._await_disks, self._prefix)]
         self.pause()
 
@@ -104,15 +92,9 @@ class Turnover:
 
     def _retire(self, topics: Topics) -> None:
         def delete() -> int:
-            began = time.time()
-            try:
-                topics.delete()
-                return self._await_disks(topics.name)
-            finally:
-                self._ended = time.time()
-                self._took.append(self._ended - began)
+            topics.delete()
+            return self._await_disks(topics.name)
 
-        self._began = time.time()
         self._deletions.append(self._deleter.submit(delete))
 
     def _await_disks(self, prefix: str) -> int:

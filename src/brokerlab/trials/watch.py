@@ -17,6 +17,10 @@ class TrialFailed(LabError):
     """One trial gave no figure that can be trusted. The agents are fit to run the next."""
 
 
+class OpenedTooSoon(TrialFailed):
+    """The window could not be put off for long enough, or word of it reached an agent too late."""
+
+
 @dataclass(frozen=True)
 class Tick:
     phase: Phase
@@ -29,14 +33,15 @@ class Hooks:
     """`tick` is called about each second, and may raise to stop the trial cleanly.
 
     `before_read` is called once a backlog is written, just before the measured read of it.
-    `before_load` is called when the agents' producers are connected, and may hold them back. `after_load`
-    is called once nothing more will be timed, with the Unix time at which the window opened.
+    `before_load` is called when the agents' producers are connected, and `after_load` once nothing more
+    will be timed. While `not_yet` is true, a timed warm-up goes on.
     """
 
     tick: Callable[[Tick], None] = lambda tick: None
     before_read: Callable[[], None] = lambda: None
     before_load: Callable[[], None] = lambda: None
-    after_load: Callable[[float], None] = lambda window_start: None
+    after_load: Callable[[], None] = lambda: None
+    not_yet: Callable[[], bool] = lambda: False
 
 
 class Watch:

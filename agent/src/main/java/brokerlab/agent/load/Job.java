@@ -73,8 +73,8 @@ final class Job {
     void run(Pass pass) throws Exception {
         context.timeline().begin(pass);
         if (pass.windowStart() < Clock.NEVER) {
-            threads.submit(task(() -> watchUsage(pass)));
-            threads.submit(task(() -> pauses.watch(context.clock(), pass)));
+            threads.submit(task(this::watchUsage));
+            threads.submit(task(() -> pauses.watch(context.clock(), awaitWindow())));
         }
         Spec spec = context.spec();
         List<Schedule> schedules = new ArrayList<>();
@@ -84,7 +84,8 @@ final class Job {
             for (int thread = 0; thread < spec.threads(); thread++) {
                 // Producers take turns before threads do, so that a count splits evenly over the producers.
                 int lane = thread * (spec.lanes() / spec.threads()) + spec.producers().get(at).index();
-                Schedule schedule = new Schedule(pass, context.clock(), spec.rate(), lane, spec.lanes());
+                Schedule schedule =
+                    new Schedule(context.timeline()::pass, context.clock(), spec.rate(), lane, spec.lanes());
                 schedules.add(schedule);
                 int own = thread;
                 lanes.add(task(() -> writer.write(schedule, own, lane)));
@@ -93,6 +94,10 @@ final class Job {
         runAll(lanes);
         runAll(writers.stream().map(writer -> task(writer::flush)).toList());
         schedules.forEach(schedule -> unsent += schedule.writeOff(unsentTimes));
+    }
+
+    boolean postpone(long by) {
+        return context.timeline().postpone(context.clock(), by);
     }
 
     synchronized Progress progress() {
@@ -155,10 +160,14 @@ final class Job {
             "client_jvm", Usage.jvm());
     }
 
-    private void watchUsage(Pass pass) throws InterruptedException {
+    private Pass awaitWindow() throws InterruptedException {
+        return context.timeline().awaitWindow(context.clock());
+    }
+
+    private void watchUsage() throws InterruptedException {
         // The first reading loads classes, which must not happen in the window.
         Usage.now();
-        context.clock().sleepUntil(pass.windowStart());
+        Pass pass = awaitWindow();
         atStart = Usage.now();
         context.clock().sleepUntil(pass.windowEnd());
         closeWindow();

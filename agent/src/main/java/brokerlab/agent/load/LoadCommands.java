@@ -13,6 +13,9 @@ public final class LoadCommands {
     private final Payloads payloads = new Payloads();
     private volatile Job job;
 
+    private record Delay(long by) {
+    }
+
     public LoadCommands(Site site, Map<String, Driver> drivers) {
         this.site = site;
         this.drivers = drivers;
@@ -24,6 +27,7 @@ public final class LoadCommands {
         commands.addAction("run", Pass.class, pass -> job.run(pass));
         commands.addAction("close_window", Object.class, none -> job.closeWindow());
         commands.addAction("abandon", Object.class, none -> abandon());
+        commands.add("postpone", Delay.class, delay -> job.postpone(delay.by()));
         commands.add("progress", () -> job.progress());
         commands.add("positions", () -> job.positions());
         commands.add("finish", () -> job.finish());

@@ -1,6 +1,7 @@
 package brokerlab.agent.load;
 
 import brokerlab.agent.Clock;
+import java.util.function.Supplier;
 
 /**
  * When one sending thread's records are due. Over all agents, record k is due at start + k / rate, and the
@@ -11,23 +12,37 @@ public final class Schedule {
     /** How long after the end a lane that fell behind may go on sending what was due before it. */
     static final long GRACE = Clock.SECOND;
 
-    private final Pass pass;
+    private final Supplier<Pass> current;
     private final Clock clock;
     private final double interval;
     private final int lane;
     private final int lanes;
-    private final long quota;
+    private Pass pass;
+    private long quota;
     private long taken;
     private long due;
     private long gaveUp;
 
     public Schedule(Pass pass, Clock clock, double rate, int lane, int lanes) {
-        this.pass = pass;
+        this(() -> pass, clock, rate, lane, lanes);
+    }
+
+    /** For a pass that may be put off while it runs. */
+    Schedule(Supplier<Pass> current, Clock clock, double rate, int lane, int lanes) {
+        this.current = current;
         this.clock = clock;
         this.lane = lane;
         this.lanes = lanes;
         interval = rate > 0 ? Clock.SECOND / rate : 0;
-        quota = rate > 0 ? Math.min(ownOf(pass.records()), dueBefore(pass.stop())) : ownOf(pass.records());
+        follow();
+    }
+
+    private void follow() {
+        Pass latest = current.get();
+        if (latest != pass) {
+            pass = latest;
+            quota = interval > 0 ? Math.min(ownOf(pass.records()), dueBefore(pass.stop())) : ownOf(pass.records());
+        }
     }
 
     /** Waits until a record is due and takes it, or says that the pass is over. */
@@ -49,6 +64,7 @@ public final class Schedule {
     }
 
     public boolean isOver(long now) {
+        follow();
         if (interval > 0 && gaveUp == 0 && taken < quota && now >= pass.stop() + GRACE) {
             gaveUp = now;
         }

@@ -13,4 +13,25 @@ public final class Timeline {
     void begin(Pass next) {
         pass = next;
     }
+
+    /** Lengthens the warm-up, unless it is too late: then the window has, or may have, counted a record. */
+    synchronized boolean postpone(Clock clock, long by) {
+        Pass was = pass;
+        if (was.windowStart() >= Clock.NEVER || clock.now() >= was.windowStart()) {
+            return false;
+        }
+        pass = new Pass(was.start(), was.stop() + by, was.records(), was.readFrom(), was.windowStart() + by,
+            was.windowEnd() + by);
+        return clock.now() < was.windowStart();
+    }
+
+    /** Returns the pass once its window has opened. */
+    Pass awaitWindow(Clock clock) throws InterruptedException {
+        Pass seen;
+        do {
+            seen = pass;
+            clock.sleepUntil(seen.windowStart());
+        } while (seen != pass);
+        return seen;
+    }
 }

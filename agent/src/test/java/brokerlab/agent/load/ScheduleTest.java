@@ -35,6 +35,21 @@ class ScheduleTest {
         }
     }
 
+    @Test
+    void aWindowThatIsPutOffKeepsItsLengthAndTheLoadGoesOn() {
+        Clock justStarted = new Clock(START - new Clock(0).now());
+        Timeline timeline = new Timeline();
+        assertFalse(timeline.postpone(justStarted, Clock.SECOND));
+        timeline.begin(new Pass(START, STOP + 60 * Clock.SECOND, Clock.NEVER, START, OPENS + 60 * Clock.SECOND,
+            STOP + 60 * Clock.SECOND));
+        Schedule schedule = new Schedule(timeline::pass, null, 1000, 0, 1);
+        assertTrue(timeline.postpone(justStarted, Clock.SECOND));
+        assertFalse(schedule.isOver(START));
+        assertEquals(64_000, schedule.left());
+        assertEquals(STOP - OPENS, timeline.pass().windowEnd() - timeline.pass().windowStart());
+        assertFalse(timeline.postpone(new Clock(justStarted.offset() + 62 * Clock.SECOND), Clock.SECOND));
+    }
+
     @ParameterizedTest
     @CsvSource({"1000003, 7, 0", "3, 8, 0", "1000003, 7, 0.001"})
     void aCountSplitsExactly(long records, int lanes, double rate) {
