@@ -22,8 +22,6 @@ _JOIN_SECONDS = 120
 _DRAIN_SECONDS = 70
 # A window is put off by this much at a time, and with this much to spare.
 _POSTPONE_US = 300_000
-# More load than this would make it another trial, and could fill a disk.
-_LONGEST_HOLD_US = 5 * SECOND
 
 
 class Member(BaseModel):
@@ -139,7 +137,8 @@ class Job:
 
     def _hold_window(self, spell: Pass) -> None:
         """Lengthen the warm-up, in `spell` and on the agents, for as long as the hooks ask."""
-        looked, latest = time.monotonic(), spell.window_start + _LONGEST_HOLD_US
+        # The disks are known to have room for a trial of twice the length, and no more.
+        looked, latest = time.monotonic(), spell.window_start + spell.stop - spell.start
         while self._watch.hooks.not_yet():
             if clock.now_us() + self._notice_us + _POSTPONE_US >= spell.window_start:
                 if spell.window_start >= latest or not all(self._fleet.all("postpone", by=_POSTPONE_US)):
