@@ -1,5 +1,6 @@
 """The share of a sweep's time, from its first trial to its last, that is spent under load.
 
+The wait to settle comes before the first trial, and is not counted.
 Runs the main job on inventories/local with trials of 10 s. Options are passed on to ansible-playbook.
 """
 

@@ -108,7 +108,7 @@ def test_a_trial_says_when_the_wait_to_settle_was_cut_short(runner):
         assert why in cautions["not settled"] if why else "not settled" not in cautions
 
 
-@pytest.mark.parametrize("delay", [2, 7], ids=["the window is put off", "the trial starts again"])
+@pytest.mark.parametrize("delay", [1.5, 7], ids=["the window is put off", "the trial starts again"])
 def test_topics_are_gone_before_the_next_window_opens_however_slowly_they_go(runner, monkeypatch, delay):
     deleted, real = [], runner.fleet.admin.delete_topics
 
@@ -119,19 +119,13 @@ def test_topics_are_gone_before_the_next_window_opens_however_slowly_they_go(run
         deleted.append((began, time.time()))
 
     monkeypatch.setattr(runner.fleet.admin, "delete_topics", slow_once)
-    points = [
-        point(warmup=1),
-        point(warmup=1),
-        point(warmup=1),
-        point(warmup=1),
-        point(warmup=1, partitions=2),
-    ]
+    points = [point(warmup=1, duration=2, partitions=count) for count in (6, 6, 6, 6, 2)]
     trials = [runner.run(each, 0, 0, points[0]) for each in points]
     for trial in trials:
         seen = trial.measurement
-        assert seen.produced.records == pytest.approx(2000, abs=1)
-        assert seen.log_records >= 4000
+        assert seen.produced.records == pytest.approx(4000, abs=1)
+        assert seen.log_records >= 6000
         opens, closes = seen.window_start, seen.window_start + seen.window_seconds
         assert not [span for span in deleted if span[0] < closes and span[1] > opens]
-    assert max(trial.measurement.load_seconds for trial in trials) > 2.5 or delay > 5
+    assert max(trial.measurement.load_seconds for trial in trials) > 3.5 or delay > 5
     assert max(end - start for start, end in deleted) > delay

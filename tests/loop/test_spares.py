@@ -43,6 +43,18 @@ def test_the_identical_points_of_quick_run_once():
     assert not {"acks/1", "codec/1"} & {name for name, _ in stage.trials}
 
 
+def test_a_value_listed_twice_is_a_control_and_runs_twice(tmp_path):
+    suite = tmp_path / "control.yml"
+    suite.write_text(
+        "base: {partitions: 6}\n"
+        "sweeps:\n"
+        "  - {name: control, vary: {partitions: [6, 6]}}\n"
+        "  - {name: other, vary: {threads: [1, 2]}}\n"
+    )
+    (stage,) = scheduled(load_suite(str(suite)).points).stages
+    assert {name for name, _ in stage.trials} == {"control/1", "control/2", "other/2"}
+
+
 def test_ramp_steps_and_skipped_points_are_never_twins():
     points = [Point(id="a", skipped="No."), Point(id="b", ramp=True), Point(id="c", ramp=True), Point(id="d")]
     assert originals([*points, Point(id="e", skipped="No.")]) == {name: name for name in "abcde"}

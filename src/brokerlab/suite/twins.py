@@ -1,6 +1,7 @@
 """Points with identical settings. They run once, and are shown in each of their sweeps."""
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 
 from brokerlab.suite.model import Point
 
@@ -11,14 +12,14 @@ _NOT_SETTINGS = frozenset({"id", "sweep", "varied", "repeats", "precision"})
 def originals(points: Iterable[Point]) -> dict[str, str]:
     """Each point's id to the id of the first point with the same settings, which may be its own."""
     first: dict[Hashable, str] = {}
-    return {point.id: first.setdefault(_identity(point), point.id) for point in points}
+    return {point.id: first.setdefault(key, point.id) for key, point in _keyed(points)}
 
 
 def families(points: Iterable[Point]) -> dict[str, list[Point]]:
     """Each original's id to itself and its twins, in the suite's order."""
     found: dict[Hashable, list[Point]] = {}
-    for point in points:
-        found.setdefault(_identity(point), []).append(point)
+    for key, point in _keyed(points):
+        found.setdefault(key, []).append(point)
     return {members[0].id: members for members in found.values()}
 
 
@@ -31,6 +32,16 @@ def to_run(points: Iterable[Point]) -> list[Point]:
         for members in families(points).values()
         if not members[0].skipped
     ]
+
+
+def _keyed(points: Iterable[Point]) -> Iterator[tuple[Hashable, Point]]:
+    """Twins share a key. A value that a sweep lists twice is a control, so each listing has its own."""
+    listed: Counter[Hashable] = Counter()
+    for point in points:
+        identity = _identity(point)
+        place = identity, point.sweep, frozenset(point.varied.items())
+        yield (identity, listed[place]), point
+        listed[place] += bool(point.varied)
 
 
 def _identity(point: Point) -> Hashable:
