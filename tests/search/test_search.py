@@ -149,6 +149,16 @@ def test_a_rate_that_only_lasts_a_while_is_not_confirmed():
     assert [step.held for step in steps if step.confirming] == [False, True]
 
 
+@pytest.mark.parametrize("lasting", [0.9, 0.85, 0.8, 0.7, 0.6, 0.45])
+def test_a_bound_that_only_the_longer_hold_breaks_is_found_closely(lasting):
+    def broker(point):
+        rate = 100_000 if point.rate == "max" else min(point.rate, 100_000)
+        return measured(point, rate, p99_ms=50 * rate / (40_000 * (1 if point.duration <= 20 else lasting)))
+
+    hold, _ = search_rate(Point(rate="search", slo={"p99": 0.05}), broker)
+    assert 0.91 <= hold.offered_rate / (40_000 * lasting) <= 1
+
+
 def test_slow_consumers_set_the_rate():
     def broker(point):
         rate = 100_000 if point.rate == "max" else point.rate

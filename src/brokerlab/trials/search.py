@@ -24,7 +24,7 @@ _STRIDES = (_NARROW, 1.2, 1.7, 3.0, 8.0)
 _PROBES = 9
 _RETRIES = 3  # of the upper end, each of which may reopen the search
 _AGREE = 1.15  # rates this close that both broke bear each other out
-_HOLDS = 5
+_HOLDS, _CLIMBS = 5, 3
 _LOWEST_RATE = 1.0
 
 _GAIN = 1.05  # a total counts as rising if it gains this much
@@ -69,13 +69,33 @@ def search_rate(point: Point, measure: Measure) -> tuple[Measurement, list[Searc
         allowed = len(steps) + _PROBES - 2
     if not bracket.held:
         raise TrialFailed(f"No rate held, down to {steps[-1].value:,.0f} records/s. {steps[-1].why}")
-    rate = bracket.held
+    measurement, rate = _confirm(bracket.held, lambda rate: attempt(rate, confirming=True))
+    return _noted(measurement, bracket.caveat(rate, steps)), steps
+
+
+def _confirm(
+    rate: float, hold: Callable[[float], tuple[Measurement, SearchStep]]
+) -> tuple[Measurement, float]:
+    """The highest rate, from `rate` down, that lasts the longer hold."""
+    broke = rate
     for failures in range(_HOLDS):
-        measurement, step = attempt(rate, confirming=True)
+        best, step = hold(rate)
         if step.held:
-            return _noted(measurement, bracket.caveat(rate, steps)), steps
+            break
+        broke = min(rate, step.records_per_s)  # a hold that fell behind shows the ceiling
         rate = max(min(rate * _JUST_UNDER ** (3**failures), step.records_per_s * _JUST_UNDER), rate / 2)
-    raise TrialFailed(f"No rate lasted the longer hold, down to {step.value:,.0f} records/s. {step.why}")
+    else:
+        raise TrialFailed(f"No rate lasted the longer hold, down to {step.value:,.0f} records/s. {step.why}")
+    # The steps down grow, so the last may have gone well past the answer.
+    for _ in range(_CLIMBS):
+        if broke <= rate * _NARROW**2:
+            break
+        measurement, step = hold(math.sqrt(rate * broke))
+        if step.held:
+            best, rate = measurement, step.value
+        else:
+            broke = step.value
+    return best, rate
 
 
 @dataclass
