@@ -33,6 +33,12 @@ def test_records_that_were_never_sent_or_failed_do_not_count():
     assert rate(3000, 0.5, 0.01, delivered=2400) == pytest.approx(800)
 
 
+@pytest.mark.parametrize(("arrived", "size"), [(3000, 21_000), (4000, 21_000), (1000, 27_000), (0, 30_000)])
+def test_bytes_that_were_measured_are_not_replaced_by_the_average(arrived, size):
+    seen = Flow(records=arrived, bytes=arrived * 7, seconds=3)
+    assert flow(seen, Edges(3000, 3.0, 0, 0), delivered=3000, value_size=10).bytes == size
+
+
 def test_a_window_in_which_no_record_is_due_is_refused(tmp_path):
     file = tmp_path / "rare.yml"
     file.write_text("base: {warmup: 1s, duration: 3s, rate: 0.2}")

@@ -53,6 +53,7 @@ def flow(arrived: Flow, edges: Edges, delivered: int | None, value_size: float, 
             # Some failed, and the warm-up's records must not stand in for them.
             del estimates[1:]
     records, seconds = max(estimates, key=lambda each: round(each[0] / each[1], 6))
-    return arrived.model_copy(
-        update={"records": records, "bytes": round(records * value_size), "seconds": seconds}
-    )
+    # Bytes are measured as they arrive, so only records beyond those are taken at the average size.
+    weighed = min(records, arrived.records)
+    size = arrived.bytes * weighed // max(1, arrived.records) + round((records - weighed) * value_size)
+    return arrived.model_copy(update={"records": records, "bytes": size, "seconds": seconds})
