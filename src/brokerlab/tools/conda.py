@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -56,3 +57,5 @@ async def _install(prefix: Path, specs: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(_install(Path(sys.argv[1]), sys.argv[2:]))
+    # A thread of rattler's that is still running can crash the interpreter as it shuts down.
+    os._exit(0)
