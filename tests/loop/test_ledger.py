@@ -75,6 +75,15 @@ def test_progress_gives_the_point_the_rate_and_the_time_left():
     ]
 
 
+def test_progress_does_not_round_a_slow_rate_to_nothing():
+    point, said, slow = Point(id="a"), [], trial("a", 1, 1)
+    slow.measurement.produced.records, slow.measurement.produced.seconds = 2, 4
+    progress = Progress([point], [100], 1, said.append)
+    progress.begin(point, 1)
+    progress.end(slow)
+    assert ": 0.5 records/s" in said[0]
+
+
 def cluster(port=9092, cores=4, version="4.4.0", threads="8"):
     settings = {"broker": {"listeners": f"CLIENT://:{port}", "num.io.threads": threads}}
     hardware = Hardware(machine_id=str(port), cores=cores, memory_bytes=2**33)

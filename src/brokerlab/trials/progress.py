@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
+from brokerlab.analysis.words import number
 from brokerlab.results.histogram import percentiles_ms
 from brokerlab.results.model import Settling, Trial
 from brokerlab.suite.model import Point
@@ -89,7 +90,7 @@ def _outcome(trial: Trial) -> str:
     measured = trial.measurement
     if trial.status != "ok" or measured is None or not (flow := measured.produced or measured.consumed):
         return f"{trial.status.upper()}: {str(trial.reason).rstrip('.')}"
-    text = f"{flow.records / flow.seconds:,.0f} records/s, {flow.bytes / flow.seconds / 1e6:,.1f} MB/s"
+    text = f"{number(flow.records / flow.seconds, 1)} records/s, {flow.bytes / flow.seconds / 1e6:,.1f} MB/s"
     latency = measured.end_to_end_latency or measured.produce_latency
     if latency and latency.histograms and (p99 := percentiles_ms(latency.histograms).get("p99")) is not None:
         text += f", p99 {p99:,.1f} ms"
