@@ -129,3 +129,9 @@ def test_topics_are_gone_before_the_next_window_opens_however_slowly_they_go(run
         assert not [span for span in deleted if span[0] < closes and span[1] > opens]
     assert max(trial.measurement.load_seconds for trial in trials) > 3.5 or delay > 5
     assert max(end - start for start, end in deleted) > delay
+
+
+def test_a_guard_on_its_own_waits_for_the_last_trials_topics(runner):
+    assert runner.run(point(), 0, 0).status == "ok"
+    assert runner.guard.before_trial() == []
+    assert runner.probes.leftovers(PREFIX) == 0

@@ -13,6 +13,7 @@ from brokerlab.probe.session import Probes, Sample
 from brokerlab.suite.estimate import read_warmup_limit
 from brokerlab.trials import space
 from brokerlab.trials.trial import TrialFailed
+from brokerlab.trials.turnover import await_deletion, leftover_notes
 
 # A second of a slow disk's work. A machine always has some dirty pages.
 _SETTLED_DIRTY_BYTES = 64 * 2**20
@@ -46,7 +47,13 @@ class Guard:
         self._disks: list[space.Disk] = []
         self._looked = time.monotonic()
 
-    def before_trial(self) -> None:
+    def before_trial(self) -> list[str]:
+        """`ready`, for a caller with no Turnover to wait on. Returns a note if topics outlasted the wait."""
+        left = await_deletion(lambda: self._probes.leftovers(self.prefix), self.limits.settle_seconds)
+        self.ready()
+        return leftover_notes(left)
+
+    def ready(self) -> None:
         """Write out dirty pages and check the hosts, once the last trial's topics are gone."""
         if any((sample.dirty_bytes or 0) > _SETTLED_DIRTY_BYTES for sample in self._probes.now().values()):
             self._probes.flush()

@@ -152,7 +152,7 @@ class Runner:
         except CommandFailed as error:
             raise TrialFailed(f"The topics of the trial before could not be deleted: {error}") from None
         self._is_clean = True
-        self.guard.before_trial()
+        self.guard.ready()
         if room := self.guard.room():
             bounded = space.with_retention(point, room, self.cluster.brokers)
             if bounded is not point:

@@ -57,9 +57,7 @@ class Turnover:
     def wait(self) -> list[str]:
         """Return once the deletions are done, with a note if they outlasted the patience."""
         deletions, self._deletions = self._deletions, []
-        if left := sum(each.result() for each in deletions):
-            return [f"{left} partitions of the trial before were still being deleted when this one began."]
-        return []
+        return leftover_notes(sum(each.result() for each in deletions))
 
     def is_deleting(self) -> bool:
         return not all(each.done() for each in self._deletions)
@@ -98,10 +96,20 @@ class Turnover:
         self._deletions.append(self._deleter.submit(delete))
 
     def _await_disks(self, prefix: str) -> int:
-        deadline = time.monotonic() + self._patience
-        while (left := self._on_disk(prefix)) and time.monotonic() < deadline and not self._closed:
-            time.sleep(_POLL_SECONDS)
-        return left
+        return await_deletion(lambda: 0 if self._closed else self._on_disk(prefix), self._patience)
+
+
+def await_deletion(on_disk: Callable[[], int], patience: float) -> int:
+    """Wait for a count of partitions to reach 0, and give what was left when the patience ran out."""
+    deadline = time.monotonic() + patience
+    while (left := on_disk()) and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+    return left
+
+
+def leftover_notes(left: int) -> list[str]:
+    note = f"{left} partitions of the trial before were still being deleted when this one began."
+    return [note] if left else []
 
 
 def _shape(point: Point) -> Hashable:
