@@ -24,10 +24,24 @@ argument_specs:
         description: The factor by which a figure may rise, beyond its rise on the unchanged brokers.
       rollout_latency_floor_ms:
         type: float
-        description: A rise in latency that is allowed on top of the tolerance.
+        description: A rise in mean latency that is allowed whatever the tolerance. Other latencies take a multiple.
       rollout_min_requests:
         type: int
         description: The produce requests that a broker must get in a soak to be judged.
+      rollout_probe_topic:
+        type: str
+        description: An existing topic to which the gate may write small records, to time them. If empty, it writes nothing.
+      rollout_ignore_groups:
+        type: list
+        elements: str
+        description: Consumer groups that may stop or fall behind, such as batch jobs. In each, * stands for anything.
+      rollout_accept_risky:
+        type: list
+        elements: str
+        description: The keys that may change although they can lose data or refuse clients. A rollback reads it too.
+      rollout_accept_config_management:
+        type: bool
+        description: Go on although an agent such as Puppet or Chef is active on a node.
       rollout_accept_unjudged:
         type: bool
         description: Go on where there is too little traffic to judge. The report says so.

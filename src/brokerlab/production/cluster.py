@@ -1,11 +1,12 @@
 """A live cluster, opened for one operation: its hosts, lock, journal, nodes and admin agent."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from brokerlab.agents.admin import Setting
 from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import InputError, LabError
 from brokerlab.production import discovery, properties
@@ -112,6 +113,14 @@ class Cluster:
             },
             eligible_leaders=health["eligible_leaders"],
         )
+
+    def broker_configs(self, node: Node) -> dict[str, Setting]:
+        assert node.id is not None
+        return self.kafka.admin.broker_configs(node.id)
+
+    def alter_broker_configs(self, node: Node | None, values: Mapping[str, str | None]) -> None:
+        """Set a broker's dynamic values, or with no `node` the cluster's. None removes one."""
+        self.kafka.admin.alter_broker_configs(node.id if node else None, values)
 
     def restart(self, node: Node, stop_seconds: int) -> None:
         """Have systemd restart it, and do not wait. `restarts.Restarts` does it safely."""

@@ -50,6 +50,8 @@ def parse(model: type[Model], role: str, variables: Mapping[str, Any]) -> Model:
     """From a role's variables. A list may come as text with commas, as `-e name=a,b` gives it."""
     values = {}
     for name, field in model.model_fields.items():
+        if f"{role}_{name}" not in variables and not field.is_required():
+            continue
         value = variables[f"{role}_{name}"]
         if get_origin(field.annotation) is list and not isinstance(value, list | tuple):
             value = [word for word in re.split(r"""[\s,'"\[\]]+""", str(value)) if word]

@@ -1,14 +1,17 @@
 """The loop that takes a rollout forward, wave by wave, or back."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
 
 from brokerlab.errors import LabError
 from brokerlab.production import safety
 from brokerlab.production.inventory import Limits
-from brokerlab.production.model import Node
 from brokerlab.production.restarts import Restarts, Unsafe
 from brokerlab.rollout import gate, order
-from brokerlab.rollout.model import Harm, Options, Progress, Record, Wave
+from brokerlab.rollout.back import Rollback, Withheld
+from brokerlab.rollout.model import Harm, Options, Progress, Record, Span, Wave
 from brokerlab.rollout.site import Site
 from brokerlab.rollout.soak import Soak
 from brokerlab.rollout.steps import Steps
@@ -18,7 +21,13 @@ class Engine:
     """Works on `record`, and saves it before each step. A LabError leaves it to be taken up again."""
 
     def __init__(
-        self, site: Site, record: Record, options: Options, limits: Limits, say: Callable[[str], None]
+        self,
+        site: Site,
+        record: Record,
+        options: Options,
+        limits: Limits,
+        say: Callable[[str], None],
+        withheld: Withheld = lambda _: {},
     ) -> None:
         self._site = site
         self._record = record
@@ -28,6 +37,7 @@ class Engine:
         self._nodes = {node.name: node for node in site.cluster.nodes}
         self._restarts = Restarts(site.cluster, limits, say)
         self._steps = Steps(site, record, self._restarts, say)
+        self._rollback = Rollback(site, record, options, self._restarts, self._steps, withheld, say)
         self._soak = Soak(site, options, self._restarts, say)
 
     def forward(self) -> None:
@@ -49,21 +59,8 @@ class Engine:
         self.back()
 
     def back(self) -> None:
-        record = self._record
-        self._check_unedited()
-        record.state = "going_back"
-        self._site.save(record)
-        # No node may restart while another keeps crashing. With its old files, systemd's next try mends it.
-        for node in self._left():
-            if self._site.cluster.status(node).crashes:
-                self._site.put_files(node, record.progress[node.name].plan, back=True)
-        self._steps.undo(*self._down(self._left()))
-        if record.cluster_wide_begun:
-            self._steps.set_cluster_wide(back=True)
-        while left := self._left():
-            self._steps.undo(*self._next_to_undo(left))
-        record.state = "undone"
-        self._site.save(record)
+        with self._span("rollback"):
+            self._rollback.run()
 
     def _go_on(self) -> None:
         record = self._record
@@ -162,30 +159,13 @@ class Engine:
                 "rollout_accept_unjudged=true."
             )
 
-    def _left(self) -> list[Node]:
-        return [self._nodes[name] for name, each in self._record.progress.items() if each.stage != "undone"]
-
-    def _down(self, nodes: list[Node]) -> list[Node]:
-        return [node for node in nodes if self._site.cluster.status(node).process is None]
-
-    def _next_to_undo(self, left: list[Node]) -> list[Node]:
-        """One node, or all that are down: alone, one of those may find no quorum to join."""
-        if down := self._down(left):
-            return down
-        if midway := [node for node in left if self._record.progress[node.name].stage != "changed"]:
-            return midway[-1:]
-        view = self._restarts.wait_for(lambda _: [])
-        return [order.next_to_undo(left, view, [node for node in left if safety.not_back(node, view)])]
-
-    def _check_unedited(self) -> None:
-        edited = [
-            f"{name}: {path}"
-            for name, progress in self._record.progress.items()
-            if progress.stage != "undone"
-            for path in self._site.edited(self._nodes[name], progress.plan)
-        ]
-        if edited and not self._options.discard_edits:
-            raise LabError(
-                f"These files were edited after the rollout changed them: {safety.listed(edited)}. Rolling "
-                "back would lose those edits. Undo them, or accept that with rollout_discard_edits=true."
-            )
+    @contextmanager
+    def _span(
+        self, kind: Literal["baseline", "change", "soak", "rollback"], wave: str = ""
+    ) -> Iterator[None]:
+        span = Span(kind=kind, wave=wave, began=time.time())
+        self._record.timeline.append(span)
+        try:
+            yield
+        finally:
+            span.ended = time.time()

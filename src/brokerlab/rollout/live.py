@@ -1,16 +1,13 @@
 """A rollout's site on real hosts."""
 
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 from brokerlab import paths
 from brokerlab.agents.admin import Setting
-from brokerlab.cluster.model import Hardware, Host
 from brokerlab.errors import LabError
-from brokerlab.probe.session import Probes, Target
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Module, modules_in
@@ -18,9 +15,9 @@ from brokerlab.production.model import Node, View
 from brokerlab.profile import jvm as profile_jvm
 from brokerlab.profile.load import Profile
 from brokerlab.profile.resolve import HostShape, resolve_sections
-from brokerlab.reach import AsRoot
-from brokerlab.rollout import gate, jvm
-from brokerlab.rollout.model import Change, KernelPlan, NodePlan, Options, Reading, Record
+from brokerlab.rollout import jvm
+from brokerlab.rollout.meter import metered
+from brokerlab.rollout.model import Change, KernelPlan, NodePlan, Options, Record
 from brokerlab.rollout.plan import Facts, Sections, drop_in_path, plan_node
 from brokerlab.rollout.site import Meter
 
@@ -106,35 +103,13 @@ class LiveSite:
         self._call(node, "limit_open_files", unit=node.unit, limit=limit)
 
     def settings(self, node: Node) -> Mapping[str, Setting]:
-        assert node.id is not None
-        return self.cluster.kafka.admin.broker_configs(node.id)
+        return self.cluster.broker_configs(node)
 
     def alter(self, node: Node | None, values: Mapping[str, str | None]) -> None:
-        self.cluster.kafka.admin.alter_broker_configs(node.id if node else None, values)
+        self.cluster.alter_broker_configs(node, values)
 
-    @contextmanager
-    def meter(self) -> Iterator[Meter]:
-        with Probes([self._target(node) for node in self.cluster.nodes if node.is_broker]) as probes:
-            for gap in probes.gaps():
-                self._say(gap)
-
-            def read(seconds: float) -> dict[str, Reading]:
-                series = probes.series(time.time() - seconds, seconds)
-                return {name: gate.reading(each, seconds) for name, each in series.items()}
-
-            yield read
-
-    def _target(self, node: Node) -> Target:
-        way = self.cluster.hosts.inventory[node.host]
-        unknown = Hardware(machine_id=node.host, cores=0, memory_bytes=0)
-        host = Host(
-            name=node.name,
-            groups=["kafka_broker"],
-            hardware=unknown,
-            log_dirs=node.log_dirs,
-            config_file=node.config_file,
-        )
-        return Target(host, AsRoot(way.prefix), way.python)
+    def meter(self) -> AbstractContextManager[Meter]:
+        return metered(self.cluster, self._options, self._say)
 
     def _version(self, process: Process) -> str:
         versions = (each.kafka_version for each in (process, *self.cluster.processes.values()))

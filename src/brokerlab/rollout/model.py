@@ -33,6 +33,10 @@ class Options(BaseModel):
     accept_read_only: bool
     discard_edits: bool
     id: str
+    probe_topic: str = ""
+    ignore_groups: list[str] = []
+    accept_risky: list[str] = []
+    accept_config_management: bool = False
 
     @field_validator("waves")
     @classmethod
@@ -97,6 +101,15 @@ class NodePlan(BaseModel):
         return next((each for each in self.changes if (each.section, each.key) == ("kernel", "nofile")), None)
 
 
+class GroupReading(BaseModel):
+    """One consumer group over one window. Records are those of the partitions that it has commits for."""
+
+    members: tuple[int, int]  # at the start and at the end
+    lag: int  # at the end
+    written: int
+    read: int
+
+
 class Reading(BaseModel):
     """One broker over one window."""
 
@@ -105,11 +118,29 @@ class Reading(BaseModel):
     records_per_s: float | None = None  # those that it accepted
     isr_shrinks: float
     signals: dict[str, list[float]]  # by name, a value for each part of the window that has one
+    # None in each of these is unknown, as in a journal from before the gate read them.
+    started: float | None = None  # when its JVM did
+    errors: dict[str, int] | None = None  # by request and code, as `Produce MESSAGE_TOO_LARGE`
+    error_totals: dict[str, int] | None = None  # the same, from its start to the window's end
+    connects: bool | None = None  # whether a new client could, at the window's end
+    groups: dict[str, GroupReading] | None = None  # those that it coordinates
+
+
+class Figure(BaseModel):
+    """What the gate compared. `signal` is a key of `gate.SIGNALS`, or of `gate.TRAFFIC`."""
+
+    broker: str
+    signal: str
+    before: float | None
+    after: float | None
+    limit: float | None = None  # the most for a signal, the least for traffic; None if it was not judged
+    failed: bool = False
 
 
 class Verdict(BaseModel):
     outcome: Literal["passed", "failed", "unjudged"]
     reasons: list[str] = []
+    figures: list[Figure] = []  # of the wave's own brokers, and any other that failed
 
 
 class Wave(BaseModel):
@@ -119,6 +150,15 @@ class Wave(BaseModel):
     nodes: list[str] = []  # chosen one by one, as the cluster then stands
     verdict: Verdict | None = None
     closed: bool = False
+
+
+class Span(BaseModel):
+    """A stretch of the rollout's timeline, in Unix times."""
+
+    kind: Literal["baseline", "change", "soak", "rollback"]
+    wave: str = ""  # empty for a rollback
+    began: float
+    ended: float | None = None  # None if the playbook was killed in it
 
 
 class Progress(BaseModel):
@@ -145,8 +185,11 @@ class Record(BaseModel):
     cluster_wide_begun: bool = False
     waves: list[Wave]
     progress: dict[str, Progress] = {}  # in the order of their changes
-    before: dict[str, Reading] = {}
-    after: dict[str, Reading] = {}
+    before: dict[str, Reading] = {}  # before any change
+    baseline: dict[str, Reading] = {}  # just before the wave that is open
+    after: dict[str, Reading] = {}  # in the last soak
+    timeline: list[Span] = []
+    passed_over: dict[str, str] = {}  # by node, why the last rollback could not finish it
     notes: list[str] = []
 
     @property
