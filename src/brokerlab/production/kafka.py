@@ -41,7 +41,8 @@ class _AsOwner(AsRoot):
 class Kafka:
     """`admin` makes the usual calls, and `link` takes any other command of the agent."""
 
-    def __init__(self, launch: Launch, flags: Sequence[str] = ()) -> None:
+    def __init__(self, launch: Launch, flags: Sequence[str] = (), timeout: float = TIMEOUT) -> None:
+        self.timeout = timeout  # seconds, for one command
         self.link = Link(launch.host, launch.command([*_FLAGS, *flags]), launch.log)
         self.admin = Admin(lambda: self.link)
         file = str(launch.properties_file) if launch.properties_file else None
@@ -60,7 +61,7 @@ class Kafka:
         self._call("elect_leaders", partitions=names)
 
     def _call(self, command: str, **args: Any) -> Any:
-        return self.link.call(command, TIMEOUT + 30, timeout_ms=int(TIMEOUT * 1000), **args)
+        return self.link.call(command, self.timeout + 30, timeout_ms=int(self.timeout * 1000), **args)
 
 
 def start_agent(
