@@ -19,7 +19,7 @@ from tests.support.foreign import install
 from tests.support.needs import need_programs
 
 TOPIC, PARTITIONS = "orders", 6
-_SMALL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx200m"]
+SMALL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx200m"]
 
 
 class _Inside(Reach):
@@ -54,7 +54,7 @@ class Foreign:
     def admin(self):
         if self._fleet is None:
             self._fleet = Fleet([self.launch])
-            self._fleet.restart(_SMALL)
+            self._fleet.restart(SMALL)
         return self._fleet.admin
 
     def wait_until_well(self):
@@ -99,10 +99,10 @@ class Foreign:
         """Numbered records at acks=all, all read back at the end into `.result`."""
         classes, path = self.hosts.folder / "classes", f"{agent.jars()}/*"
         if not classes.exists():
-            source, flags = Path(__file__).with_name("CheckedLoad.java"), [f"-J{flag}" for flag in _SMALL]
+            source, flags = Path(__file__).with_name("CheckedLoad.java"), [f"-J{flag}" for flag in SMALL]
             sh(java_home() / "bin/javac", *flags, "-proc:none", "-cp", path, "-d", classes, source)
         arguments = [self.bootstrap, self.client_properties, TOPIC, per_second]
-        argv = self.hosts.command(java(), *_SMALL, "-cp", f"{classes}:{path}", "CheckedLoad", *arguments)
+        argv = self.hosts.command(java(), *SMALL, "-cp", f"{classes}:{path}", "CheckedLoad", *arguments)
         load = SimpleNamespace(result=None)
         with (self.hosts.folder / "load.log").open("w") as log:
             process = subprocess.Popen(
