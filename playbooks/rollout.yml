@@ -12,7 +12,8 @@
       when: _lab.brokers == 0
 
 - name: Roll a profile out
-  hosts: kafka_broker:kafka_controller:zookeeper
+  # Ansible warns about a group that the inventory lacks, and a cluster has only one kind of quorum.
+  hosts: "{{ ['kafka_broker'] + ['kafka_controller', 'zookeeper'] | select('in', groups) | list }}"
   gather_facts: false
   any_errors_fatal: true
   roles:
