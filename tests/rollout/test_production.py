@@ -81,6 +81,33 @@ def test_the_admin_client_logs_in_as_the_broker_does_to_its_peers():
         credentials.client_settings(settings, None)
 
 
+def test_a_listener_is_chosen_by_the_port_of_the_users_bootstrap():
+    settings = {"listeners": "OUT://:9092, IN://inner:9094", "inter.broker.listener.name": "IN"}
+    assert credentials.address_for(settings, "host", "a:9092, b:9092") == "host:9092"
+    assert credentials.address_for(settings, "host", "balancer:443") == "inner:9094"
+    assert credentials.address_for(settings, "host", "") == "inner:9094"
+
+
+def test_a_controller_is_reached_as_the_other_voters_reach_it():
+    settings = {
+        "node.id": "2",
+        "listeners": "IN://:9092,quorum://0.0.0.0:9093",
+        "advertised.listeners": "IN://two:9092",
+        "controller.listener.names": "quorum",
+        "listener.security.protocol.map": "IN:SSL,quorum:SASL_PLAINTEXT",
+        "sasl.mechanism.controller.protocol": "PLAIN",
+        "listener.name.quorum.plain.sasl.jaas.config": "plain required;",
+    }
+    assert credentials.address_of(credentials.of_controller(settings), "host") == "host:9093"
+    voting = credentials.of_controller(settings | {"controller.quorum.voters": "1@one:9093, 2@two:9093"})
+    assert credentials.address_of(voting, "host") == "two:9093"
+    assert credentials.client_settings(voting, None) == {
+        "security.protocol": "SASL_PLAINTEXT",
+        "sasl.mechanism": "PLAIN",
+        "sasl.jaas.config": "plain required;",
+    }
+
+
 class Shelves:
     """The journals of three hosts, of which only some can be reached."""
 

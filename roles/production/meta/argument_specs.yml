@@ -25,6 +25,12 @@ argument_specs:
         description: >-
           A client's properties file with TLS and SASL settings, on the admin client's host. If empty, it logs
           in as that broker does to its peers.
+      production_admin_heap_mb:
+        type: int
+        description: The admin client's Java heap, in MB. It usually runs on a broker's host.
+      production_admin_timeout_seconds:
+        type: float
+        description: How long one look at the whole cluster, or one other admin call, may take.
       production_wait_seconds:
         type: float
         description: How long to wait for the cluster to be safe for the next step, before stopping.

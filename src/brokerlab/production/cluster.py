@@ -14,7 +14,8 @@ from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts, Module
 from brokerlab.production.inventory import Client, Host, nodes_of
 from brokerlab.production.journal import Journal
-from brokerlab.production.kafka import Kafka, start_agent
+from brokerlab.production.kafka import TIMED_OUT, Kafka, start_agent
+from brokerlab.production.lockout import BRIEFLY, Lockout
 from brokerlab.production.model import Node, Partition, Status, View
 
 # As long as a voter goes without a fetch before it calls an election, by default.
@@ -33,6 +34,7 @@ class Cluster:
         self._log_dir = log_dir
         self._kafka: Kafka | None = None
         self._cluster_ids: dict[str, str] = {}  # of the nodes not yet compared with the admin client's
+        self._lockout = Lockout(self, client, log_dir)
 
     @property
     def kraft(self) -> bool:
@@ -41,6 +43,19 @@ class Cluster:
     @property
     def kafka(self) -> Kafka:
         """Started on first use, since a rollback may have to start a broker before there is one to ask."""
+        try:
+            return self.checked_agent(BRIEFLY)
+        except CommandFailed as error:
+            if error.kind != TIMED_OUT:
+                raise
+        if reached := self._lockout.cluster_id():
+            # The admin client itself is checked once it gets in.
+            discovery.check_one_cluster(self.nodes, self._cluster_ids, reached)
+            return self.agent()
+        return self.checked_agent(self._client.admin_timeout_seconds)
+
+    def agent(self) -> Kafka:
+        """Its admin client may never have reached a broker. Most callers want `kafka`."""
         if self._kafka is None:
             brokers = [node for node in self.nodes if node.is_broker]
             if not any(node.name in self.processes for node in brokers):
@@ -49,13 +64,18 @@ class Cluster:
             if not running:
                 raise CommandFailed("no broker is running under the units that the inventory names.")
             self._kafka = start_agent(self._client, running, self.hosts, self._log_dir)
-        if self._cluster_ids:
-            reached = self._kafka.admin.describe_cluster().cluster_id
-            discovery.check_one_cluster(self.nodes, self._cluster_ids, reached)
-            self._cluster_ids = {}
         return self._kafka
 
+    def checked_agent(self, timeout: float) -> Kafka:
+        """Its admin client has been seen to reach the cluster that the inventory's nodes are in."""
+        agent = self.agent()
+        if ids := self._cluster_ids:
+            discovery.check_one_cluster(self.nodes, ids, agent.admin.describe_cluster(timeout).cluster_id)
+            self._cluster_ids = {}
+        return agent
+
     def close(self) -> None:
+        self._lockout.close()
         if self._kafka:
             self._kafka.link.close()
 
@@ -80,7 +100,7 @@ class Cluster:
 
     def view(self) -> View:
         """Raises LabError if any part of it cannot be found out."""
-        health = self.kafka.health(self.kraft)
+        health = self._health()
         # After Kafka's answer, which takes longer: a death in the meantime shows here.
         answers = self._ask_nodes("status")
         statuses = {
@@ -115,12 +135,12 @@ class Cluster:
         )
 
     def broker_configs(self, node: Node) -> dict[str, Setting]:
-        assert node.id is not None
-        return self.kafka.admin.broker_configs(node.id)
+        """Like `alter_broker_configs`, it gets through to a broker that shuts the admin client out."""
+        return self._lockout.configs(node)
 
     def alter_broker_configs(self, node: Node | None, values: Mapping[str, str | None]) -> None:
         """Set a broker's dynamic values, or with no `node` the cluster's. None removes one."""
-        self.kafka.admin.alter_broker_configs(node.id if node else None, values)
+        self._lockout.alter(node, values)
 
     def restart(self, node: Node, stop_seconds: int) -> None:
         """Have systemd restart it, and do not wait. `restarts.Restarts` does it safely."""
@@ -150,6 +170,17 @@ class Cluster:
             name: Process.model_validate(each) for name, each in answers.items() if isinstance(each, dict)
         }
         self.nodes = [self._identify(node) if node.name in self.processes else node for node in self.nodes]
+
+    def _health(self) -> dict[str, Any]:
+        try:
+            return self.kafka.health(self.kraft)
+        except CommandFailed as error:
+            if error.kind == TIMED_OUT and (closing := self._lockout.closing()):
+                # With the user's own addresses, the listener that closes may not be the admin client's.
+                raise self._lockout.explain(
+                    closing[0], [str(error)] if self._client.bootstrap else []
+                ) from None
+            raise
 
     def _identify(self, node: Node) -> Node:
         process, meta = self.processes[node.name], {}

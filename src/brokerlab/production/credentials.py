@@ -24,12 +24,41 @@ def protocol_of(settings: Mapping[str, str]) -> str:
 
 def address_of(settings: Mapping[str, str], host: str) -> str:
     """The inter-broker listener's address. `host` stands in for one that is left empty."""
+    if address := _addresses(settings, host).get(listener_of(settings)):
+        return address
+    raise InputError(f"{host}: no listener is named {listener_of(settings)}. Set production_bootstrap.")
+
+
+def address_for(settings: Mapping[str, str], host: str, bootstrap: str) -> str:
+    """The address of the listener that has a port of `bootstrap`, or else the inter-broker one."""
+    ports = {each.strip().rpartition(":")[2] for each in bootstrap.split(",")}
+    same = [each for each in _addresses(settings, host).values() if each.rpartition(":")[2] in ports]
+    return same[0] if same else address_of(settings, host)
+
+
+def of_controller(settings: Mapping[str, str]) -> dict[str, str]:
+    """A KRaft node's settings, as they would be if its peers reached it on its controller's listener."""
+    name = settings.get("controller.listener.names", "").split(",")[0].strip()
+    voters = (each.strip().partition("@") for each in settings.get("controller.quorum.voters", "").split(","))
+    as_voter = [f"{name}://{address}" for voter, _, address in voters if voter == settings.get("node.id")]
+    bound = settings.get("listeners", "").replace("://0.0.0.0:", "://:")
+    return {
+        "listener.security.protocol.map": f"{name}:PLAINTEXT",
+        **settings,
+        "inter.broker.listener.name": name,
+        "sasl.mechanism.inter.broker.protocol": settings.get("sasl.mechanism.controller.protocol", "GSSAPI"),
+        "advertised.listeners": ",".join([*as_voter, settings.get("advertised.listeners", ""), bound]),
+    }
+
+
+def _addresses(settings: Mapping[str, str], host: str) -> dict[str, str]:
     listeners = settings.get("advertised.listeners") or settings.get("listeners") or "PLAINTEXT://:9092"
+    found: dict[str, str] = {}
     for listener in listeners.split(","):
         name, _, address = listener.strip().partition("://")
-        if name.upper() == listener_of(settings):
-            return f"{host}{address}" if address.startswith(":") else address
-    raise InputError(f"{host}: no listener is named {listener_of(settings)}. Set production_bootstrap.")
+        if address:
+            found.setdefault(name.upper(), f"{host}{address}" if address.startswith(":") else address)
+    return found
 
 
 def client_settings(settings: Mapping[str, str], jaas_text: str | None) -> dict[str, str]:

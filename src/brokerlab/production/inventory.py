@@ -28,6 +28,8 @@ class Client(BaseModel):
     admin_host: str = ""  # an inventory host, or localhost for the control machine
     bootstrap: str = ""
     client_properties: str = ""  # a file on that host
+    admin_heap_mb: int = Field(512, ge=32)
+    admin_timeout_seconds: float = Field(20.0, gt=0, le=86400, allow_inf_nan=False)
 
 
 class Limits(BaseModel):

@@ -1,14 +1,19 @@
 """The admin agent: a small JVM, on a broker or on the control machine, through which Kafka is asked."""
 
-from collections.abc import Mapping, Sequence
+import base64
+import json
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from brokerlab import paths
-from brokerlab.agents.admin import Admin
+from brokerlab.agents.admin import TIMEOUT as USUAL_TIMEOUT
+from brokerlab.agents.admin import Admin, LogDir, Setting
 from brokerlab.agents.fleet import Launch
-from brokerlab.agents.link import Link
+from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed, Link
 from brokerlab.errors import InputError
 from brokerlab.lab.push import push
 from brokerlab.production import credentials, properties
@@ -16,12 +21,16 @@ from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts
 from brokerlab.production.inventory import Client
 from brokerlab.production.model import Node, Partition
+from brokerlab.production.safety import listed
 from brokerlab.reach import AsRoot, Reach
 from brokerlab.tools import agent, java
 
-TIMEOUT = 20.0
+TIMEOUT = Client().admin_timeout_seconds
+HEAP_MB = Client().admin_heap_mb
+TIMED_OUT = "TimeoutException"  # the kind of a CommandFailed
 # It shares a host with a broker, so it keeps small.
-_FLAGS = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+_FLAGS = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+_OTHER_LOGIN = "or name another login in production_client_properties"
 _BECOME = (
     "import os,pwd,sys;u=pwd.getpwuid(int(sys.argv[1]));os.initgroups(u.pw_name,u.pw_gid);"
     "os.setgid(u.pw_gid);os.setuid(u.pw_uid);os.chdir(sys.argv[2]);os.execv(sys.argv[3],sys.argv[3:])"
@@ -38,13 +47,74 @@ class _AsOwner(AsRoot):
         return super().command([*self.become, *argv])
 
 
+class _Link(Link):
+    """Its errors name the variable that lifts each of the agent's limits."""
+
+    def __init__(self, launch: Launch, flags: Sequence[str], timeout: float, heap_mb: int) -> None:
+        self._more_time = f"raise production_admin_timeout_seconds, which is {timeout:g}"
+        self._more_heap = f"production_admin_heap_mb, which is {heap_mb}"
+        super().__init__(launch.host, launch.command([f"-Xmx{heap_mb}m", *_FLAGS, *flags]), launch.log)
+
+    def wait(self, reply: Future[Any], timeout: float) -> Any:
+        try:
+            return super().wait(reply, timeout)
+        except CommandFailed as error:
+            advice = {
+                TIMED_OUT: f"If the cluster is large or busy, {self._more_time}.",
+                "ClusterAuthorizationException": "The admin client's login needs Describe and "
+                "DescribeConfigs on the cluster, and Alter and AlterConfigs to change it. "
+                f"Grant them, {_OTHER_LOGIN}.",
+            }.get(error.kind)
+            if not advice:
+                raise
+            raise CommandFailed(f"{str(error).rstrip('.')}. {advice}", error.kind) from None
+        except AgentLost as error:
+            if reply.done():
+                raise
+            # A heap that is nearly full does not fail, but crawls.
+            raise AgentLost(
+                f"{error} If the cluster is large, {self._more_time}, or {self._more_heap}."
+            ) from None
+
+    def _explain(self, status: int) -> AgentLost:
+        lost = super()._explain(status)
+        if isinstance(lost, AgentOutOfMemory):
+            return AgentOutOfMemory(
+                f"The admin agent on {self.host} ran out of memory. Raise {self._more_heap}."
+            )
+        return lost
+
+
+class _Admin(Admin):
+    """The usual calls, for a cluster of any size."""
+
+    def __init__(self, link: Link, timeout: float) -> None:
+        super().__init__(lambda: link)
+        self._timeout = timeout
+
+    def log_dirs(self, timeout: float = USUAL_TIMEOUT) -> list[LogDir]:
+        return [LogDir(**each) for each in _rows(self._call("log_dir_rows", timeout))]
+
+    def some_configs(
+        self, kind: str, names: Sequence[str], keys: Sequence[str], timeout: float = USUAL_TIMEOUT
+    ) -> dict[str, dict[str, Setting]]:
+        found = _rows(self._call("config_rows", timeout, type=kind, names=list(names), keys=list(keys)))
+        return {row["name"]: {key: Setting(**each) for key, each in row["settings"].items()} for row in found}
+
+    def _call(self, command: str, timeout: float, **args: Any) -> Any:
+        limit = max(timeout, self._timeout) if timeout == USUAL_TIMEOUT else timeout
+        return super()._call(command, limit, **args)
+
+
 class Kafka:
     """`admin` makes the usual calls, and `link` takes any other command of the agent."""
 
-    def __init__(self, launch: Launch, flags: Sequence[str] = (), timeout: float = TIMEOUT) -> None:
+    def __init__(
+        self, launch: Launch, flags: Sequence[str] = (), timeout: float = TIMEOUT, heap_mb: int = HEAP_MB
+    ) -> None:
         self.timeout = timeout  # seconds, for one command
-        self.link = Link(launch.host, launch.command([*_FLAGS, *flags]), launch.log)
-        self.admin = Admin(lambda: self.link)
+        self.link: Link = _Link(launch, flags, timeout, heap_mb)
+        self.admin: Admin = _Admin(self.link, timeout)
         file = str(launch.properties_file) if launch.properties_file else None
         try:
             self.link.call("hello", 120, bootstrap=launch.bootstrap, properties_file=file)
@@ -53,15 +123,42 @@ class Kafka:
             raise
 
     def health(self, kraft: bool) -> dict[str, Any]:
-        return dict(self._call("cluster_health", kraft=kraft))
+        """Raises CommandFailed if the login cannot see every topic, since no check would cover those."""
+        health = dict(self.call("cluster_health", self.timeout, kraft=kraft))
+        topics = health.pop("topics")
+        if faults := _unseen(topics["hidden"], topics["hidden_settings"]):
+            raise CommandFailed(" ".join(faults), "TopicAuthorizationException")
+        return health | {"partitions": list(_rows(topics["partitions"]))}
 
     def elect(self, partitions: Sequence[Partition]) -> None:
         """Ask for each to be led by its first replica."""
         names = [{"topic": each.topic, "partition": each.partition} for each in partitions]
-        self._call("elect_leaders", partitions=names)
+        self.call("elect_leaders", self.timeout, partitions=names)
 
-    def _call(self, command: str, **args: Any) -> Any:
-        return self.link.call(command, self.timeout + 30, timeout_ms=int(self.timeout * 1000), **args)
+    def call(self, command: str, timeout: float, /, **args: Any) -> Any:
+        """The agent keeps the time limit. Ours is longer, and catches only an agent that has gone silent."""
+        return self.link.call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
+
+
+def _rows(packed: str) -> Iterator[Any]:
+    """What the agent's class Rows was given."""
+    return map(json.loads, zlib.decompress(base64.b64decode(packed)).splitlines())
+
+
+def _unseen(hidden: Sequence[str], hidden_settings: Sequence[str]) -> list[str]:
+    found = []
+    if hidden:
+        found.append(f"The brokers hold topics that the admin client may not describe: {listed(hidden)}.")
+    if hidden_settings:
+        found.append(
+            f"The admin client may not read the settings of these topics: {listed(hidden_settings)}."
+        )
+    if found:
+        found.append(
+            "A restart or a move could take them offline unnoticed. Grant its login Describe and "
+            f"DescribeConfigs on every topic (kafka-acls.sh --topic '*'), {_OTHER_LOGIN}."
+        )
+    return found
 
 
 def start_agent(
@@ -83,8 +180,23 @@ def start_agent(
                 f"production_admin_host: {client.admin_host} is not a running broker with SSH and "
                 f"Java {java.OLDEST} or later. Name one that is, or localhost."
             )
-        return _start_here(client, bootstrap, brokers[0][1].settings, log_dir)
+        return start_here(client, bootstrap, brokers[0][1].settings, log_dir)
     node, process = able[0]
+    return start_on(node, process, process.settings, client, bootstrap, hosts, log_dir)
+
+
+def start_on(
+    node: Node,
+    process: Process,
+    settings: Mapping[str, str],
+    client: Client,
+    bootstrap: str,
+    hosts: Hosts,
+    log_dir: Path,
+) -> Kafka:
+    """On a node's host. Unless `client` names a login, it takes the inter-broker one from `settings`."""
+    if process.java_release < java.OLDEST:
+        raise InputError(f"{node.host} has Java {process.java_release}, and the agent needs {java.OLDEST}.")
     host = hosts.inventory[node.host]
     if client.client_properties:
         text = hosts.call(node.host, "read", paths=[client.client_properties])[client.client_properties]
@@ -93,7 +205,7 @@ def start_agent(
                 f"production_client_properties: {node.host} has no file {client.client_properties}."
             )
     else:
-        text = properties.render(credentials.client_settings(process.settings, _jaas(node, process, hosts)))
+        text = properties.render(credentials.client_settings(settings, _jaas(node, process, hosts)))
     folder = hosts.call(node.host, "scratch", owner=process.uid, files={"client.properties": text})
     jars, _ = push(AsRoot(host.prefix), agent.jars(), folder)
     become = (host.python, "-I", "-S", "-c", _BECOME, str(process.uid), process.folder)
@@ -108,10 +220,11 @@ def start_agent(
         properties_file=f"{folder}/client.properties",
         log=log_dir / node.host / "agent.log",
     )
-    return Kafka(launch, [flag for flag in process.jvm_flags if flag.startswith("-Djava.security.krb5.")])
+    kerberos = [flag for flag in process.jvm_flags if flag.startswith("-Djava.security.krb5.")]
+    return Kafka(launch, kerberos, client.admin_timeout_seconds, client.admin_heap_mb)
 
 
-def _start_here(client: Client, bootstrap: str, settings: Mapping[str, str], log_dir: Path) -> Kafka:
+def start_here(client: Client, bootstrap: str, settings: Mapping[str, str], log_dir: Path) -> Kafka:
     file = paths.typed(client.client_properties) if client.client_properties else None
     if file is None and credentials.protocol_of(settings) != "PLAINTEXT" and not client.bootstrap:
         raise InputError(
@@ -121,7 +234,8 @@ def _start_here(client: Client, bootstrap: str, settings: Mapping[str, str], log
     if file and not file.is_file():
         raise InputError(f"production_client_properties: this machine has no file {file}.")
     log = log_dir / "localhost" / "agent.log"
-    return Kafka(Launch("localhost", Reach(), java.java(), agent.jars(), None, log_dir, bootstrap, file, log))
+    launch = Launch("localhost", Reach(), java.java(), agent.jars(), None, log_dir, bootstrap, file, log)
+    return Kafka(launch, (), client.admin_timeout_seconds, client.admin_heap_mb)
 
 
 def _jaas(node: Node, process: Process, hosts: Hosts) -> str | None:

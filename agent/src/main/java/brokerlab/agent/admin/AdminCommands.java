@@ -8,11 +8,15 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.AlterConfigsOptions;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeConfigsOptions;
@@ -36,7 +40,8 @@ public final class AdminCommands {
 
     /** The arguments of all the calls; each uses those that it needs. */
     private record Args(int timeoutMs, List<String> topics, List<String> groups, int partitions,
-                        short replicationFactor, Map<String, String> settings, ConfigResource.Type type, String name) {
+                        short replicationFactor, Map<String, String> settings, ConfigResource.Type type, String name,
+                        boolean validateOnly, List<String> names, List<String> keys) {
         ConfigResource resource() {
             return new ConfigResource(type, name);
         }
@@ -52,8 +57,10 @@ public final class AdminCommands {
     private record Partition(String topic, int partition, Integer leader, List<Integer> replicas, List<Integer> isr) {
     }
 
-    private record Setting(String value, String source, boolean readOnly, boolean sensitive,
-                           Map<String, String> bySource) {
+    record Setting(String value, String source, boolean readOnly, boolean sensitive, Map<String, String> bySource) {
+    }
+
+    private record Settings(String name, Map<String, Setting> settings) {
     }
 
     private record Replica(String topic, int partition, long bytes, boolean future) {
@@ -68,17 +75,19 @@ public final class AdminCommands {
     }
 
     public void addTo(Commands commands) {
-        Map<String, Call> calls = Map.of(
-            "describe_cluster", this::describeCluster,
-            "list_topics", (args, patience) -> patience.get(admin().listTopics().names()),
-            "create_topics", this::createTopics,
-            "delete_topics", this::deleteTopics,
-            "delete_groups", this::deleteGroups,
-            "partitions", this::partitions,
-            "end_offsets", this::endOffsets,
-            "configs", this::configs,
-            "alter_configs", this::alterConfigs,
-            "log_dirs", this::logDirs);
+        Map<String, Call> calls = Map.ofEntries(
+            Map.entry("describe_cluster", this::describeCluster),
+            Map.entry("list_topics", (args, patience) -> patience.get(admin().listTopics().names())),
+            Map.entry("create_topics", this::createTopics),
+            Map.entry("delete_topics", this::deleteTopics),
+            Map.entry("delete_groups", this::deleteGroups),
+            Map.entry("partitions", this::partitions),
+            Map.entry("end_offsets", this::endOffsets),
+            Map.entry("configs", this::configs),
+            Map.entry("config_rows", this::configRows),
+            Map.entry("alter_configs", this::alterConfigs),
+            Map.entry("log_dirs", this::logDirs),
+            Map.entry("log_dir_rows", this::logDirRows));
         calls.forEach((name, call) -> commands.add(name, Args.class,
             args -> call.run(args, new Patience(name.replace('_', ' '), args.timeoutMs()))));
     }
@@ -185,27 +194,70 @@ public final class AdminCommands {
         var found = patience.retry(() -> admin().describeConfigs(List.of(args.resource()), options).all());
         Map<String, Setting> settings = new TreeMap<>();
         for (ConfigEntry entry : found.get(args.resource()).entries()) {
-            Map<String, String> bySource = new LinkedHashMap<>();
-            entry.synonyms().forEach(synonym -> bySource.putIfAbsent(synonym.source().name(), synonym.value()));
-            settings.put(entry.name(),
-                new Setting(entry.value(), entry.source().name(), entry.isReadOnly(), entry.isSensitive(), bySource));
+            settings.put(entry.name(), setting(entry));
         }
         return settings;
     }
 
+    /** Some keys of many topics or brokers. A topic that does not exist is left out. */
+    private Object configRows(Args args, Patience patience) throws Exception {
+        try (Rows rows = new Rows()) {
+            Chunks.configs(admin(), args.type(), new TreeSet<>(args.names()), args.timeoutMs(), (name, reply) -> {
+                try {
+                    Map<String, Setting> settings = new TreeMap<>();
+                    args.keys().stream().map(patience.get(reply)::get).filter(Objects::nonNull)
+                        .forEach(entry -> settings.put(entry.name(), setting(entry)));
+                    rows.add(new Settings(name, settings));
+                } catch (ExecutionException fault) {
+                    if (!(fault.getCause() instanceof UnknownTopicOrPartitionException)) {
+                        throw fault;
+                    }
+                }
+            });
+            return rows.finish();
+        }
+    }
+
+    private static Setting setting(ConfigEntry entry) {
+        Map<String, String> bySource = new LinkedHashMap<>();
+        entry.synonyms().forEach(synonym -> bySource.putIfAbsent(synonym.source().name(), synonym.value()));
+        return new Setting(entry.value(), entry.source().name(), entry.isReadOnly(), entry.isSensitive(), bySource);
+    }
+
     private Object alterConfigs(Args args, Patience patience) throws Exception {
+        // The client gives up too, or a change that was reported as failed could land after a later one.
+        var options = new AlterConfigsOptions().validateOnly(args.validateOnly()).timeoutMs(args.timeoutMs());
+        return patience.get(
+            admin().incrementalAlterConfigs(Map.of(args.resource(), changes(args.settings())), options).all());
+    }
+
+    static Collection<AlterConfigOp> changes(Map<String, String> settings) {
         List<AlterConfigOp> changes = new ArrayList<>();
-        args.settings().forEach((key, value) -> changes.add(new AlterConfigOp(
+        settings.forEach((key, value) -> changes.add(new AlterConfigOp(
             new ConfigEntry(key, value), value == null ? AlterConfigOp.OpType.DELETE : AlterConfigOp.OpType.SET)));
-        return patience.get(admin().incrementalAlterConfigs(Map.of(args.resource(), changes)).all());
+        return changes;
     }
 
     private Object logDirs(Args args, Patience patience) throws Exception {
-        List<Integer> brokers = ids(patience.get(admin().describeCluster().nodes()));
         List<LogDir> all = new ArrayList<>();
-        new TreeMap<>(patience.get(admin().describeLogDirs(brokers).allDescriptions())).forEach((broker, dirs) ->
-            new TreeMap<>(dirs).forEach((path, dir) -> all.add(logDir(broker, path, dir))));
+        eachLogDir(args, patience, (broker, dir) -> all.add(dir));
         return all;
+    }
+
+    private Object logDirRows(Args args, Patience patience) throws Exception {
+        try (Rows rows = new Rows()) {
+            eachLogDir(args, patience, (broker, dir) -> rows.add(dir));
+            return rows.finish();
+        }
+    }
+
+    private void eachLogDir(Args args, Patience patience, Chunks.Taker<Integer, LogDir> taker) throws Exception {
+        Set<Integer> brokers = new TreeSet<>(ids(patience.get(admin().describeCluster().nodes())));
+        Chunks.logDirs(admin(), brokers, args.timeoutMs(), (broker, reply) -> {
+            for (var dir : new TreeMap<>(patience.get(reply)).entrySet()) {
+                taker.take(broker, logDir(broker, dir.getKey(), dir.getValue()));
+            }
+        });
     }
 
     private static LogDir logDir(int broker, String path, LogDirDescription dir) {

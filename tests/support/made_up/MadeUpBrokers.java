@@ -1,0 +1,264 @@
+import java.io.BufferedReader;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.message.*;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.*;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.*;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.*;
+import org.apache.kafka.common.message.MetadataResponseData.*;
+import org.apache.kafka.common.protocol.*;
+import org.apache.kafka.common.requests.*;
+
+/**
+ * KRaft brokers on loopback that hold no data, and answer what a look at a cluster asks, in Kafka's own messages.
+ * Arguments: brokers, topics, and partitions for each. It prints its ports, then takes orders on stdin until that closes.
+ */
+public class MadeUpBrokers {
+    static final String CLUSTER = "madeUpClusterAAAAAAAAA", HOST = "127.0.0.1", MIN_ISR = "min.insync.replicas";
+    static final int REPLICAS = 3, DIRS = 4, BROKER_KEYS = 350;
+    static final byte OF_TOPIC = 1, OF_BROKER = 2, DEFAULT = 5;
+    static final List<String> TOPIC_KEYS = new ArrayList<>();
+    static final List<Integer> PORTS = new ArrayList<>();
+    // By name, each topic's number, which places its replicas.
+    static final Map<String, Integer> TOPICS = new ConcurrentHashMap<>();
+    // Such as "hidden TOPIC" or "closes ADDRESS".
+    static final Set<String> ORDERS = ConcurrentHashMap.newKeySet();
+    static final Map<String, String> DYNAMIC = new ConcurrentHashMap<>();
+    // By broker, the partitions that it holds of each topic.
+    static final Map<Integer, Map<String, List<Integer>>> HELD = new ConcurrentHashMap<>();
+    static int brokers, partitions;
+
+    public static void main(String[] args) throws Exception {
+        brokers = Integer.parseInt(args[0]);
+        partitions = Integer.parseInt(args[2]);
+        for (var field : TopicConfig.class.getFields()) {
+            if (field.getName().endsWith("_CONFIG")) {
+                TOPIC_KEYS.add((String) field.get(null));
+            }
+        }
+        for (int number = 0; number < Integer.parseInt(args[1]); number++) {
+            add(String.format("team-%03d.service.events.%05d", number % 200, number));
+        }
+        for (int id = 1; id <= brokers; id++) {
+            ServerSocket server = new ServerSocket(0, 50, InetAddress.getByName(HOST));
+            PORTS.add(server.getLocalPort());
+            int broker = id;
+            new Thread(() -> accept(server, broker)).start();
+        }
+        System.out.println(PORTS);
+        new BufferedReader(new InputStreamReader(System.in)).lines().forEach(line -> {
+            if (line.startsWith("topic ")) {
+                add(line.substring(6));
+            } else if (!line.startsWith("no ") || !ORDERS.remove(line.substring(3))) {
+                ORDERS.add(line);
+            }
+            System.out.println("done");
+        });
+        System.exit(0);
+    }
+
+    static void add(String topic) {
+        TOPICS.putIfAbsent(topic, TOPICS.size());
+        for (int partition = 0; partition < partitions; partition++) {
+            for (int broker : replicas(topic, partition)) {
+                HELD.computeIfAbsent(broker, id -> new TreeMap<>())
+                    .computeIfAbsent(topic, name -> new ArrayList<>()).add(partition);
+            }
+        }
+    }
+
+    static List<Integer> replicas(String topic, int partition) {
+        // Seven apart, so that a broker seldom has two partitions of a topic: that makes the longest answers.
+        int first = TOPICS.get(topic) + 7 * partition;
+        return IntStream.range(0, REPLICAS).mapToObj(each -> (first + each) % brokers + 1).toList();
+    }
+
+    static boolean is(String what, Object which) {
+        return !ORDERS.isEmpty() && (ORDERS.contains(what + " " + which) || ORDERS.contains(what + " *"));
+    }
+
+    static void accept(ServerSocket server, int broker) {
+        try {
+            while (true) {
+                Socket socket = server.accept();
+                new Thread(() -> serve(socket, broker)).start();
+            }
+        } catch (IOException fault) {
+            fault.printStackTrace();
+        }
+    }
+
+    static void serve(Socket socket, int broker) {
+        try (socket) {
+            socket.setTcpNoDelay(true);
+            DataInputStream in = new DataInputStream(socket.getInputStream());
+            while (!is("closes", socket.getInetAddress().getHostAddress())) {
+                ByteBuffer bytes = ByteBuffer.wrap(in.readNBytes(in.readInt()));
+                RequestHeader header = RequestHeader.parse(bytes);
+                ApiMessage request = AbstractRequest.parseRequest(
+                    header.apiKey(), header.apiVersion(), new ByteBufferAccessor(bytes)).request.data();
+                if (request instanceof DescribeConfigsRequestData asked && is("stalls", broker)
+                        && asked.resources().get(0).resourceType() == ConfigResource.Type.BROKER.id()) {
+                    continue;
+                }
+                ResponseHeader top = header.toResponseHeader();
+                ByteBuffer reply = RequestUtils.serialize(
+                    top.data(), top.headerVersion(), answer(header.apiKey(), request, broker), header.apiVersion());
+                socket.getOutputStream().write(ByteBuffer.allocate(4).putInt(reply.remaining()).array());
+                socket.getOutputStream().write(reply.array(), 0, reply.remaining());
+            }
+        } catch (IOException clientLeft) {
+            return;
+        }
+    }
+
+    static ApiMessage answer(ApiKeys key, ApiMessage request, int broker) {
+        return switch (key) {
+            case API_VERSIONS -> new ApiVersionsResponseData()
+                .setApiKeys(ApiVersionsResponse.filterApis(ApiMessageType.ListenerType.BROKER, false, false));
+            case METADATA -> metadata(((MetadataRequestData) request).topics() == null);
+            case DESCRIBE_CLUSTER -> cluster();
+            case DESCRIBE_CONFIGS -> new DescribeConfigsResponseData().setResults(
+                ((DescribeConfigsRequestData) request).resources().stream().map(MadeUpBrokers::configs).toList());
+            case INCREMENTAL_ALTER_CONFIGS -> alter((IncrementalAlterConfigsRequestData) request);
+            case DESCRIBE_LOG_DIRS -> logDirs(broker);
+            case DESCRIBE_TOPIC_PARTITIONS -> topics((DescribeTopicPartitionsRequestData) request);
+            case LIST_PARTITION_REASSIGNMENTS -> new ListPartitionReassignmentsResponseData();
+            case DESCRIBE_QUORUM -> quorum();
+            default -> throw new IllegalArgumentException("No answer is made up for " + key);
+        };
+    }
+
+    static ApiMessage cluster() {
+        var answer = new DescribeClusterResponseData().setClusterId(CLUSTER).setControllerId(1);
+        for (int id = 1; id <= brokers; id++) {
+            answer.brokers().add(new DescribeClusterResponseData.DescribeClusterBroker()
+                .setBrokerId(id).setHost(HOST).setPort(PORTS.get(id - 1)));
+        }
+        return answer;
+    }
+
+    static ApiMessage metadata(boolean withTopics) {
+        var answer = new MetadataResponseData().setClusterId(CLUSTER).setControllerId(1);
+        for (int id = 1; id <= brokers; id++) {
+            answer.brokers().add(new MetadataResponseBroker().setNodeId(id).setHost(HOST).setPort(PORTS.get(id - 1)));
+        }
+        for (String name : withTopics ? TOPICS.keySet() : Set.<String>of()) {
+            if (!is("hidden", name) && !is("unlisted", name)) {
+                answer.topics().add(new MetadataResponseTopic().setName(name).setTopicId(id(name)).setPartitions(
+                    IntStream.range(0, partitions).mapToObj(index -> {
+                        List<Integer> replicas = replicas(name, index);
+                        return new MetadataResponsePartition().setPartitionIndex(index).setLeaderId(replicas.get(0))
+                            .setLeaderEpoch(1).setReplicaNodes(replicas).setIsrNodes(replicas);
+                    }).toList()));
+            }
+        }
+        return answer;
+    }
+
+    static Uuid id(String topic) {
+        return new Uuid(1, TOPICS.get(topic));
+    }
+
+    static short errorOf(String topic) {
+        boolean known = TOPICS.containsKey(topic) && !is("unknown", topic);
+        return (is("hidden", topic) ? Errors.TOPIC_AUTHORIZATION_FAILED
+            : known ? Errors.NONE : Errors.UNKNOWN_TOPIC_OR_PARTITION).code();
+    }
+
+    /** A page of whole topics, within the request's limit. */
+    static ApiMessage topics(DescribeTopicPartitionsRequestData request) {
+        var answer = new DescribeTopicPartitionsResponseData();
+        int room = request.responsePartitionLimit();
+        for (var asked : request.topics()) {
+            String name = asked.name();
+            if ((room -= partitions) < 0) {
+                return answer.setNextCursor(new Cursor().setTopicName(name));
+            }
+            var topic = new DescribeTopicPartitionsResponseTopic().setName(name).setErrorCode(errorOf(name));
+            for (int index = 0; index < partitions && topic.errorCode() == 0; index++) {
+                List<Integer> replicas = replicas(name, index);
+                topic.setTopicId(id(name)).partitions().add(new DescribeTopicPartitionsResponsePartition()
+                    .setPartitionIndex(index).setLeaderId(replicas.get(0)).setReplicaNodes(replicas).setIsrNodes(replicas)
+                    .setEligibleLeaderReplicas(List.of()).setLastKnownElr(List.of()));
+            }
+            answer.topics().add(topic);
+        }
+        return answer;
+    }
+
+    /** Every tenth topic has a min.insync.replicas of its own, 1. The brokers' is 2. */
+    static DescribeConfigsResult configs(DescribeConfigsRequestData.DescribeConfigsResource asked) {
+        String name = asked.resourceName();
+        var result = new DescribeConfigsResult().setResourceName(name).setResourceType(asked.resourceType());
+        if (asked.resourceType() == ConfigResource.Type.BROKER.id()) {
+            result.configs().add(entry(MIN_ISR, "2", DEFAULT));
+            IntStream.range(0, BROKER_KEYS)
+                .forEach(key -> result.configs().add(entry("made.up.setting.of.a.broker." + key, "1048576", DEFAULT)));
+            DYNAMIC.forEach((key, value) -> result.configs().add(entry(key, value, OF_BROKER)));
+            return result;
+        }
+        result.setErrorCode(is("unreadable", name) ? Errors.TOPIC_AUTHORIZATION_FAILED.code() : errorOf(name));
+        for (String key : result.errorCode() == 0 ? TOPIC_KEYS : List.<String>of()) {
+            result.configs().add(!key.equals(MIN_ISR) ? entry(key, "604800000", DEFAULT)
+                : TOPICS.get(name) % 10 == 0 ? entry(key, "1", OF_TOPIC) : entry(key, "2", DEFAULT));
+        }
+        return result;
+    }
+
+    static DescribeConfigsResourceResult entry(String key, String value, byte source) {
+        return new DescribeConfigsResourceResult().setName(key).setValue(value).setConfigSource(source)
+            .setConfigType((byte) 5).setDocumentation(null);
+    }
+
+    /** All brokers share their dynamic values. */
+    static ApiMessage alter(IncrementalAlterConfigsRequestData request) {
+        var answer = new IncrementalAlterConfigsResponseData();
+        for (var resource : request.resources()) {
+            if (!request.validateOnly()) {
+                resource.configs().forEach(change -> DYNAMIC.compute(change.name(), (key, old) -> change.value()));
+            }
+            answer.responses().add(new IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse()
+                .setResourceName(resource.resourceName()).setResourceType(resource.resourceType()));
+        }
+        return answer;
+    }
+
+    static ApiMessage logDirs(int broker) {
+        if (is("forbids-log-dirs", broker)) {
+            return new DescribeLogDirsResponseData().setErrorCode(Errors.CLUSTER_AUTHORIZATION_FAILED.code());
+        }
+        DescribeLogDirsResult[] dirs = new DescribeLogDirsResult[DIRS];
+        Arrays.setAll(dirs, dir -> new DescribeLogDirsResult().setLogDir("/data/" + dir)
+            .setTotalBytes(1L << 42).setUsableBytes(1L << 41));
+        HELD.get(broker).forEach((topic, held) -> dirs[Math.floorMod(topic.hashCode(), DIRS)].topics().add(
+            new DescribeLogDirsTopic().setName(topic).setPartitions(held.stream().map(index ->
+                new DescribeLogDirsPartition().setPartitionIndex(index).setIsFutureKey(is("future", topic))
+                    .setPartitionSize(Math.abs((topic + index).hashCode() * 2654435761L) % (1L << 29))).toList())));
+        return new DescribeLogDirsResponseData().setResults(List.of(dirs));
+    }
+
+    static ApiMessage quorum() {
+        var voters = IntStream.rangeClosed(1, 3).mapToObj(id ->
+            new DescribeQuorumResponseData.ReplicaState().setReplicaId(id).setLastCaughtUpTimestamp(1000)).toList();
+        return new DescribeQuorumResponseData().setTopics(List.of(new DescribeQuorumResponseData.TopicData()
+            .setTopicName("__cluster_metadata").setPartitions(List.of(
+                new DescribeQuorumResponseData.PartitionData().setLeaderId(1).setCurrentVoters(voters)))));
+    }
+}
