@@ -4,10 +4,11 @@ import contextlib
 import functools
 import hashlib
 import random
+import threading
 from dataclasses import dataclass, field
 
 from brokerlab.agents.admin import Setting
-from brokerlab.agents.link import CommandFailed
+from brokerlab.agents.link import AgentLost, CommandFailed
 from brokerlab.production import properties
 from brokerlab.production.discovery import Process
 from brokerlab.production.inventory import Limits, parse
@@ -32,6 +33,11 @@ POOLS = ("num.io.threads", "num.replica.fetchers")
 LIVE = (*POOLS, "log.retention.ms", "min.insync.replicas")
 # With these values of queued.max.requests, a broker dies on starting, is slow, or slows its leaders.
 FATAL, SLOW, SLOW_FOLLOWER = "1", "2", "3"
+# What a request that Kafka does not answer costs, in seconds.
+SILENCE = 20
+# The phases that a machine does not leave by itself. One that is stuck is alive, but its broker has dropped
+# out of the cluster while its controller still votes. One that is frozen does not vote either.
+SETTLED = ("up", "down", "stuck", "frozen")
 
 _parse = functools.cache(properties.parse)
 
@@ -55,10 +61,13 @@ class Machine:
     stash: dict = field(default_factory=dict)
     loaded: dict = field(default_factory=dict)  # the files as the process read them
     life: int = 0
-    # up, then stopping, starting, recovering, syncing, up; or down
+    # up, then stopping, starting, recovering, syncing, up; or another of SETTLED
     phase: str = "up"
     until: float = 0
     restarts: int = 0
+    reachable: bool = True  # its host, over SSH
+    deaf: bool = False  # it serves the clients that it has, and refuses new connections
+    broken: bool = False  # it dies on starting, whatever its files
 
     @property
     def static(self):
@@ -80,6 +89,9 @@ class Simulated:
         self.readings = {}  # by broker, the values to lay over each of its next readings
         self.blind = False
         self.moving = ()
+        self.withheld = {}
+        self.going_back = False
+        self.isrs = {}  # by a partition's number and replicas
         self.cluster_wide = {"min.insync.replicas": "1"} if eligible_leaders else {}
         count = brokers or rng.randint(3, 100)
         self.layout = layout or rng.choice(["combined", "dedicated", "zookeeper"])
@@ -123,6 +135,7 @@ class Simulated:
     def survey(self):
         view = self.view()
         up = [node for node in self.nodes if self.machines[node.name].phase == "up"]
+        up = [node for node in up if self.machines[node.name].reachable]
         return Survey(self.nodes, view, {node.name: self.plan(node, view) for node in up})
 
     def run(self, back=False, **variables):
@@ -133,7 +146,7 @@ class Simulated:
         if not back and not (record and record.unfinished):
             record = self.survey().record("tuned", "digest", options)
         if record:
-            engine = Engine(self, record, options, limits, lambda _: None)
+            engine = Engine(self, record, options, limits, lambda _: None, lambda _: self.withheld)
             engine.back() if back else engine.forward()
         return record
 
@@ -163,8 +176,10 @@ class Simulated:
     def pass_time(self, seconds):
         self.clock += seconds
         for machine in self.machines.values():
-            while machine.phase not in ("up", "down") and machine.until <= self.clock:
+            while machine.phase not in SETTLED and machine.until <= self.clock:
                 self._advance(machine)
+                if machine.phase == "up":
+                    self._in_sync()
 
     def _advance(self, machine):
         if machine.phase == "stopping":
@@ -173,7 +188,7 @@ class Simulated:
             machine.ignores_dynamic = bool(self._leaps(KEYS | machine.static, machine.dynamic))
             limit = machine.files.get(drop_in_path(machine.node, "nofile"), "=1000")
             machine.nofile = int(limit.rpartition("=")[2])
-        fatal = machine.static.get("queued.max.requests") == FATAL
+        fatal = machine.broken or machine.static.get("queued.max.requests") == FATAL
         recovers = "recovering" if self.random.random() < 0.3 else "syncing"
         following = {
             "stopping": "starting",
@@ -183,8 +198,19 @@ class Simulated:
         machine.phase = following.get(machine.phase, "up")
         machine.until += self.random.uniform(0.2, 1.2)
 
+    def _host(self, node):
+        if not self.machines[node.name].reachable:
+            raise AgentLost(f"The agent on {node.host} is gone.")
+        return self.machines[node.name]
+
+    def _no_answer(self):
+        # Requests that are made side by side wait together.
+        if threading.current_thread() is threading.main_thread():
+            self.pass_time(SILENCE)
+        return CommandFailed("no answer", "TimeoutException")
+
     def status(self, node):
-        machine = self.machines[node.name]
+        machine = self._host(node)
         process = None if machine.phase == "down" else f"{node.name}:{machine.life}"
         return Status(
             process, machine.phase == "stopping", process is not None, machine.phase == "recovering"
@@ -193,40 +219,80 @@ class Simulated:
     def _ids(self, *phases):
         return {m.node.id for m in self.machines.values() if m.node.is_broker and m.phase in phases}
 
+    def _in_sync(self):
+        """Each partition's ISR. Its last member stays in it, and no other can join until that one is back."""
+        up, found = self._ids("up"), []
+        for index, (replicas, _) in enumerate(self.placement):
+            last = self.isrs.get((index, replicas), replicas)
+            isr = tuple(each for each in replicas if each in up) if up.intersection(last) else last[:1]
+            self.isrs[index, replicas] = isr
+            found.append(isr)
+        return found
+
+    def _has_quorum(self):
+        running = sum(self.machines[node.name].phase not in ("down", "frozen") for node in self.voters)
+        return running > len(self.voters) // 2
+
+    def _votes(self, node):
+        phase = self.machines[node.name].phase
+        return phase == "up" or (phase == "stuck" and node.is_broker)
+
     def view(self):
-        running = sum(self.machines[node.name].phase != "down" for node in self.voters)
-        if self.blind or running <= len(self.voters) // 2:
+        # Under ZooKeeper the brokers go on answering from what they last knew, as long as any runs.
+        frozen = any(self.machines[node.name].phase == "frozen" for node in self.voters)
+        if self.blind or not (self._has_quorum() or (self.layout == "zookeeper" and frozen)):
             raise CommandFailed("Kafka did not answer", "TimeoutException")
-        in_sync, partitions = self._ids("up"), []
-        for index, (replicas, least) in enumerate(self.placement):
-            isr = tuple(each for each in replicas if each in in_sync)
-            if self.leaders[index] not in isr:
-                self.leaders[index] = next(iter(isr), None)
+        up, partitions = self._ids("up"), []
+        for index, ((replicas, least), isr) in enumerate(zip(self.placement, self._in_sync(), strict=True)):
+            if self.leaders[index] not in up.intersection(isr):
+                self.leaders[index] = isr[0] if isr[0] in up else None
             partitions.append(Partition("t", index, self.leaders[index], replicas, isr, least, True))
+        machines = self.machines.items()
         return View(
             cluster_id="simulated",
-            statuses={node.name: self.status(node) for node in self.nodes},
-            brokers=frozenset(self._ids("up", "syncing")),
+            statuses={name: self.status(m.node) if m.reachable else None for name, m in machines},
+            brokers=frozenset(self._ids("up", "syncing") - {m.node.id for _, m in machines if m.deaf}),
             partitions=partitions,
-            voters={node.name: self.machines[node.name].phase == "up" for node in self.voters},
+            voters={node.name: self._votes(node) for node in self.voters},
             leaders=frozenset([self.leader]),
             moving=self.moving,
             eligible_leaders=self.eligible_leaders,
         )
 
+    def _check_restart(self, machine):
+        """By the machines as they are, not by anything that the code under test was told."""
+        node, others = machine.node, [m for m in self.machines.values() if m is not machine]
+        assert not self.blind
+        if not self.going_back:
+            assert [m.node.name for m in others if m.phase != "up"] == []
+            assert machine.phase in ("up", "syncing"), f"{node.name} was restarted while {machine.phase}"
+            assert not self.moving
+            return
+        assert machine.phase not in ("stopping", "recovering"), f"{node.name} was {machine.phase}"
+        if node in self.voters and self._votes(node):
+            votes = sum(self._votes(each) for each in self.voters if each != node)
+            assert votes > len(self.voters) // 2, f"{node.name} took the quorum's majority with it"
+        if machine.phase == "up":
+            up = self._ids("up")
+            working = not node.is_broker
+            for (_, least), isr in zip(self.placement, self._in_sync(), strict=True):
+                if node.is_broker and node.id in isr:
+                    working = True
+                    assert len(up.intersection(isr)) > least, f"{node.name} took {isr} under {least}"
+            if working:
+                passing = ("stopping", "starting", "recovering")
+                assert [m.node.name for m in others if m.reachable and m.phase in passing] == []
+                assert not self.moving
+
     def restart(self, node, stop_seconds):
         with self._call():
-            machine = self.machines[node.name]
+            machine = self._host(node)
             if machine.phase != "down":
-                assert [
-                    m.node.name for m in self.machines.values() if m.phase != "up" and m is not machine
-                ] == []
-                assert machine.phase in ("up", "syncing"), f"{node.name} was restarted while {machine.phase}"
-                assert not self.moving
-                assert not self.blind
+                self._check_restart(machine)
             self.log.append((node.name, self.leader))
             machine.phase, machine.until = "stopping", self.clock + self.random.uniform(0.2, 1.2)
             machine.restarts += 1
+            self._in_sync()
             self.leaders = [None if each == node.id else each for each in self.leaders]
             if node.name == self.leader:
                 self.leader = self.random.choice([each for each in self.voters if each != node]).name
@@ -238,6 +304,7 @@ class Simulated:
                     self.leaders[each.partition] = each.replicas[0]
 
     def end_restart(self, node):
+        self._host(node)
         self._tick()
 
     def last_words(self, node):
@@ -274,12 +341,15 @@ class Simulated:
         return [k for k in POOLS if k in new and not int(now[k]) // 2 <= int(new[k]) <= int(now[k]) * 2]
 
     def settings(self, node):
-        if self.machines[node.name].phase not in ("up", "syncing"):
-            raise CommandFailed("no answer", "TimeoutException")
-        return self._settings(self.machines[node.name])
+        machine = self.machines[node.name]
+        if machine.deaf or machine.phase not in ("up", "syncing"):
+            raise self._no_answer()
+        return self._settings(machine)
 
     def alter(self, node, values):
         with self._call():
+            if not self._has_quorum():
+                raise self._no_answer()
             least = "min.insync.replicas"
             if self.eligible_leaders and least in values and (node or values[least] is None):
                 raise CommandFailed("not with ELR", "InvalidConfigurationException")
@@ -326,28 +396,29 @@ class Simulated:
                 Change(section="kernel", key="swappiness", before=now, source="", after=goal, how="live")
             )
             plan.kernel = KernelPlan(
-                kernel={"s": goal}, disk={}, paths=[], before=[("", "", "", now)], boot_files={}
+                kernel={"s": goal}, disk={}, paths=[], before=[("", "", "swappiness", now)], boot_files={}
             )
         return plan
 
     def save(self, record):
         with self._call():
+            self.going_back = record.state == "going_back"
             # Writing out a large cluster's record at every step would take most of the tests' time.
-            if len(self.nodes) < 20 or not record.unfinished:
+            if len(self.nodes) < 20 or not record.unfinished or record.passed_over:
                 self.journal = record.model_dump_json()
                 assert "hunter2" not in self.journal
 
     def stash(self, node, plan):
         with self._call():
-            self.machines[node.name].stash |= plan.contents
+            self._host(node).stash |= plan.contents
 
     def edited(self, node, plan):
-        files = self.machines[node.name].files
+        files = self._host(node).files
         now = {path: hashlib.sha256(text.encode("latin-1")).hexdigest() for path, text in files.items()}
         return [swap.path for swap in plan.swaps if now.get(swap.path) not in (swap.before, swap.after)]
 
     def put_files(self, node, plan, back):
-        machine = self.machines[node.name]
+        machine = self._host(node)
         for swap in plan.swaps:
             with self._call():
                 machine.files.pop(swap.path, None)
@@ -356,11 +427,13 @@ class Simulated:
 
     def put_kernel(self, node, plan, back):
         with self._call():
-            self.machines[node.name].swappiness = plan.before[0][3] if back else plan.kernel["s"]
+            machine = self._host(node)
+            for *_, value in plan.before if back else plan.kernel.items():
+                machine.swappiness = value
 
     def limit_open_files(self, node, limit):
         with self._call():
-            self.machines[node.name].nofile = limit
+            self._host(node).nofile = limit
 
     @contextlib.contextmanager
     def meter(self):

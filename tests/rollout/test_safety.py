@@ -109,6 +109,61 @@ def test_other_troubles_forbid_a_restart(trouble, words):
     )
 
 
+def test_on_the_way_back_a_restart_is_allowed_exactly_when_it_costs_no_partition_and_no_majority():
+    answers = []
+    for seed in range(300):
+        rng = random.Random(seed)
+        nodes, view = troubled(rng)
+        running = {
+            n.name for n in nodes if (each := view.statuses[n.name]) and each.process and not each.changing
+        }
+        up = {n.id for n in nodes if view.statuses[n.name] == Status("p") and view.voters.get(n.name, True)}
+        node = rng.choice([each for each in nodes if view.statuses[each.name] == Status("p")])
+        own = [p for p in view.partitions if node.id in p.isr]
+        starved = any(len((up - {node.id}) & set(p.isr)) < p.min_isr for p in own)
+        busy = view.moving or any(
+            each and (each.changing or each.recovering) for each in view.statuses.values()
+        )
+        votes = sum(well and name in running for name, well in view.voters.items() if name != node.name)
+        safe = 2 * votes > len(view.voters) and not starved and not (own and busy)
+        assert (not safety.rollback_risks(node, nodes, view, NONE)) == safe, seed
+        answers.append((safe, not safety.restart_risks(node, nodes, view, NONE)))
+    assert set(answers) == {(True, True), (True, False), (False, False)}, "the way there is the stricter"
+
+
+def two_out(partition, voters=5):
+    """b1 and b2 run, but have dropped out of the cluster."""
+    nodes, view = healthy(5, [partition], voters)
+    return nodes, dataclasses.replace(view, brokers=frozenset([0, 3, 4]))
+
+
+@pytest.mark.parametrize(
+    ("leader", "isr", "allowed"),
+    [(0, (0,), True), (None, (1,), True), (None, (2,), True), (1, (1,), False), (0, (0, 1), False)],
+    ids=[
+        "in no ISR",
+        "last of an offline one",
+        "the other is last",
+        "last and leading",
+        "needed for min ISR",
+    ],
+)
+def test_a_broker_that_is_not_serving_may_go_back_unless_a_partition_still_counts_on_it(leader, isr, allowed):
+    nodes, view = two_out(Partition("t", 0, leader, (0, 1, 2), isr, 2))
+    assert (not safety.rollback_risks(nodes[1], nodes, view, NONE)) == allowed
+    assert "b2 is running, but has not joined" in safety.restart_risks(nodes[1], nodes, view, NONE)[0]
+
+
+def test_a_broker_in_no_isr_keeps_its_log_recovery_and_a_vote_that_the_quorum_needs():
+    nodes, view = two_out(Partition("t", 0, 0, (0, 1, 2), (0,), 2), voters=3)
+    assert safety.rollback_risks(nodes[1], nodes, view, NONE) == []
+    for other in (None, Status(None), Status("p", changing=True)):
+        view.statuses["b2"] = other
+        assert "1 of its 3 voters" in safety.rollback_risks(nodes[1], nodes, view, NONE)[0]
+    view.statuses.update(b1=Status("p", recovering=True), b2=Status("p"))
+    assert safety.rollback_risks(nodes[1], nodes, view, NONE) == ["b1 is recovering its logs."]
+
+
 @pytest.mark.parametrize("count", range(1, 101, 3))
 def test_waves_begin_with_one_broker_and_reach_each_share(count):
     shares = [10, 30, 50, 70, 85, 100]

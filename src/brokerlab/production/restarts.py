@@ -39,6 +39,10 @@ class Restarts:
         self._limits = limits
         self._say = say
 
+    @property
+    def waivers(self) -> safety.Waivers:
+        return self._limits.waivers
+
     def wait_for(self, objections: Callable[[View], list[str]]) -> View:
         """The first view with no objections. An unknown state is one, and never counts as healthy."""
         began, said = self._cluster.now(), False
@@ -63,14 +67,29 @@ class Restarts:
             self.wait_for(
                 lambda view: safety.restart_risks(node, self._cluster.nodes, view, self._limits.waivers)
             )
+        self.begin(node)
+
+    def begin(self, node: Node) -> None:
+        """Begin a restart that the caller has just found to be safe."""
         self._say(f"{node.name}: restarting")
         self._cluster.restart(node, self._limits.stop_seconds)
 
-    def wait_until_back(self, node: Node, old_process: str | None) -> None:
-        """Until a process other than `old_process` is in sync, and leads its partitions again."""
+    def wait_until_back(
+        self, node: Node, old_process: str | None, *, since: float | None = None, going_back: bool = False
+    ) -> None:
+        """Until a process other than `old_process` is in sync, and leads its partitions again.
+
+        Nodes that were started together share one time limit, from `since`. When `going_back`, other brokers
+        may be away, and partitions that wait for them are not waited for.
+        """
+
+        def objections(view: View) -> list[str]:
+            view = safety.without_stranded(node, view) if going_back else view
+            return safety.not_back(node, view) or self._lead(node, view)
+
         cluster = self._cluster
         began = cluster.now()
-        deadline = began + self._limits.return_seconds
+        deadline = (began if since is None else since) + self._limits.return_seconds
         new_process, crashes, good_looks = None, None, 0
         # Each look may come from another broker, whose metadata can lag.
         while good_looks < 2:
@@ -86,7 +105,7 @@ class Restarts:
                 deadline = cluster.now() + self._limits.return_seconds
             view, found = None, [f"{node.name} has not started."]
             if started:
-                view, found = self._look(lambda view: safety.not_back(node, view) or self._lead(node, view))
+                view, found = self._look(objections)
             good_looks = 0 if found else good_looks + 1
             if found and cluster.now() >= deadline:
                 late = f"{node.name} is not back after {self._limits.return_seconds:g} s. {' '.join(found)}"

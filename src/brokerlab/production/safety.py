@@ -1,10 +1,10 @@
 """Whether a cluster is well, and whether it can spare a node. Each rule gives sentences; none means yes."""
 
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
-from brokerlab.production.model import Node, Partition, View
+from brokerlab.production.model import Node, Partition, Status, View
 
 _LISTED = 20
 
@@ -52,16 +52,57 @@ def restart_risks(node: Node, nodes: Sequence[Node], view: View, waivers: Waiver
     found = _disturbances(nodes, view, but=node)
     if status.recovering:
         found.append(_absence(node, view))
-    if risky := [each.name for each in at_risk(node, nodes, view, waivers)]:
-        found.append(
-            f"Without {node.name}, these partitions would be offline or under min.insync.replicas: "
-            f"{listed(risky)}."
-        )
-    others = sum(well for name, well in view.voters.items() if name != node.name)
-    waived = waivers.quorum and others == len(view.voters.keys() - {node.name})
-    if view.voters and others <= len(view.voters) // 2 and not waived:
-        found.append(f"Without {node.name}, the quorum would have {others} of its {len(view.voters)} voters.")
+    return found + _starved(node, nodes, view, waivers) + _outvoted(node, view.voters, waivers)
+
+
+def rollback_risks(node: Node, nodes: Sequence[Node], view: View, waivers: Waivers) -> list[str]:
+    """Why `node` may not be restarted now, on the way back.
+
+    A rollback is how a sick cluster gets well, so it cannot wait for every other node. It asks only what the
+    cluster would lose with this one.
+    """
+    status = view.statuses[node.name]
+    if status is not None and status.process is None:
+        return []
+    if status is None or status.recovering or status.changing:
+        # To cut a log recovery short would only begin it anew.
+        return [_absence(node, view)]
+    found = []
+    if not is_idle(node, view):
+        passing = {
+            name for name, each in view.statuses.items() if each and (each.changing or each.recovering)
+        }
+        found += [_absence(each, view) for each in nodes if each.name in passing]
+        found += _upheavals(view)
+        found += _starved(node, nodes, replace(view, partitions=_served_by(node, view)), waivers)
+    # A ZooKeeper that is not serving has no vote. A KRaft voter that lags may still be making the majority.
+    if "zookeeper" not in node.roles or view.voters.get(node.name, True):
+        found += _outvoted(node, {name: _votes(name, view) for name in view.voters}, waivers)
     return found
+
+
+def is_idle(node: Node, view: View) -> bool:
+    """Whether no client depends on it: a broker in no in-sync set, or another node that is not serving."""
+    return not _served_by(node, view) if node.is_broker else not is_serving(node, view)
+
+
+def on_kafkas_word(view: View, doubted: Collection[str]) -> View:
+    """With each node whose host cannot be reached taken to be as Kafka sees it, and `doubted` as absent."""
+    statuses = {
+        name: None if name in doubted else status or Status("unseen")
+        for name, status in view.statuses.items()
+    }
+    return replace(view, statuses=statuses)
+
+
+def without_stranded(node: Node, view: View) -> View:
+    """Less the partitions on which `node` cannot catch up until another broker is back to lead them."""
+    partitions = [
+        each
+        for each in view.partitions
+        if each.leader in view.brokers or view.brokers.issuperset(set(each.replicas) - {node.id})
+    ]
+    return replace(view, partitions=partitions)
 
 
 def at_risk(node: Node, nodes: Sequence[Node], view: View, waivers: Waivers) -> list[Partition]:
@@ -114,6 +155,36 @@ def not_back(node: Node, view: View) -> list[str]:
     return []
 
 
+def _served_by(node: Node, view: View) -> list[Partition]:
+    # The last member of an in-sync set stays in it when it drops out. That partition is offline already, and
+    # only this broker's return mends it.
+    answers = node.id in view.brokers
+    return [each for each in view.partitions if node.id in each.isr and (answers or each.leader is not None)]
+
+
+def _votes(name: str, view: View) -> bool:
+    # The quorum takes a moment to miss a voter that has stopped. One outside the inventory has no status.
+    status = view.statuses.get(name, Status("unseen"))
+    return view.voters[name] and status is not None and status.process is not None and not status.changing
+
+
+def _starved(node: Node, nodes: Sequence[Node], view: View, waivers: Waivers) -> list[str]:
+    if risky := [each.name for each in at_risk(node, nodes, view, waivers)]:
+        return [
+            f"Without {node.name}, these partitions would be offline or under min.insync.replicas: "
+            f"{listed(risky)}."
+        ]
+    return []
+
+
+def _outvoted(node: Node, voters: Mapping[str, bool], waivers: Waivers) -> list[str]:
+    others = sum(well for name, well in voters.items() if name != node.name)
+    waived = waivers.quorum and others == len(voters.keys() - {node.name})
+    if voters and others <= len(voters) // 2 and not waived:
+        return [f"Without {node.name}, the quorum would have {others} of its {len(voters)} voters."]
+    return []
+
+
 def _disturbances(nodes: Sequence[Node], view: View, but: Node | None) -> list[str]:
     found = [_absence(node, view) for node in nodes if node != but and not is_serving(node, view)]
     known = {node.id for node in nodes if node.is_broker}
@@ -125,7 +196,11 @@ def _disturbances(nodes: Sequence[Node], view: View, but: Node | None) -> list[s
     found += [
         f"The quorum's {name} is not keeping up." for name in sorted(strangers) if not view.voters[name]
     ]
-    found += [
+    return found + _upheavals(view)
+
+
+def _upheavals(view: View) -> list[str]:
+    found = [
         f"Broker {broker} has lost the log directory {path}."
         for broker, paths in sorted(view.failed_dirs.items())
         for path in paths

@@ -1,21 +1,30 @@
 """Changing one node, and changing it back. Both can be taken up again from any stage in the journal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
 from brokerlab.agents.admin import Setting
 from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import LabError
 from brokerlab.production import safety
-from brokerlab.production.model import Node
-from brokerlab.production.restarts import NotBack, Restarts
+from brokerlab.production.model import Node, Status, View
+from brokerlab.production.restarts import NotBack, Restarts, Unsafe
 from brokerlab.rollout import dynamic
-from brokerlab.rollout.model import Change, Harm, Progress, Record
+from brokerlab.rollout.model import Change, Harm, KernelPlan, Progress, Record
 from brokerlab.rollout.site import Site
 
 _TAKE_SECONDS = 30.0
 # These say nothing against the profile.
 _NO_ANSWER = ("TimeoutException", "DisconnectException", "NetworkException")
+
+
+def is_silence(error: LabError) -> bool:
+    """Whether Kafka gave no answer, which takes a whole time limit to find out."""
+    return isinstance(error, CommandFailed) and error.kind in _NO_ANSWER
+
+
+def sentence(error: LabError) -> str:
+    return f"{str(error).strip().rstrip('.')}."
 
 
 class Steps:
@@ -61,81 +70,127 @@ class Steps:
         self._site.save(self._record)
 
     def undo(self, *nodes: Node) -> None:
-        """Each is started before any is waited for, so give several only if they are all down."""
-        for node in nodes:
-            self._begin_undo(node, self._record.progress[node.name])
-        for node in nodes:
-            self._end_undo(node, self._record.progress[node.name])
+        """Take just these back, or raise at the first fault. `back.Rollback` goes on past faults.
 
-    def _begin_undo(self, node: Node, progress: Progress) -> None:
-        plan, fresh = progress.plan, progress.stage != "restarting_back"
-        if fresh:
-            self._say(f"{node.name}: changing back")
-            self._let_restart_end(node, progress)
-            progress.stage = "undoing"
-            self._site.save(self._record)
-            if plan.kernel:
-                self._site.put_kernel(node, plan.kernel, back=True)
-            self._site.put_files(node, plan, back=True)
-            process = self._cluster.status(node).process
-            # Any process but the first may have read the profile's files, whoever started it.
-            tainted = process != progress.first_process and any(swap.read_at_start for swap in plan.swaps)
-            if tainted or process is None:
-                self._relieve(node, progress, process)
-                progress.stage, progress.stale_process = "restarting_back", process
-                self._site.save(self._record)
-        if progress.stage == "restarting_back":
-            self._restart(node, progress, fresh)
+        Each is started before any is waited for, so give several only if they are all down.
+        """
+        stages = [(node, self._record.progress[node.name]) for node in nodes]
+        for node, progress in stages:
+            fresh = self.put_files_back(node)
+            if progress.stage == "restarting_back":
+                self._restart(node, progress, fresh)
+        for node, progress in stages:
+            if progress.stage == "restarting_back":
+                self._restarts.wait_until_back(node, progress.stale_process)
+            if faults := self.put_host_values_back(node) + self.put_broker_values_back(node):
+                raise LabError(f"{node.name}: {' '.join(faults)}")
+            self.end_undo(node)
 
-    def _end_undo(self, node: Node, progress: Progress) -> None:
-        plan = progress.plan
-        if progress.stage == "restarting_back":
-            self._restarts.wait_until_back(node, progress.stale_process)
-        if plan.open_files and plan.open_files.before:
-            self._site.limit_open_files(node, int(plan.open_files.before))
-        if changes := [change for change in plan.changes if change.is_dynamic]:
+    def put_host_values_back(self, node: Node, withheld: Collection[str] = ()) -> list[str]:
+        """Its sysctls, disk settings and limit of open files. Gives a sentence for each fault."""
+        plan = self._record.progress[node.name].plan
+        faults: list[str] = []
+        if plan.kernel:
+            with _noting(faults, "Its sysctls and disk settings"):
+                self._site.put_kernel(node, _less(plan.kernel, withheld), back=True)
+        if plan.open_files and plan.open_files.before and plan.open_files.key not in withheld:
+            with _noting(faults, "Its limit of open files"):
+                self._site.limit_open_files(node, int(plan.open_files.before))
+        return faults
+
+    def put_broker_values_back(self, node: Node, withheld: Collection[str] = ()) -> list[str]:
+        """Its dynamic values. Gives a sentence for each that it refuses, and raises if it does not answer."""
+        progress = self._record.progress[node.name]
+        changes = [each for each in progress.plan.changes if each.is_dynamic and each.key not in withheld]
+        if not changes:
+            return []
+        try:
+            status = self._cluster.status(node)
+            if status.process is None or status.changing:
+                return ["Its dynamic values cannot be put back until it runs."]
+            tainted = self._is_tainted(node, progress, status)
+        except LabError:
+            # Kafka may reach a broker whose host we cannot.
+            tainted = True
+        faults: list[str] = []
+        with _noting(faults, "Its thread counts"):
             self._align_pools(node, changes)
-            for change in changes:
-                self._set_back(node, change)
+        for change in changes:
+            with _noting(faults, change.key):
+                if tainted:
+                    self._mask(node, change)
+                else:
+                    self._set_back(node, change)
+        return faults
+
+    def put_files_back(self, node: Node) -> bool:
+        """Leaves it `restarting_back` if it needs a restart. False if an earlier run had come that far."""
+        progress = self._record.progress[node.name]
+        again = progress.stage == "restarting_back"
+        if again and self._has_old_files(node, progress):
+            return False
+        self._say(f"{node.name}: changing back")
+        self._let_restart_end(node, progress)
+        progress.stage = "undoing"
+        self._site.save(self._record)
+        self._site.put_files(node, progress.plan, back=True)
+        status = self._cluster.status(node)
+        if status.process is None or status.changing or self._is_tainted(node, progress, status):
+            progress.stage, progress.stale_process = "restarting_back", status.process
+            self._site.save(self._record)
+        return True
+
+    def end_undo(self, node: Node) -> None:
         self._cluster.end_restart(node)
-        progress.stage = "undone"
+        self._record.progress[node.name].stage = "undone"
         self._site.save(self._record)
 
     def set_cluster_wide(self, back: bool) -> None:
         for change in self._record.cluster_wide:
-            value = change.before if back else change.after
-            self._say(f"The whole cluster: setting {change.key} to {value}")
-            with _harmful():
-                self._site.alter(None, {change.key: value})
-            for node in self._cluster.nodes:
-                if node.is_broker and not back:
-                    self._wait_for(node, change.key, value)
+            self.set_one_cluster_wide(change, back)
+
+    def set_one_cluster_wide(self, change: Change, back: bool) -> None:
+        value = change.before if back else change.after
+        self._say(f"The whole cluster: setting {change.key} to {value}")
+        with _harmful():
+            self._site.alter(None, {change.key: value})
+        for node in self._cluster.nodes:
+            if node.is_broker and not back:
+                self._wait_for(node, change.key, value)
 
     def _restart(self, node: Node, progress: Progress, fresh: bool) -> None:
-        status = self._cluster.status(node)
-        # After a kill, the restart may be under way or over. It is not done twice.
-        untouched = status.process == progress.stale_process or (status.process is None and not status.active)
-        if fresh or (untouched and not status.changing):
+        if fresh or is_untouched(progress, self._cluster.status(node)):
             self._restarts.restart(node)
         progress.restarts.add(progress.stage)
 
     def _let_restart_end(self, node: Node, progress: Progress) -> None:
+        """Give the rollout's own restart a while. The profile may be why it never ends."""
+
+        def objections(view: View) -> list[str]:
+            now = view.statuses[node.name]
+            gone = now is None or (now.process is None and not now.changing and not now.active)
+            return [] if gone else safety.not_back(node, safety.without_stranded(node, view))
+
         if progress.stage != "restarting" or self._record.failure:
             return
         status = self._cluster.status(node)
         if status.changing or status.process != progress.stale_process:
             progress.restarts.add(progress.stage)
-            with suppress(NotBack):
-                self._restarts.wait_until_back(node, progress.stale_process)
+            with suppress(Unsafe):
+                self._restarts.wait_for(objections)
 
-    def _relieve(self, node: Node, progress: Progress, process: str | None) -> None:
-        """Put live values back ahead of a restart that may have to wait. They are set again after it."""
-        changes = [change for change in progress.plan.changes if change.is_dynamic]
-        with suppress(CommandFailed, Harm):
-            if changes and process and safety.is_serving(node, self._cluster.view()):
-                for change in changes:
-                    if change.before is not None:
-                        self._set(node, change.key, change.before)
+    def _is_tainted(self, node: Node, progress: Progress, status: Status) -> bool:
+        """Whether its process may have read the profile's files."""
+        # Any process but the first may have, whoever started it.
+        if status.process == progress.first_process or not any(s.read_at_start for s in progress.plan.swaps):
+            return False
+        renewed = progress.stage == "restarting_back" and status.process != progress.stale_process
+        return not (renewed and self._has_old_files(node, progress))
+
+    def _has_old_files(self, node: Node, progress: Progress) -> bool:
+        """Days can pass between two runs, and configuration management may bring the profile's back."""
+        swaps = [swap.model_copy(update={"after": swap.before}) for swap in progress.plan.swaps]
+        return not self._site.edited(node, progress.plan.model_copy(update={"swaps": swaps}))
 
     def _align_pools(self, node: Node, changes: list[Change]) -> None:
         """Store the thread counts that the broker runs with, if it has refused the stored ones.
@@ -154,6 +209,14 @@ class Steps:
             self._site.alter(node, refused)
             for key, value in refused.items():
                 self._wait_for(node, key, value, own=True)
+
+    def _mask(self, node: Node, change: Change) -> None:
+        """Hold the old value as the broker's own until its restart: beneath that lies the profile's."""
+        if change.before is None:
+            # No value says "unset". With its own one gone, its next start is right.
+            self._set_back(node, change)
+        elif change.overridden or not dynamic.same(self._setting(node, change.key).value, change.before):
+            self._set(node, change.key, change.before)
 
     def _set_back(self, node: Node, change: Change) -> None:
         if change.overridden or self._setting(node, change.key).source == dynamic.OWN:
@@ -194,11 +257,33 @@ class Steps:
         )
 
 
+def is_untouched(progress: Progress, status: Status) -> bool:
+    """Whether its restart is yet to begin. After a kill it may be under way or over."""
+    same = status.process == progress.stale_process or (status.process is None and not status.active)
+    return same and not status.changing
+
+
+def _less(plan: KernelPlan, withheld: Collection[str]) -> KernelPlan:
+    """Without the withheld settings. The boot files hold those too, so they then stay."""
+    rows = [row for row in plan.before if (f"{row[2]} of {row[1]}" if row[1] else row[2]) not in withheld]
+    return plan if rows == plan.before else plan.model_copy(update={"before": rows, "boot_files": {}})
+
+
+@contextmanager
+def _noting(faults: list[str], what: str) -> Iterator[None]:
+    try:
+        yield
+    except LabError as error:
+        if is_silence(error):
+            raise
+        faults.append(f"{what} could not be put back: {sentence(error)}")
+
+
 @contextmanager
 def _harmful() -> Iterator[None]:
     try:
         yield
     except CommandFailed as error:
-        if error.kind in _NO_ANSWER:
+        if is_silence(error):
             raise
         raise Harm(f"A setting was refused. {error}") from None

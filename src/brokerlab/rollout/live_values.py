@@ -1,0 +1,87 @@
+"""Putting live values back on many nodes, whatever state the cluster is in. It waits for nobody's health."""
+
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from brokerlab.errors import LabError
+from brokerlab.production.model import Node
+from brokerlab.rollout.model import Record
+from brokerlab.rollout.site import Site
+from brokerlab.rollout.steps import Steps, is_silence, sentence
+
+# When so many brokers in a row store nothing, the fault is the controller's. The rest would fare the same.
+_MOST_SILENT = 3
+_SILENT = (
+    "Kafka did not answer for it, so its dynamic values may still be the profile's. "
+    "See that it takes connections and that the cluster has a controller."
+)
+
+
+class LiveValues:
+    """`faults` has, by node, what the last try left undone, and `cluster_faults` the same for the cluster."""
+
+    def __init__(self, site: Site, record: Record, steps: Steps, withheld: Collection[str]) -> None:
+        self._site = site
+        self._record = record
+        self._steps = steps
+        self._withheld = withheld
+        self._cluster_wide = [
+            each for each in record.cluster_wide if record.cluster_wide_begun and each.key not in withheld
+        ]
+        self.faults: dict[str, list[str]] = {}
+        self.cluster_faults: list[str] = []
+
+    def put_back(self, nodes: Sequence[Node], cluster_wide: bool) -> None:
+        # The hosts' values need no answer from Kafka, so they do not queue behind its time limits.
+        for node in nodes:
+            self.faults[node.name] = self._steps.put_host_values_back(node, self._withheld)
+        if cluster_wide:
+            self._put_cluster_wide_back()
+        self._put_brokers_back([node for node in nodes if self._has_dynamic(node)])
+
+    def _put_cluster_wide_back(self) -> None:
+        self.cluster_faults = []
+        for change in list(self._cluster_wide):
+            try:
+                self._steps.set_one_cluster_wide(change, back=True)
+                self._cluster_wide.remove(change)
+            except LabError as error:
+                self.cluster_faults.append(
+                    f"{change.key} could not be put back: {sentence(error)} "
+                    "See that the cluster has a controller."
+                )
+
+    def _put_brokers_back(self, nodes: Sequence[Node]) -> None:
+        silent: set[str] | None = None
+        in_a_row = 0
+        for index, node in enumerate(nodes):
+            if in_a_row == _MOST_SILENT or node.name in (silent or ()):
+                self.faults[node.name].append(_SILENT)
+                continue
+            try:
+                self.faults[node.name] += self._steps.put_broker_values_back(node, self._withheld)
+                in_a_row = 0
+            except LabError:
+                self.faults[node.name].append(_SILENT)
+                in_a_row += 1
+                if silent is None:
+                    silent = self._silent(nodes[index + 1 :])
+
+    def _silent(self, nodes: Sequence[Node]) -> set[str]:
+        """Asked all at once, so that a hundred silent brokers cost one time limit."""
+
+        def says_nothing(node: Node) -> bool:
+            try:
+                self._site.settings(node)
+            except LabError as error:
+                return is_silence(error)
+            return False
+
+        with ThreadPoolExecutor(len(nodes) or 1) as pool:
+            return {
+                node.name for node, mute in zip(nodes, pool.map(says_nothing, nodes), strict=True) if mute
+            }
+
+    def _has_dynamic(self, node: Node) -> bool:
+        changes = self._record.progress[node.name].plan.changes
+        return any(each.is_dynamic and each.key not in self._withheld for each in changes)

@@ -1,0 +1,466 @@
+"""Rollbacks of simulated clusters that are in trouble. The simulation itself fails any unsafe restart."""
+
+import contextlib
+import itertools
+from unittest.mock import Mock
+
+import pytest
+
+from brokerlab.agents.link import AgentLost, CommandFailed
+from brokerlab.errors import LabError
+from brokerlab.production.inventory import Limits, parse
+from brokerlab.production.restarts import Restarts
+from brokerlab.rollout.back import CLUSTER
+from brokerlab.rollout.steps import Steps
+from tests.rollout.real import defaults
+from tests.rollout.simulated import CONFIG, SILENCE, Killed, Simulated, sections
+
+KERNEL = {"vm.swappiness": "1", "nofile": "9000"}
+DYNAMIC = {"num.io.threads": "50", "num.replica.fetchers": "3"}
+LIVE = sections(kernel=KERNEL, broker=DYNAMIC)
+MIXED = sections(
+    kernel=KERNEL,
+    broker={**DYNAMIC, "queued.max.requests": "900", "broker.session.timeout.ms": "7000"},
+    zookeeper={"snapCount": "5"},
+)
+WAIT = defaults()["production_wait_seconds"]
+EDIT = "# a colleague was here\n"
+
+
+def rolled_out(wanted=MIXED, brokers=4, layout="dedicated", seed=1, placement=None, **more):
+    """Each partition is on three brokers in a row and needs two, unless `placement` says otherwise."""
+    site = Simulated(seed, brokers, layout, wanted, **more)
+    ring = [(tuple((first + n) % brokers for n in range(3)), 2) for first in range(brokers)]
+    site.placement = placement or ring
+    site.leaders = [replicas[0] for replicas, _ in site.placement]
+    site.original = site.snapshot()
+    assert site.run().state == "done"
+    site.log.clear()
+    return site
+
+
+def passed_over(site, **variables):
+    with pytest.raises(LabError, match="passed over") as raised:
+        site.run(back=True, **variables)
+    record = site.saved()
+    assert record.state == "going_back"
+    for name, reason in record.passed_over.items():
+        assert reason
+        lines = str(raised.value).split(f": {reason}")[:-1]
+        assert any(name in line.splitlines()[-1].split(", ") for line in lines)
+    assert record.passed_over.keys() - {CLUSTER} == {
+        name for name, each in record.progress.items() if each.stage != "undone"
+    }
+    return record.passed_over
+
+
+def live(snapshot):
+    """By broker: its sysctl, its limit of open files, and the thread counts that it runs with."""
+    return {
+        name: (state[2], state[3], [state[5][key] for key in DYNAMIC])
+        for name, state in snapshot.items()
+        if name.startswith("b")
+    }
+
+
+def differing(site):
+    return {name for name, state in site.snapshot().items() if state != site.original[name]}
+
+
+def has_old_files(site, name):
+    return site.machines[name].files == site.original[name][0]
+
+
+def restarted(site):
+    return sorted(name for name, _ in site.log)
+
+
+def finish(site, **variables):
+    record = site.run(back=True, **variables)
+    assert (record.state, record.passed_over, site.saved().passed_over) == ("undone", {}, {})
+    assert differing(site) == set()
+
+
+@pytest.mark.parametrize("wanted", [LIVE, MIXED], ids=["live", "mixed"])
+def test_live_values_are_back_everywhere_before_any_look_at_the_cluster_or_any_restart(wanted):
+    site = rolled_out(wanted)
+    site.blind, view, seen = True, site.view, []
+    site.view = lambda: seen.append(live(site.snapshot())) or view()
+    with contextlib.suppress(LabError):
+        site.run(back=True)
+    assert live(site.snapshot()) == live(site.original)
+    assert seen[:1] == ([] if wanted is LIVE else [live(site.original)])
+    assert all(has_old_files(site, name) for name in site.machines)
+    assert site.log == []
+    site.blind = False
+    finish(site)
+
+
+@pytest.mark.parametrize("wanted", [LIVE, MIXED], ids=["live", "mixed"])
+def test_an_edited_file_holds_back_its_own_node_but_not_that_nodes_live_values(wanted):
+    site = rolled_out(wanted)
+    site.machines["b1"].files[CONFIG] += EDIT
+    files = dict(site.machines["b1"].files)
+    ((name, reason),) = passed_over(site).items()
+    assert name == "b1"
+    assert CONFIG in reason
+    assert "rollout_discard_edits=true" in reason
+    assert (differing(site), site.machines["b1"].files) == ({"b1"}, files)
+    assert live(site.snapshot()) == live(site.original)
+    assert "b1" not in restarted(site)
+    finish(site, rollout_discard_edits=True)
+
+
+def test_a_host_out_of_reach_holds_back_only_its_node_whose_dynamic_values_return_through_kafka():
+    site = rolled_out(brokers=3, layout="combined")
+    site.machines["b1"].reachable = False
+    assert passed_over(site) == {"b1": "The agent on b1 is gone. Mend its host, or the SSH link to it."}
+    assert (differing(site), restarted(site)) == ({"b1"}, ["b0", "b2"])
+    assert live(site.snapshot())["b1"][2] == live(site.original)["b1"][2]
+    site.machines["b1"].reachable = True
+    finish(site)
+
+
+def test_with_a_host_dead_only_the_brokers_that_share_no_partition_with_it_restart():
+    site = rolled_out(brokers=7)
+    site.machines["b0"].phase, site.machines["b0"].reachable = "down", False
+    reasons = passed_over(site)
+    assert reasons.keys() == {"b0", "b1", "b2", "b5", "b6"}
+    assert "waiting for a restart. Without b2, these partitions" in reasons["b2"]
+    assert [name for name in restarted(site) if name[0] == "b"] == ["b3", "b4"]
+    assert all(has_old_files(site, name) for name in reasons.keys() - {"b0"})
+    site.machines["b0"].reachable = True
+    finish(site)
+    assert restarted(site) == sorted(site.machines)
+
+
+def test_with_a_voter_dead_the_other_two_wait():
+    site = rolled_out(brokers=3, layout="combined", placement=[((0, 1, 2), 1)])
+    site.machines["b0"].phase, site.machines["b0"].reachable = "down", False
+    assert "the quorum would have 1 of its 3 voters" in passed_over(site)["b1"]
+    assert site.log == []
+
+
+def test_a_host_lost_in_its_restart_is_not_counted_on():
+    site = rolled_out(brokers=3)
+    restart = site.restart
+
+    def lost(node, _):
+        # systemd has the job, and Kafka has not yet noticed.
+        site.restart, site.machines[node.name].reachable = restart, False
+        raise LabError("The link broke.")
+
+    site.restart = lambda node, seconds: (lost if node.is_broker else restart)(node, seconds)
+    assert passed_over(site).keys() == {"b0", "b1", "b2"}
+    assert [name for name in restarted(site) if name[0] == "b"] == []
+
+
+@pytest.mark.parametrize("trouble", ["a host is dead", "Kafka answers nothing", "Kafka stores nothing"])
+@pytest.mark.parametrize("brokers", [20, pytest.param(100, marks=pytest.mark.slow)])
+def test_the_wait_does_not_grow_with_the_cluster(trouble, brokers):
+    shared = [((0, n, n % (brokers - 1) + 1), 2) for n in range(1, brokers)]
+    site = rolled_out(brokers=brokers, placement=shared)
+    site.machines["b0"].phase, site.machines["b0"].reachable = "down", False
+    for node in site.voters:
+        site.machines[node.name].reachable = False
+        if trouble == "Kafka stores nothing":
+            site.machines[node.name].phase = "down"
+    if trouble == "Kafka answers nothing":
+        site.blind = True
+        for machine in site.machines.values():
+            machine.deaf = True
+    began = site.clock
+    assert passed_over(site).keys() == site.machines.keys()
+    assert site.clock - began <= WAIT + 10 + 6 * SILENCE
+    assert [name for name, machine in site.machines.items() if machine.swappiness != "60"] == ["b0"]
+    assert all(has_old_files(site, f"b{n}") for n in range(1, brokers))
+
+
+def test_brokers_that_refuse_connections_do_not_keep_the_others_from_their_values():
+    site = rolled_out(LIVE, brokers=9)
+    deaf = set(list(site.saved().progress)[3:])
+    for name in deaf:
+        site.machines[name].deaf = True
+    reasons = passed_over(site)
+    assert reasons.keys() == deaf == differing(site)
+    assert all("takes connections" in reason for reason in reasons.values())
+    for name in deaf:
+        site.machines[name].deaf = False
+    finish(site)
+    assert site.log == []
+
+
+def test_a_key_that_is_refused_does_not_stop_the_next_key_or_node():
+    site = rolled_out(LIVE)
+    alter = site.alter
+
+    def refusing(node, values):
+        if node.name == "b2" and "num.io.threads" in values:
+            raise CommandFailed("not by policy", "PolicyViolationException")
+        alter(node, values)
+
+    site.alter = refusing
+    assert passed_over(site) == {"b2": "num.io.threads could not be put back: not by policy."}
+    assert (differing(site), site.machines["b2"].dynamic) == ({"b2"}, {"num.io.threads": "50"})
+    site.alter = alter
+    finish(site)
+
+
+@pytest.mark.parametrize("layout", ["combined", "dedicated", "zookeeper"])
+def test_two_brokers_that_are_alive_but_not_serving_do_not_block_each_other(layout):
+    site = rolled_out(brokers=3, layout=layout, placement=[((0, 1, 2), 2), ((1, 2), 1), ((2, 1), 1)])
+    site.machines["b1"].phase = site.machines["b2"].phase = "stuck"
+    began = site.clock
+    finish(site)
+    assert {name for name, _ in site.log[:2]} == {"b1", "b2"}
+    assert restarted(site) == sorted(site.machines)
+    assert site.clock - began < defaults()["production_return_seconds"]
+
+
+def test_the_way_there_still_waits_for_brokers_that_are_not_serving():
+    site = Simulated(1, 5, "dedicated", MIXED)
+    site.run(rollout_pause=True, rollout_canary="b0")
+    site.machines["b1"].phase = site.machines["b2"].phase = "stuck"
+    with pytest.raises(LabError, match="b1 is running, but has not joined"):
+        site.run()
+    assert restarted(site) == ["b0"]
+
+
+def test_zookeepers_that_have_lost_their_majority_restart_together():
+    site = rolled_out(brokers=3, layout="zookeeper")
+    site.machines["q0"].phase = site.machines["q1"].phase = "frozen"
+    finish(site)
+    assert {name for name, _ in site.log[:2]} == {"q0", "q1"}
+
+
+def test_without_a_word_from_kafka_nothing_that_runs_is_restarted_and_a_restart_by_hand_counts():
+    site = rolled_out(brokers=3, layout="combined")
+    site.machines["b1"].phase = site.machines["b2"].phase = "frozen"
+    assert "restart the unit yourself" in passed_over(site)["b1"]
+    assert site.log == []
+    for name in ("b1", "b2"):
+        site.restart(site.machines[name].node, 0)
+    finish(site)
+    assert restarted(site) == ["b0", "b1", "b2"]
+
+
+def test_a_log_recovery_is_not_cut_short():
+    site = rolled_out()
+    site.machines["b1"].phase, site.machines["b1"].until = "recovering", site.clock + 9000
+    assert "b1 is recovering its logs" in passed_over(site)["b1"]
+    assert site.log == []
+    site.pass_time(9000)
+    finish(site)
+
+
+def test_when_a_node_does_not_survive_its_old_files_no_other_is_risked_in_that_run():
+    site = rolled_out(brokers=9)
+    for machine in site.machines.values():
+        machine.broken = True
+    reasons = passed_over(site)
+    (name,) = restarted(site)
+    assert "does not stay up" in reasons.pop(name)
+    assert all(f"{name} did not come back" in reason for reason in reasons.values())
+    for machine in site.machines.values():
+        machine.broken = False
+    finish(site)
+
+
+def test_a_node_that_was_down_and_stays_down_does_not_stop_the_restarts_that_are_safe():
+    site = rolled_out(brokers=7)
+    site.machines["b0"].phase, site.machines["b0"].broken = "down", True
+    assert passed_over(site).keys() == {"b0", "b1", "b2", "b5", "b6"}
+
+
+def test_a_profile_that_comes_back_between_two_runs_is_taken_back_again():
+    site = rolled_out()
+    tuned = dict(site.machines["b1"].files)
+    site.moving = ("t-0",)
+    assert "being reassigned" in passed_over(site)["b1"]
+    site.moving, site.machines["b1"].files = (), tuned
+    site.restart(site.machines["b1"].node, 0)
+    site.pass_time(60)
+    finish(site)
+
+
+@pytest.mark.parametrize("key", ["num.replica.fetchers", "queued.max.requests", "swappiness", "nofile"])
+def test_a_withheld_key_stays_with_its_nodes_files_and_the_other_live_values_return(key):
+    site = rolled_out()
+    tuned, site.withheld = site.snapshot(), {key: "It would lose data. Accept that."}
+    brokers = live(tuned).keys()
+    assert passed_over(site) == dict.fromkeys(brokers, site.withheld[key])
+    assert restarted(site) == sorted(site.machines.keys() - brokers)
+    for name, now in live(site.snapshot()).items():
+        assert site.machines[name].files == tuned[name][0]
+        names = ("swappiness", "nofile", *DYNAMIC)
+        flat = [(*each[:2], *each[2]) for each in (now, live(site.original)[name], live(tuned)[name])]
+        for setting, value, old, new in zip(names, *flat, strict=True):
+            assert value == (new if setting == key else old)
+    site.withheld = {}
+    finish(site)
+
+
+def cluster_wide():
+    site = Simulated(1, 4, "dedicated", sections(broker={"min.insync.replicas": "2"}), eligible_leaders=True)
+    site.placement = [((0, 1, 2), 2)] * 4
+    site.original = site.snapshot()
+    assert site.run(rollout_accept_risky=["min.insync.replicas"]).state == "done"
+    return site
+
+
+def test_a_withheld_cluster_wide_value_stays():
+    site = cluster_wide()
+    site.withheld = {"min.insync.replicas": "It would lose data."}
+    assert passed_over(site)[CLUSTER] == "It would lose data."
+    assert site.cluster_wide == {"min.insync.replicas": "2"}
+    site.withheld = {}
+    finish(site)
+
+
+def test_a_cluster_wide_value_that_kafka_cannot_store_is_named_and_the_nodes_go_on():
+    site = cluster_wide()
+    for node in site.voters:
+        site.machines[node.name].phase = "down"
+    assert passed_over(site).keys() == {CLUSTER}
+    for node in site.voters:
+        site.machines[node.name].phase = "up"
+    finish(site)
+
+
+def test_nothing_more_is_done_once_the_journal_cannot_be_written():
+    site = rolled_out()
+    save = site.save
+
+    def failing(record):
+        if site.log:
+            raise LabError("Only 1 of 7 hosts answer.")
+        save(record)
+
+    site.save = failing
+    with pytest.raises(LabError, match="Only 1 of 7"):
+        site.run(back=True)
+    assert len(site.log) == 1
+
+
+def test_with_the_admin_client_lost_the_nodes_that_wait_are_still_named():
+    site = rolled_out()
+    site.view = Mock(side_effect=AgentLost("The agent on b0 is gone."))
+    reasons = passed_over(site)
+    assert reasons.keys() == site.machines.keys()
+    assert "waiting for a restart. The agent on b0 is gone." in reasons["b3"]
+
+
+def test_steps_alone_still_take_a_node_back():
+    site = rolled_out()
+    record = site.saved()
+    restarts = Restarts(site, parse(Limits, "production", defaults()), print)
+    Steps(site, record, restarts, print).undo(site.nodes[1])
+    assert differing(site) == site.machines.keys() - {"b1"}
+    assert site.saved().progress["b1"].stage == "undone"
+
+
+@pytest.mark.parametrize(
+    ("phases", "victim", "words"),
+    [
+        ({"b0": "stuck"}, "b1", "under 2"),
+        ({"q0": "down"}, "q1", "majority"),
+        ({"b0": "recovering"}, "b0", "was recovering"),
+    ],
+)
+def test_the_simulation_fails_an_unsafe_restart_on_the_way_back_too(phases, victim, words):
+    site = rolled_out(brokers=3)
+    site.going_back = True
+    for name, phase in phases.items():
+        site.machines[name].phase = phase
+    with pytest.raises(AssertionError, match=words):
+        site.restart(site.machines[victim].node, 0)
+
+
+TROUBLES = ("edited", "unreachable", "dead", "down", "stuck", "frozen", "deaf", "broken")
+
+
+def afflict(site, troubles):
+    for name, trouble in troubles.items():
+        machine = site.machines[name]
+        if trouble == "edited":
+            machine.files[CONFIG] += EDIT
+        machine.reachable = trouble not in ("unreachable", "dead")
+        machine.deaf, machine.broken = trouble == "deaf", trouble == "broken"
+        if trouble in ("dead", "down", "stuck", "frozen"):
+            machine.phase = "down" if trouble == "dead" else trouble
+
+
+def mend(site):
+    """As an operator would: what is still not serving is restarted by hand."""
+    for machine in site.machines.values():
+        machine.reachable, machine.deaf, machine.broken = True, False, False
+        machine.files[CONFIG] = machine.files[CONFIG].removesuffix(EDIT)
+        if machine.phase in ("down", "stuck", "frozen"):
+            machine.phase, machine.until = "stopping", site.clock
+    site.pass_time(60)
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(25), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(25, 200))]
+)
+def test_whatever_ails_the_cluster_live_values_return_and_the_next_run_finishes(seed):
+    site = Simulated(seed, 3 + seed % 7, wanted=LIVE if seed % 4 == 0 else MIXED)
+    site.original, rng = site.snapshot(), site.random
+    site.kill_at = rng.choice([None, rng.randint(20, 250)])
+    with contextlib.suppress(Killed):
+        site.run()
+    site.kill_at = None
+    changed = site.saved().progress.keys()
+    steady = [name for name, machine in site.machines.items() if machine.phase == "up"]
+    troubles = {
+        name: rng.choice(TROUBLES) for name in rng.sample(steady, rng.randint(1, min(3, len(steady))))
+    }
+    afflict(site, troubles)
+    try:
+        site.run(back=True, production_return_seconds=100)
+    except LabError:
+        assert site.saved().passed_over
+    now, original = live(site.snapshot()), live(site.original)
+    for name in changed:
+        trouble, machine = troubles.get(name), site.machines[name]
+        if trouble not in ("edited", "unreachable", "dead"):
+            assert has_old_files(site, name), name
+        if name in now and name in steady and trouble in (None, "edited"):
+            assert now[name][:2] == original[name][:2], name
+            assert now[name] == original[name] or not site._has_quorum(), name
+        if name not in site.saved().passed_over and trouble is None:
+            assert site.snapshot()[name] == site.original[name], name
+        assert (trouble == "edited") == machine.files[CONFIG].endswith(EDIT)
+    mend(site)
+    finish(site)
+
+
+@pytest.mark.parametrize(
+    "troubles",
+    [
+        {"b1": "stuck", "b2": "stuck"},
+        pytest.param({"b1": "edited"}, marks=pytest.mark.slow),
+        pytest.param({"b1": "unreachable"}, marks=pytest.mark.slow),
+        pytest.param({"b1": "dead"}, marks=pytest.mark.slow),
+        pytest.param({"b0": "down", "b1": "stuck"}, marks=pytest.mark.slow),
+    ],
+    ids=lambda troubles: " and ".join(troubles.values()),
+)
+def test_a_troubled_rollback_killed_at_each_step_goes_on_and_restarts_no_node_twice(troubles):
+    for point in itertools.count(1):
+        site = rolled_out(brokers=3, layout="combined")
+        afflict(site, troubles)
+        site.kill_at = site.calls + point
+        try:
+            with contextlib.suppress(LabError):
+                site.run(back=True, production_wait_seconds=3)
+        except Killed:
+            site.pass_time(600 * (point // 2 % 2))
+        else:
+            break
+        with contextlib.suppress(LabError):
+            site.run(back=True, production_wait_seconds=3)
+        mend(site)
+        finish(site)
+        assert len(set(restarted(site))) == len(site.log)
+    assert point > 30
