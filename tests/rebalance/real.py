@@ -15,7 +15,7 @@ DIRS = {"a": "/data/bus/topics", "b": "/data/two/topics", "c": "/data/three/topi
 BRIEF = {"window": "30s", "quiet_load": "10KB/s", "throttle": "10MB/s"}
 
 
-def start(mode, name=None):
+def start(mode, name=None, extra=""):
     containers.need_containers()
     groups = ["kafka_broker", "kafka_controller" if mode == "kraft" else "zookeeper"]
     variables = {"production_kafka_unit": install.UNIT, "production_zookeeper_unit": install.ZOO_UNIT}
@@ -27,8 +27,8 @@ def start(mode, name=None):
         for disk, mount in zip(guest.disks[1:], ("/data/two", "/data/three"), strict=True):
             # Otherwise the kernel zeroes the inode tables later, which would count as the disk's writes.
             guest.sh(f"mkdir -p {mount}; mkfs.ext4 -q {disk}; mount -o noinit_itable {disk} {mount}")
-        extra = f"log.dirs={','.join(DIRS.values())}\noffsets.topic.num.partitions=1\n"
-        install.install(hosts, guest, mode, extra=extra)
+        own = f"log.dirs={','.join(DIRS.values())}\noffsets.topic.num.partitions=1\n"
+        install.install(hosts, guest, mode, extra=own + extra)
         guest.sh("chown -R acme: /data")
 
     try:

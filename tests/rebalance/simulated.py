@@ -9,6 +9,7 @@ from brokerlab.agents.link import CommandFailed
 from brokerlab.production.inventory import Client, Limits
 from brokerlab.production.model import Node, Partition, Status, View
 from brokerlab.rebalance import run, throttles
+from brokerlab.rebalance.cleaning import Cleaner
 from brokerlab.rebalance.record import Record
 from brokerlab.rebalance.site import Site
 from brokerlab.rebalance.snapshot import Partition as Seen
@@ -46,6 +47,7 @@ class Simulated:
         }
         self.configs = {("TOPIC", t.name): {"retention.ms": str(t.retention_ms)} for t in snapshot.topics}
         self.configs |= {("BROKER", str(node.id)): {} for node in self.nodes}
+        self.cleaners = {node.id: Cleaner("4.4.0") for node in self.nodes}
         self.preferred, self.down, self.stuck = {}, set(), False
         self.clock, self.changes, self.kill_at, self.events = 0.0, 0, None, {}
         self.journal, self.said, self.copied, self.unread = None, [], 0, {}
@@ -57,7 +59,7 @@ class Simulated:
         )
         options = chosen(**{"apply": "plan.yml" if plan else "", **values})
         job = run.Job([], Client(), limits, options, Path(), folder, self.said.append, check)
-        site = Site(self, self, self.observe, self.save, self.said.append)
+        site = Site(self, self, self.observe, self.save, self.said.append, self.cleaners)
         last = Record.model_validate_json(self.journal) if self.journal else None
         if options.cancel:
             return run.cancel(job, site, last)

@@ -7,6 +7,7 @@ rebalance_budget: ""
 rebalance_exclude: []
 rebalance_apply: ""
 rebalance_cancel: false
+rebalance_abort_directory_moves: false
 rebalance_throttle: 20MB/s
 rebalance_moves_per_broker: 3
 rebalance_stall: 15min

@@ -14,7 +14,7 @@ argument_specs:
         description: A mount with less load than this is never hot, however idle the others are.
       rebalance_min_free:
         type: raw
-        description: The share of a mount that must still be free after all the replicas that move to it.
+        description: The share of a mount that must still be free after all the replicas that move to it. A copy is stopped at half of it.
       rebalance_budget:
         type: raw
         description: The most that a plan may copy, such as 500GB. If empty, there is no limit.
@@ -28,6 +28,11 @@ argument_specs:
       rebalance_cancel:
         type: bool
         description: Call off the moves that an unfinished rebalance has in flight, and put the throttles back.
+      rebalance_abort_directory_moves:
+        type: bool
+        description: >-
+          On a cancel or a stop, cancel directory moves even where Kafka is older than 4.2, instead of letting them
+          finish. Those brokers must then be restarted.
       rebalance_throttle:
         type: raw
         description: How fast each broker may copy, on top of the live traffic of the partitions that are moving.

@@ -30,6 +30,10 @@ def command(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of the summary.")] = False,
+    throttle: Annotated[
+        str | None,
+        typer.Option(help="How fast each broker will copy. Slower directory moves need more room."),
+    ] = None,
 ) -> None:
     """Explain a snapshot of a cluster's disks and plan how to level them, with no cluster at hand."""
     given = {
@@ -38,6 +42,7 @@ def command(
         "tolerance": tolerance,
         "min_free": min_free,
         "quiet_load": quiet_load,
+        "throttle": throttle,
     }
     try:
         chosen = options.with_defaults({name: value for name, value in given.items() if value is not None})
@@ -61,6 +66,7 @@ def command(
         "steps": len(plan.steps),
         "bytes_to_copy": bytes_to_copy(seen, plan.steps),
         "lower_bound": seen.lower_bound,
+        "whole_partition_bound": seen.whole_partition_bound,
         "mounts": [{"mount": mount.name, "now": now, "predicted": then} for mount, now, then in loads],
     }
     print(json.dumps(data, indent=2))

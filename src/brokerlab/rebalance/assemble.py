@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from brokerlab.agents.admin import Name
 from brokerlab.errors import LabError
 from brokerlab.production.safety import listed
-from brokerlab.rebalance import reads
+from brokerlab.rebalance import reads, retention
 from brokerlab.rebalance.readings import HostWindow, Readings
 from brokerlab.rebalance.snapshot import FORMAT, Broker, Mount, Partition, Replica, Snapshot, Topic, Traffic
 
@@ -79,7 +79,8 @@ def _topic(readings: Readings, name: str) -> Topic:
         for meter in ("produce_conversions", "fetch_conversions")
     )
     compacted = "compact" in (values.get("cleanup.policy") or "")
-    return Topic(name, int(values.get("retention.ms") or -1), compacted, produce, fetch)
+    tiered = retention.is_tiered(readings.topics[name])
+    return Topic(name, int(values.get("retention.ms") or -1), compacted, produce, fetch, tiered)
 
 
 def _partitions(readings: Readings, brokers: set[int]) -> tuple[list[Partition], list[str]]:

@@ -12,21 +12,26 @@ from brokerlab.errors import LabError
 from brokerlab.inputs.units import show_size, show_time
 from brokerlab.production import safety
 from brokerlab.production.restarts import Unsafe
-from brokerlab.rebalance import retention, rules, throttles, words
+from brokerlab.rebalance import retention, rules, space, throttles, words
+from brokerlab.rebalance.call_off import CallOff
+from brokerlab.rebalance.directories import Directories
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import KINDS, Step, predict
-from brokerlab.rebalance.record import Record
-from brokerlab.rebalance.site import Look, Site, without
-from brokerlab.rebalance.snapshot import Snapshot
+from brokerlab.rebalance.record import Pace, Record
+from brokerlab.rebalance.site import PROGRESS_SECONDS, Look, Site, without
+from brokerlab.rebalance.snapshot import Place, Snapshot
 
 _CHECK_SECONDS = 60.0
-_PROGRESS_SECONDS = 15.0
 _LEADERS_A_BATCH = 100
 _MOST_OBJECTIONS = 20
 
 
 class Outdated(LabError):
     """The plan does not suit the cluster as it is now."""
+
+
+class Stalled(LabError):
+    """The moves in flight have stopped coming nearer."""
 
 
 def next_batch(steps: Sequence[Step], pending: Sequence[int], per_broker: int) -> list[int]:
@@ -54,10 +59,11 @@ class Engine:
         self._wait_seconds = wait_seconds
         self._steps = record.steps
         self._throttles = throttles.Throttles(site, record)
+        self._directories = Directories(site, record)
 
     def check(self) -> Snapshot:
         """Look at the cluster as it is, and raise unless the rest of the plan suits it. Changes nothing."""
-        self._well()
+        look = self._well()
         seconds = min(self._options.window, _CHECK_SECONDS)
         self._site.say(f"Checking the plan against the cluster, for {show_time(seconds)}.")
         snapshot = self._site.observe(seconds)
@@ -70,6 +76,8 @@ class Engine:
             raise Outdated(
                 "\n".join(["The plan does not suit the cluster now.", *found[:_MOST_OBJECTIONS], *more])
             )
+        for warning in self._directories.warnings(self._steps, look):
+            self._site.say(warning)
         return snapshot
 
     def forward(self) -> None:
@@ -88,7 +96,7 @@ class Engine:
             record.predicted = dict(zip(names, predict(snapshot, self._steps), strict=True))
         while pending := sorted(set(range(len(self._steps))) - set(record.finished)):
             batch = next_batch(self._steps, pending, self._options.moves_per_broker)
-            self._check_batch([self._steps[number] for number in batch], self._well(), snapshot)
+            batch = self._checked(batch, self._well(), snapshot)
             record.batch, record.begun = batch, sorted({*record.begun, *batch})
             self._carry_out(snapshot)
         # Last, so that a plan that stops has deleted nothing.
@@ -103,13 +111,14 @@ class Engine:
         record.state, record.reason, record.earlier = "done", "", {}
         self._site.save(record)
 
-    def withdraw(self, cancelled: bool, reason: str = "") -> None:
+    def withdraw(self, cancelled: bool, reason: str = "", stalled: bool = False) -> None:
         """Call off the moves in flight and put the throttles back, as far as the live brokers allow."""
         record = self._record
         record.state, record.reason = "cancelled" if cancelled else "stopped", reason
         self._site.save(record)
         try:
-            look = self._call_off()
+            call_off = CallOff(self._site, record, self._options, self._directories, may_finish=not stalled)
+            look = call_off.run(max(self._wait_seconds, _CHECK_SECONDS))
             # A copy that is still running keeps its throttle.
             if not any(step.name in look.view.moving for step in record.in_flight):
                 self._throttles.restore(look.view.brokers)
@@ -124,57 +133,37 @@ class Engine:
         finally:
             self._site.save(record)
 
-    def _call_off(self) -> Look:
-        cluster, admin = self._site.cluster, self._site.admin
-        steps, began, quiet_looks = self._record.in_flight, cluster.now(), 0
-        while True:
-            try:
-                look = self._look()
-                moving = [step for step in steps if step.name in look.view.moving]
-                if between := [step for step in moving if step.joining]:
-                    admin.reassign({step.key: None for step in between})
-                stays = [
-                    (step.key, broker, look.copies(step).current[broker][0])
-                    for step in moving
-                    for broker in look.copies(step).future.keys() & look.copies(step).current.keys()
-                ]
-                if stays:
-                    admin.move_to_dirs(stays)
-                # A cancelled reassignment can leave the replicas in another order, and so another leader.
-                shuffled = {
-                    step.key: step.old_brokers
-                    for step in steps
-                    if step.joining and step not in moving and (now := look.partitions.get(step.key))
-                    if now.replicas != step.old_brokers and set(now.replicas) == set(step.old_brokers)
-                }
-                if shuffled:
-                    admin.reassign(shuffled)
-                # Each look may come from another broker, whose metadata can lag.
-                quiet_looks = 0 if moving or shuffled else quiet_looks + 1
-                if quiet_looks >= 2 or cluster.now() - began > max(self._wait_seconds, _CHECK_SECONDS):
-                    return look
-            except CommandFailed:
-                if cluster.now() - began > max(self._wait_seconds, _CHECK_SECONDS):
-                    raise
-            self._pause(began)
-
-    def _check_batch(self, steps: Sequence[Step], look: Look, snapshot: Snapshot) -> None:
-        """A plan can take days, in which others move partitions and disks fill."""
-        incoming: Counter[int] = Counter()
+    def _checked(self, batch: list[int], look: Look, snapshot: Snapshot) -> list[int]:
+        """As much of the batch as there is room for. A plan can take days, in which others move and write."""
+        steps = [self._steps[number] for number in batch]
         for step in steps:
             now, then = look.partitions.get(step.key), snapshot.by_key.get(step.key)
             if then and not (now and now.replicas == tuple(place.broker for place in then.places)):
                 raise Outdated(f"{step.name} has been moved or deleted by somebody else.")
-            for place in step.copies:
-                incoming[snapshot.mount_of[place]] += look.bytes_left(step) // len(step.copies)
-        for each in look.log_dirs:
-            size = incoming[snapshot.mount_of.get((each.node_id, each.path), -1)]
-            known = size and each.usable_bytes is not None and each.total_bytes
-            if known and (each.usable_bytes or 0) - size < self._options.min_free * (each.total_bytes or 0):
-                raise Outdated(f"{each.node_id}:{each.path} no longer has room for {show_size(size)}.")
+        pace = self._pace(steps, snapshot)
+        # Fewer moves share the throttle, so each ends sooner and grows less. New partitions come all at once.
+        while short := list(space.shortages(steps, look, pace, "starting")):
+            if len(steps) == 1 or steps[0].kind == "new":
+                raise Outdated("\n".join(short))
+            steps.pop()
+        return batch[: len(steps)]
+
+    def _pace(self, steps: Sequence[Step], snapshot: Snapshot) -> Pace:
+        return Pace(
+            throttle=self._options.throttle,
+            min_free=self._options.min_free,
+            writes={s.name: snapshot.by_key[s.key].write for s in steps if s.key in snapshot.by_key},
+            mounts={
+                str(Place(mount.broker, path)): mount.name
+                for mount in snapshot.mounts
+                for path in mount.log_dirs
+                if len(mount.log_dirs) > 1
+            },
+        )
 
     def _carry_out(self, snapshot: Snapshot) -> None:
         record, steps = self._record, self._record.in_flight
+        record.pace = self._pace(steps, snapshot)
         look = self._well()
         writes: dict[Name, float] = {each.key: each.write for each in snapshot.partitions}
         self._save_going()
@@ -190,8 +179,7 @@ class Engine:
     def _begin(self, steps: Sequence[Step], look: Look) -> None:
         admin = self._site.admin
         # First, so that a broker makes its new replica in the right directory.
-        if places := [(step.key, *place) for step in steps for place in step.copies]:
-            admin.move_to_dirs(places)
+        self._directories.start([(step, place) for step in steps for place in step.copies], look)
         old = [
             (step, look.partitions[step.key]) for step in steps if step.before and step.key in look.partitions
         ]
@@ -207,7 +195,7 @@ class Engine:
         began = advanced = cluster.now()
         said, least, fewest = -math.inf, math.inf, len(steps)
         while True:
-            self._pause(began)
+            self._site.pause(began)
             look = self._well()
             if not (waiting := [step for step in steps if not look.is_done(step)]):
                 return look
@@ -221,21 +209,20 @@ class Engine:
                 advanced, least, fewest = cluster.now(), left, len(waiting)
             elif cluster.now() - advanced > self._options.stall:
                 heading = f"These moves have come no nearer for {show_time(self._options.stall)}."
-                raise LabError("\n".join([heading, *map(look.describe, waiting)]))
-            if cluster.now() - said >= _PROGRESS_SECONDS and left:
+                raise Stalled("\n".join([heading, *map(look.describe, waiting)]))
+            if cluster.now() - said >= PROGRESS_SECONDS and left:
                 said = cluster.now()
                 self._site.say(f"  {len(waiting)} of {len(steps)} moving, with {show_size(left)} to copy.")
 
     def _nudge(self, steps: Sequence[Step], look: Look) -> None:
         """A broker that restarts forgets where a replica was to go."""
         astray = [
-            (step.key, *place)
+            (step, place)
             for step in steps
             for place in step.after
             if place.broker in look.copies(step).current and look.copies(step).copied_to(place) is None
         ]
-        if astray:
-            self._site.admin.move_to_dirs(astray)
+        self._directories.start(astray, look)
         if unled := [look.partitions[step.key] for step in steps if step.elect and look.has_arrived(step)]:
             self._site.cluster.elect(unled)
 
@@ -244,26 +231,31 @@ class Engine:
         cluster = self._site.cluster
         began, said = cluster.now(), False
         while True:
+            found = []
             try:
                 view = cluster.view()
-                if not (found := safety.ailments(cluster.nodes, without(view, self._record.in_flight))):
-                    return Look(view, self._site.admin.log_dirs())
+                found = safety.ailments(cluster.nodes, without(view, self._record.in_flight))
+                # The copies go on while the cluster is unwell, and so does the watch on them.
+                look = Look(view, self._site.admin.log_dirs())
+                self._watch(look)
+                if not found:
+                    return look
             except CommandFailed as error:
-                found = [f"The cluster's health is unknown: {error}"]
+                found = found or [f"The cluster's health is unknown: {error}"]
             if cluster.now() - began >= self._wait_seconds:
                 raise Unsafe("\n".join(found))
             if not said and cluster.now() - began > 5:
                 said = True
                 self._site.say(f"Waiting for up to {self._wait_seconds:g} s. {found[0]}")
-            self._pause(began)
+            self._site.pause(began)
 
-    def _look(self) -> Look:
-        return Look(self._site.cluster.view(), self._site.admin.log_dirs())
+    def _watch(self, look: Look) -> None:
+        steps, options = self._record.in_flight, self._options
+        pace = self._record.pace or Pace(throttle=options.throttle, min_free=options.min_free)
+        self._directories.watch_leaders(steps, look)
+        if short := list(space.shortages(steps, look, pace, "copying")):
+            raise LabError("\n".join(["A disk is running out of space.", *short]))
 
     def _save_going(self) -> None:
         self._record.state, self._record.reason = "going", ""
         self._site.save(self._record)
-
-    def _pause(self, began: float) -> None:
-        cluster = self._site.cluster
-        cluster.sleep(min(10.0, 1 + (cluster.now() - began) / 20))

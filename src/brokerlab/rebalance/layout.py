@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from brokerlab.rebalance import space
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Step
 from brokerlab.rebalance.snapshot import Mount, Partition, Place, Snapshot
@@ -27,15 +28,18 @@ def takes_replicas(snapshot: Snapshot) -> list[bool]:
 class Layout:
     """Mounts and replicas are numbers. Only the replicas that may move, and have a load, are here.
 
-    Space that a move frees is never counted on, so the steps fit in whatever order they end.
+    Space that a move frees is never counted on, so the steps fit in whatever order they end. A directory
+    move also claims, on both its mounts, what the replica gains while its retention is paused.
     """
 
     def __init__(self, snapshot: Snapshot, options: Options) -> None:
         self._snapshot = snapshot
+        self._options = options
         self.loads = np.array(snapshot.loads)
         self.on: list[set[int]] = [set() for _ in snapshot.mounts]
         self.weight: list[float] = []
         self.size: list[int] = []
+        self._growth: list[int] = []
         self.home: list[int] = []
         self.copied = 0  # bytes
         self.away: set[int] = set()
@@ -58,12 +62,14 @@ class Layout:
 
     def _add(self, partition: Partition) -> None:
         first, size = len(self.home), partition.size
+        growth = int(space.growth_alone(partition, self._options.throttle))
         for number, (broker, log_dir, _) in enumerate(partition.replicas, first):
             mount = self._snapshot.mount_of[broker, log_dir]
             self.on[mount].add(number)
             self.home.append(mount)
             self.weight.append(partition.load_on(broker))
             self.size.append(size)
+            self._growth.append(growth)
             self._partition.append(partition)
             self._first.append(first)
 
@@ -88,6 +94,8 @@ class Layout:
     def allowed(self, replica: int) -> NDArray[np.bool_]:
         """The mounts that it may go to, whatever their load."""
         allowed: NDArray[np.bool_] = self._open & (self._room >= self.size[replica])
+        fits = self._room >= self.size[replica] + self._growth[replica] if self._may_grow(replica) else False
+        allowed &= ~self.own_broker(self.home[replica]) | fits
         allowed[self.home[replica]] = True
         allowed[self.at[replica]] = False
         racks = []
@@ -101,6 +109,20 @@ class Layout:
             if racks.count(rack) > beside:
                 allowed &= self._racks != rack
         return allowed
+
+    def _may_grow(self, replica: int) -> bool:
+        """Whether its own mount has room for a directory move."""
+        home, min_free = self.home[replica], self._options.min_free
+        mount = self._snapshot.mounts[home]
+        if mount.total_bytes is None or mount.free_bytes is None:
+            return True
+        free = self._room[home] + min_free * mount.total_bytes + self._paused(replica, self.at[replica])
+        return self._growth[replica] <= space.room_to_grow(free, mount.total_bytes, min_free)
+
+    def _paused(self, replica: int, mount: int) -> int:
+        """What it gains on the way from its own mount to this one."""
+        home = self.home[replica]
+        return self._growth[replica] if mount != home and self._broker[mount] == self._broker[home] else 0
 
     def move(self, replica: int, mount: int) -> None:
         self._history.append(("move", replica, self.at[replica]))
@@ -125,12 +147,14 @@ class Layout:
         self.at[replica] = mount
         self.loads[source] -= self.weight[replica]
         self.loads[mount] += self.weight[replica]
+        released, claimed = self._paused(replica, source), self._paused(replica, mount)
+        self._room[self.home[replica]] += released - claimed
         if source != self.home[replica]:
-            self._room[source] += size
+            self._room[source] += size + released
             self.copied -= size
             self.away.remove(replica)
         if mount != self.home[replica]:
-            self._room[mount] -= size
+            self._room[mount] -= size + claimed
             self.copied += size
             self.away.add(replica)
 

@@ -16,6 +16,7 @@ from brokerlab.production.kafka import TIMEOUT, Kafka
 from brokerlab.production.model import Node
 from brokerlab.rebalance.assemble import assemble
 from brokerlab.rebalance.readings import METERS, Counters, Growth, HostWindow, Readings
+from brokerlab.rebalance.retention import TIERED
 from brokerlab.rebalance.snapshot import Snapshot
 from brokerlab.status.snapshot import Snapshot as Status
 
@@ -64,7 +65,7 @@ def observe(kafka: Kafka, watch: Watch, seconds: float) -> Snapshot:
         log_dirs=log_dirs,
         growth=growth,
         start_offsets=dict(zip(names, admin.start_offsets(names), strict=True)),
-        topics=admin.some_configs("TOPIC", topics, ["retention.ms", "cleanup.policy"]),
+        topics=admin.some_configs("TOPIC", topics, ["retention.ms", "cleanup.policy", TIERED]),
         cordoned={
             int(broker): [path.strip() for path in (own[_CORDONED].value or "").split(",")]
             for broker, own in brokers.items()

@@ -45,6 +45,7 @@ class Options(BaseModel):
     stall: Seconds = Field(gt=0)
     add_partitions: list[str]
     shorten_retention: list[str]
+    abort_directory_moves: bool = False
 
     def excludes(self, topic: str) -> bool:
         return any(fnmatchcase(topic, pattern) for pattern in self.exclude)

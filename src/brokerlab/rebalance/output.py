@@ -7,7 +7,8 @@ from pathlib import Path
 from brokerlab.analysis.words import percent
 from brokerlab.errors import LabError
 from brokerlab.files import write_atomically
-from brokerlab.rebalance import page, plan_file, words
+from brokerlab.inputs.units import show_size
+from brokerlab.rebalance import page, plan_file, space, words
 from brokerlab.rebalance.findings import Finding, explain
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Plan, predict
@@ -32,7 +33,8 @@ def advise(snapshot: Snapshot, options: Options, folder: Path) -> tuple[Plan, st
     """Explain and plan, and write it all in `folder`. Returns the plan, and a summary."""
     plan, findings = make_plan(snapshot, options), explain(snapshot, options)
     predicted = predict(snapshot, plan.steps)
-    verdict = words.verdict(snapshot, plan.steps, predicted, target(snapshot, options))
+    verdict = words.verdict(snapshot, plan.steps, predicted, target(snapshot, options), options.tolerance)
+    verdict = " ".join([verdict, *_pauses(snapshot, plan, options)])
     unmatched = [
         f"No topic matches the exclusion {pattern}."
         for pattern in options.exclude
@@ -70,6 +72,20 @@ def compare(record: Record, after: Snapshot, options: Options, folder: Path) -> 
         folder, {"report.html": html, "report.txt": f"{record.describe()}\n{words.table(cells)}\n{verdict}\n"}
     )
     return f"{words.table(cells[: _MOUNTS_SHOWN + 1])}\n{verdict}\nEvery mount is in {folder / 'report.html'}"
+
+
+def _pauses(snapshot: Snapshot, plan: Plan, options: Options) -> Iterator[str]:
+    moved = [
+        snapshot.by_key[step.key]
+        for step in plan.steps
+        if any(p.broker in step.old_brokers for p in step.copies)
+    ]
+    if most := max(moved, key=lambda each: space.growth_alone(each, options.throttle), default=None):
+        yield (
+            f"A directory move pauses retention: copied alone at {words.rate(options.throttle)}, {most.name} "
+            f"gains the most, {show_size(space.growth_alone(most, options.throttle))} on both its disks. "
+            "The plan leaves room for that."
+        )
 
 
 def _brief(findings: list[Finding]) -> Iterator[str]:

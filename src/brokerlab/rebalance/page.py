@@ -8,7 +8,7 @@ from os.path import commonprefix
 
 from brokerlab.analysis.words import count, percent
 from brokerlab.inputs.units import show_size, show_time
-from brokerlab.rebalance import words
+from brokerlab.rebalance import consent, words
 from brokerlab.rebalance.findings import Finding, culprits
 from brokerlab.rebalance.plan import Plan
 from brokerlab.rebalance.snapshot import Snapshot
@@ -39,9 +39,10 @@ def proposed(plan: Plan) -> list[str]:
         f"Opt in with rebalance_add_partitions={more.topic}"
         for more in plan.more_partitions
     ] + [
-        f"Proposed: keep {less.topic} for {words.retention(less.to_ms)}, which deletes what is older. "
+        f"Proposed: keep {less.topic} for {words.retention(less.to_ms)}. This {why}. "
         f"Opt in with rebalance_shorten_retention={less.topic}"
         for less in plan.shorter_retention
+        if (why := consent.why_needed(less))
     ]
 
 

@@ -64,7 +64,8 @@ def wasteful(snapshot: Snapshot) -> list[Waste]:
         reach[reader.topic] = max(reader.reach, reach.get(reader.topic, 0))
     found = []
     for topic in snapshot.topics:
-        if _is_ours_to_change(topic) and held.get(topic.name, 0) >= least:
+        # A tiered topic's size shows only its local days, while retention.ms governs its archive.
+        if _is_ours_to_change(topic) and not topic.tiered and held.get(topic.name, 0) >= least:
             waste = _waste(topic, snapshot.by_topic[topic.name], held[topic.name], reach.get(topic.name))
             if waste and waste.saved_bytes >= least:
                 found.append(waste)

@@ -7,11 +7,25 @@ from pydantic import BaseModel
 from brokerlab.analysis.words import count
 from brokerlab.production.model import Node
 from brokerlab.production.safety import listed
+from brokerlab.rebalance.cleaning import Paused, restarts_needed
 from brokerlab.rebalance.plan import Plan, Step
+from brokerlab.rebalance.snapshot import Place
 
 KIND = "rebalance"
 
 Values = dict[str, str | None]  # by key; None where the broker or topic has no value of its own
+
+
+class Pace(BaseModel):
+    """How far a batch will fill its disks, and may. A cancel is seldom given the same variables."""
+
+    throttle: float
+    min_free: float
+    writes: dict[str, float] = {}  # by partition
+    mounts: dict[str, str] = {}  # by BROKER:LOG_DIRECTORY, where several share a filesystem
+
+    def mount(self, place: Place) -> str:
+        return self.mounts.get(str(place), str(place))
 
 
 class Record(BaseModel):
@@ -31,6 +45,8 @@ class Record(BaseModel):
     # By mount, from the look that is taken before the first step.
     before: dict[str, float] = {}
     predicted: dict[str, float] = {}
+    pace: Pace | None = None  # of the latest batch
+    paused: list[Paused] = []  # by this rebalance or an earlier one
 
     @property
     def steps(self) -> list[Step]:
@@ -60,7 +76,7 @@ class Record(BaseModel):
             lines.append(f"{what}: {listed(step.name for step in self.in_flight)}.")
         if self.throttled:
             lines.append(f"Its throttles are still set on: {listed(map(show_resource, self.throttled))}.")
-        return "\n".join(filter(None, lines))
+        return "\n".join(filter(None, [*lines, *restarts_needed(self.paused, self.nodes)]))
 
 
 def show_resource(resource: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from brokerlab.agents.admin import Name
 from brokerlab.inputs.units import show_size
+from brokerlab.rebalance import space
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Plan, Step, bytes_to_copy, predict
 from brokerlab.rebalance.snapshot import Place, Snapshot
@@ -65,18 +66,38 @@ def _of_proposals(plan: Plan, snapshot: Snapshot) -> Iterator[str]:
 
 def _of_the_whole(steps: Sequence[Step], snapshot: Snapshot, options: Options) -> Iterator[str]:
     incoming: Counter[int] = Counter()
+    growing: Counter[int] = Counter()
+    leaving = []
     for step in steps:
         now = snapshot.by_key.get(step.key)
         for place in step.after:
             if now and place not in now.places:
                 incoming[snapshot.mount_of[place]] += now.size
+                if source := next((own for own in now.places if own.broker == place.broker), None):
+                    more = int(space.growth_alone(now, options.throttle))
+                    growing[snapshot.mount_of[place]] += more
+                    leaving.append((step, snapshot.mount_of[source], more))
     for number, size in sorted(incoming.items()):
         mount = snapshot.mounts[number]
-        if size > (room := mount.room(options.min_free)):
+        if size + growing[number] > (room := mount.room(options.min_free)):
+            paused = (
+                f" Directory moves pause retention, which adds {show_size(growing[number])} at this "
+                "rebalance_throttle."
+            )
             yield (
                 f"{mount.name} would take {show_size(size)}, and has {show_size(max(0, room))} to spare "
-                "above rebalance_min_free."
+                f"above rebalance_min_free.{paused if growing[number] else ''}"
             )
+    for step, number, more in leaving:
+        mount = snapshot.mounts[number]
+        if mount.free_bytes is not None and mount.total_bytes is not None:
+            free = max(0, mount.free_bytes - incoming[number] - growing[number])
+            if more > (room := space.room_to_grow(free, mount.total_bytes, options.min_free)):
+                yield (
+                    f"{step.name} would grow by {show_size(more)} on {mount.name} while its retention is "
+                    f"paused, and there is room for {show_size(room)}. "
+                    "Raise rebalance_throttle, or plan again."
+                )
     # A plan may have used its whole budget, and partitions have grown a little since.
     copied = bytes_to_copy(snapshot, steps)
     if options.budget is not None and copied > options.budget * (1 + options.tolerance):

@@ -16,12 +16,12 @@ from brokerlab.production import job as common
 from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
 from brokerlab.production.journal import new_id
-from brokerlab.rebalance import observe, output, plan_file, rules, snapshot, words
-from brokerlab.rebalance.engine import Engine, Outdated
+from brokerlab.rebalance import cleaning, consent, observe, output, plan_file, rules, snapshot, words
+from brokerlab.rebalance.engine import Engine, Outdated, Stalled
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Plan, bytes_to_copy
 from brokerlab.rebalance.record import KIND, Record
-from brokerlab.rebalance.site import Look, Site
+from brokerlab.rebalance.site import Site
 
 Job = common.Job[Options]
 
@@ -35,7 +35,10 @@ def run(job: Job) -> Outcome:
     options = job.options
     if options.apply and options.cancel:
         raise InputError("rebalance_apply and rebalance_cancel are both set. Give one.")
-    plan = accepted(plan_file.read(paths.typed(options.apply)), options) if options.apply else None
+    whole = plan_file.read(paths.typed(options.apply)) if options.apply else None
+    plan = accepted(whole, options) if whole else None
+    for line in left_out(whole, options) if whole else ():
+        job.say(line)
     changing = (plan or options.cancel) and not job.check
     with opened(
         job.hosts, job.client, job.log_dir, KIND if changing else None, observe.extensions()
@@ -67,11 +70,24 @@ def accepted(plan: Plan, options: Options) -> Plan:
     return replace(
         plan,
         more_partitions=[each for each in more if each.topic in options.add_partitions],
-        shorter_retention=[each for each in less if each.topic in options.shorten_retention],
+        shorter_retention=[
+            each for each in less if each.topic in options.shorten_retention or not consent.why_needed(each)
+        ],
     )
 
 
+def left_out(plan: Plan, options: Options) -> list[str]:
+    """The changes of settings that the plan proposes, and that lack the consent that they need."""
+    return [
+        f"{less.topic} keeps its retention, since a shorter one {why}. "
+        f"Opt in with rebalance_shorten_retention={less.topic}"
+        for less in plan.shorter_retention
+        if less.topic not in options.shorten_retention and (why := consent.why_needed(less))
+    ]
+
+
 def advise(job: Job, site: Site, last: Record | None) -> Outcome:
+    _forget_restarted(site, last)
     if last and last.unfinished:
         return Outcome(False, f"{_standing(site, last)}\n{_ways_on(last)}", failed=True)
     if last and last.state != "done":
@@ -82,16 +98,18 @@ def advise(job: Job, site: Site, last: Record | None) -> Outcome:
         summary += (
             f"\nNothing was changed. To apply the plan, run again with {_flag(str(folder / 'plan.yml'))}"
         )
-    return Outcome(False, summary, folder=folder)
+    return Outcome(False, _with_restarts(summary, last), folder=folder)
 
 
 def apply(job: Job, site: Site, last: Record | None, plan: Plan) -> Outcome:
+    _forget_restarted(site, last)
     resumed = last if last and last.plan == plan and last.state != "done" else None
     if last and last.unfinished and not resumed:
         other = "This is another plan, or has other topics opted in."
         return Outcome(False, f"{_standing(site, last)}\n{other} {_ways_on(last)}", failed=True)
     file = str(paths.typed(job.options.apply))
-    record = resumed or Record(id=new_id(), file=file, plan=plan, nodes=site.cluster.nodes)
+    paused = last.paused if last else []
+    record = resumed or Record(id=new_id(), file=file, plan=plan, nodes=site.cluster.nodes, paused=paused)
     if resumed:
         job.say(_standing(site, resumed))
         if job.check and resumed.unfinished:
@@ -103,29 +121,34 @@ def apply(job: Job, site: Site, last: Record | None, plan: Plan) -> Outcome:
         engine.forward()
     except LabError as error:
         if job.check or not (record.begun or (record.plan.shorter_retention and record.before)):
-            return Outcome(False, f"Refused. Nothing was changed.\n{error}", failed=True)
-        problem = _withdraw(engine, cancelled=False, reason=str(error))
+            return Outcome(
+                False, _with_restarts(f"Refused. Nothing was changed.\n{error}", record), failed=True
+            )
+        problem = _withdraw(engine, cancelled=False, reason=str(error), stalled=isinstance(error, Stalled))
         advice = (
             "Make a new plan." if isinstance(error, Outdated) and not record.unfinished else _ways_on(record)
         )
         return Outcome(True, "\n".join(filter(None, [record.describe(), problem, advice])), failed=True)
     if not record.begun and not plan.shorter_retention:
-        return Outcome(False, "Nothing to change: the cluster is as the plan would leave it.")
+        same = "Nothing to change: the cluster is as the plan would leave it."
+        return Outcome(False, _with_restarts(same, record))
     job.say(record.describe())
     folder = job.results_dir / f"rebalance-{record.id}"
     try:
         after = _observe(job, site, folder)
-        return Outcome(True, output.compare(record, after, job.options, folder), folder=folder)
+        effect = output.compare(record, after, job.options, folder)
+        return Outcome(True, _with_restarts(effect, record), folder=folder)
     except LabError as error:
         return Outcome(True, f"The plan is applied, but its effect could not be shown: {error}", failed=True)
 
 
 def cancel(job: Job, site: Site, last: Record | None) -> Outcome:
+    _forget_restarted(site, last)
     if not (last and last.unfinished):
         return Outcome(False, f"Nothing to cancel. {last.describe() if last else ''}".strip())
     job.say(_standing(site, last))
     if job.check:
-        return Outcome(True, "Its moves would be called off, and the throttles put back.")
+        return Outcome(True, _rehearse_cancel(job, site, last))
     problem = _withdraw(Engine(site, last, job.options, job.limits.wait_seconds), cancelled=True)
     advice = f"The throttles are as they were. To go on with it after all, run with {_flag(last.file)}"
     if last.unfinished:
@@ -137,12 +160,34 @@ def _rehearse(engine: Engine, record: Record) -> Outcome:
     now = engine.check()
     steps = [step for step in record.steps if not rules.is_done(step, now)]
     text = f"The plan can be applied: {words.steps(steps)}, copying {show_size(bytes_to_copy(now, steps))}."
-    return Outcome(bool(steps or record.plan.shorter_retention), text)
+    return Outcome(bool(steps or record.plan.shorter_retention), _with_restarts(text, record))
 
 
-def _withdraw(engine: Engine, cancelled: bool, reason: str = "") -> str:
+def _rehearse_cancel(job: Job, site: Site, record: Record) -> str:
+    text = "Its moves would be called off, and the throttles put back."
+    movers = {
+        place.broker for step in record.in_flight for place in step.copies if place.broker in step.old_brokers
+    }
+    if old := [str(n) for n in sorted(movers) if site.cleaner(n).stays_paused_after("cancel")]:
+        fate = "need a restart" if job.options.abort_directory_moves else "first finish their directory moves"
+        text += f" These brokers, not known to run Kafka 4.2 or later, would {fate}: {safety.listed(old)}."
+    return text
+
+
+def _forget_restarted(site: Site, record: Record | None) -> None:
+    with suppress(CommandFailed):
+        if record and record.paused:
+            record.paused = cleaning.not_restarted(record.paused, record.nodes, site.cluster.view())
+
+
+def _with_restarts(text: str, record: Record | None) -> str:
+    """Every run ends by naming the brokers that still need a restart."""
+    return "\n".join([text, *(cleaning.restarts_needed(record.paused, record.nodes) if record else ())])
+
+
+def _withdraw(engine: Engine, cancelled: bool, reason: str = "", stalled: bool = False) -> str:
     try:
-        engine.withdraw(cancelled, reason)
+        engine.withdraw(cancelled, reason, stalled)
     except LabError as error:
         return f"It could not all be tidied up: {error}"
     return ""
@@ -160,7 +205,7 @@ def _standing(site: Site, record: Record) -> str:
     lines = [record.describe()]
     with suppress(CommandFailed):
         if record.batch:
-            look = Look(site.cluster.view(), site.admin.log_dirs())
+            look = site.look()
             lines += map(look.describe, record.in_flight)
     return "\n".join(lines)
 
@@ -183,4 +228,12 @@ def _site(cluster: Cluster, job: Job) -> Site:
         cluster.journal.write(record.id, KIND, record.model_dump(mode="json"), record.unfinished)
 
     watch = partial(observe.watch_hosts, cluster)
-    return Site(cluster, cluster.kafka.admin, partial(observe.observe, cluster.kafka, watch), save, job.say)
+    observer = partial(observe.observe, cluster.kafka, watch)
+    cleaners = {
+        node.id: cleaning.Cleaner(
+            process.kafka_version, process.settings.get("log.cleaner.enable", "").strip().lower() != "false"
+        )
+        for node in cluster.nodes
+        if node.id is not None and (process := cluster.processes.get(node.name))
+    }
+    return Site(cluster, cluster.kafka.admin, observer, save, job.say, cleaners)

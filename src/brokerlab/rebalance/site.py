@@ -1,6 +1,6 @@
 """What applying a plan needs of the world, and how moves stand at one moment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol
@@ -8,9 +8,12 @@ from typing import Protocol
 from brokerlab.agents.admin import Admin, LogDir, Name
 from brokerlab.inputs.units import show_size
 from brokerlab.production.model import Node, Partition, View
+from brokerlab.rebalance.cleaning import Cleaner
 from brokerlab.rebalance.plan import Step
 from brokerlab.rebalance.record import Record
 from brokerlab.rebalance.snapshot import Place, Snapshot
+
+PROGRESS_SECONDS = 15.0
 
 
 class Controls(Protocol):
@@ -31,6 +34,17 @@ class Site:
     observe: Callable[[float], Snapshot]
     save: Callable[[Record], None]
     say: Callable[[str], None]
+    cleaners: Mapping[int, Cleaner] = field(default_factory=dict)  # by broker
+
+    def cleaner(self, broker: int) -> Cleaner:
+        return self.cleaners.get(broker, Cleaner())
+
+    def look(self) -> "Look":
+        return Look(self.cluster.view(), self.admin.log_dirs())
+
+    def pause(self, began: float) -> None:
+        """Between two looks: the longer the wait has been, the longer."""
+        self.cluster.sleep(min(10.0, 1 + (self.cluster.now() - began) / 20))
 
 
 @dataclass
@@ -51,6 +65,12 @@ class Copies:
         """None if no copy has been begun there."""
         logs = (self.current.get(place.broker), self.future.get(place.broker))
         return next((size for path, size in filter(None, logs) if path == place.log_dir), None)
+
+    def left_for(self, place: Place) -> int:
+        """A directory move copies the broker's own log, which may be larger or smaller than its peers'."""
+        moves = place.broker in self.current and not self.holds(place)
+        whole = self.current[place.broker][1] if moves else self.size
+        return max(0, whole - (self.copied_to(place) or 0))
 
 
 @dataclass
@@ -76,6 +96,14 @@ class Look:
 
     def copies(self, step: Step) -> Copies:
         return self._copies.get(step.key, Copies())
+
+    def directory_moves(self, step: Step) -> list[Place]:
+        """The places that it has yet to reach on brokers that hold the partition elsewhere."""
+        copies = self.copies(step)
+        return [place for place in step.copies if place.broker in copies.current and not copies.holds(place)]
+
+    def is_in_sync(self, step: Step, broker: int) -> bool:
+        return step.key in self.partitions and broker in self.partitions[step.key].isr
 
     def has_arrived(self, step: Step) -> bool:
         """All is in place and in sync, though the leader may be yet to change."""

@@ -1,6 +1,7 @@
 """What a cluster's disks did over a window, in a file from which plans can be made. Rates are per second."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from brokerlab.agents.admin import Name
 from brokerlab.errors import InputError
 from brokerlab.inputs.text import decode
+from brokerlab.rebalance import bound
 
 FORMAT = 1
 
@@ -84,6 +86,7 @@ class Topic:
     compacted: bool = False
     produce_conversions: Rate = 0  # records
     fetch_conversions: Rate = 0
+    tiered: bool = False  # its older segments are in remote storage, and not counted in its size
 
 
 class OfPartition:
@@ -190,6 +193,13 @@ class Snapshot:
         """No placement makes the hottest mount cooler than the mean, or than the heaviest replica."""
         heaviest = max((each.write + each.disk_read for each in self.partitions), default=0)
         return max(self.mean_load, heaviest)
+
+    @cached_property
+    def whole_partition_bound(self) -> float:
+        """Higher where heavy replicas must share mounts. As a target, it would leave the others too hot."""
+        loads = [(each.write, each.disk_read, len(each.replicas)) for each in self.partitions]
+        mounts = Counter(mount.broker for mount in self.mounts)
+        return max(self.lower_bound, bound.lower_bound(loads, list(mounts.values())))
 
 
 _ADAPTER = TypeAdapter(Snapshot)

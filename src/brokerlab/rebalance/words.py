@@ -52,23 +52,29 @@ def steps(some: Sequence[Step]) -> str:
     return listed(count(kinds[kind], NOUNS[kind]) for kind in KINDS if kinds[kind]) or "no steps"
 
 
-def verdict(snapshot: Snapshot, some: Sequence[Step], predicted: Sequence[float], target: float) -> str:
+def verdict(
+    snapshot: Snapshot, some: Sequence[Step], predicted: Sequence[float], target: float, tolerance: float = 0
+) -> str:
     now, then = max(snapshot.loads), max(predicted)
     if now <= target:
         level = f"Nothing to move: the hottest mount takes {rate(now)}, and the target is {rate(target)}."
         if snapshot.lower_bound > max(snapshot.mean_load, now / 2):
             return f"{level} One replica alone takes {rate(snapshot.lower_bound)}, wherever it is."
         return level
-    short = (
-        f" The planner found no way to the target of {rate(target)} with whole partitions, within the racks, "
-        "free space, exclusions and budget."
-    )
+    bound = snapshot.whole_partition_bound
+    ending = f"No placement of whole partitions beats {rate(bound)}."
+    if then > max(target, bound * (1 + tolerance)) * 1.000001:
+        goal = f"to the target of {rate(target)}" if bound <= target else "nearer to that"
+        ending += (
+            f" The planner found no way {goal} with whole partitions, within the racks, free space, "
+            "exclusions and budget."
+        )
     if not some:
-        return f"No steps. The hottest mount takes {rate(now)}.{short}"
+        return f"No steps. The hottest mount takes {rate(now)}. {ending}"
     return (
         f"{steps(some)}, copying {show_size(bytes_to_copy(snapshot, some))}, would take the hottest mount "
-        f"from {rate(now)} to {rate(then)}. No placement beats {rate(snapshot.lower_bound)}."
-    ) + (short if then > target * 1.000001 else "")
+        f"from {rate(now)} to {rate(then)}. {ending}"
+    )
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
