@@ -38,6 +38,8 @@ final class OneConnection extends Selector {
 
     /** The node accepted each connection, and closed it before any request. */
     static final class ConnectionClosed extends IOException {
+        private static final long serialVersionUID = 1;
+
         ConnectionClosed(Node node) {
             super(node.host() + ":" + node.port() + " accepts connections and then closes them");
         }
@@ -45,6 +47,8 @@ final class OneConnection extends Selector {
 
     /** The node has the request, and may yet act on it. */
     static final class Unanswered extends IOException {
+        private static final long serialVersionUID = 1;
+
         Unanswered(Node node) {
             super(node.host() + ":" + node.port() + " took the request and did not answer");
         }
