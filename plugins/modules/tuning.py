@@ -8,6 +8,7 @@ short_description: Tune the kernel and the disks under some folders
 description:
   - The work of the role C(brokerlab.kafka.tuning), whose variables describe each option.
   - Whatever an earlier run set and this one does not ask for goes back to its original.
+  - Whatever a rollout has set is left as it is, with a warning if this run asks for something else.
 author: The brokerlab maintainers
 options:
   kernel: {type: dict, default: {}, description: Sysctls.}
@@ -26,7 +27,7 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.linux import HostError
+from ..module_utils.linux import HostError, read_or_empty
 from ..module_utils.tuning import boot, converge, record, request, rivals, state
 from ..module_utils.tuning.settings import Kernel
 
@@ -39,15 +40,23 @@ ARGUMENTS = {
 }
 
 
-def apply(todo: converge.Plan, old: state.State, volumes: list[request.Volume], kernel: Kernel) -> None:
-    boot.write({state.FILE: state.State(todo.originals(), old.asked, old.capped).text()})
+def apply(
+    todo: converge.Plan,
+    old: state.State,
+    volumes: list[request.Volume],
+    kernel: Kernel,
+    kept: state.State | None = None,
+) -> None:
+    """`kept` is the part of `old` that a rollout has taken over."""
+    kept = kept or state.State()
+    boot.write({state.FILE: (kept | state.State(todo.originals(), old.asked, old.capped)).text()})
     try:
         converge.carry_out(todo, kernel)
     except HostError:
         if all(kernel.read(setting) == value for setting, value in todo.before.items()):
             boot.write({state.FILE: old.text()})
         raise
-    boot.write(boot.files(todo.state, volumes))
+    boot.write(boot.files(kept | todo.state, volumes))
 
 
 def outcome(before: converge.Values, after: converge.Values, files: list[Any]) -> dict[str, Any]:
@@ -64,10 +73,17 @@ def outcome(before: converge.Values, after: converge.Values, files: list[Any]) -
 
 
 def tune(args: dict[str, Any], check_mode: bool) -> dict[str, Any]:
-    kernel, current = Kernel(), state.load()
+    kernel, current, rollouts = Kernel(), state.load(), state.load(state.ROLLOUT)
+    known = [*current.originals, *rollouts.originals]
     sysctls, disk = request.kernel_section(args["kernel"]), request.disk_section(args["disk"])
-    volumes = request.volumes(args["paths"], current.originals)
+    volumes = request.volumes(args["paths"], known)
     asked = request.build(sysctls, disk, volumes)
+    # The role's own record of what a rollout took over stays as it is, since a rollback returns to that.
+    held = {
+        each for setting in (*rollouts.asked, *state.rolled_out_among(current)) for each in setting.group()
+    }
+    kept, own = current.split(held)
+    refused = {setting: asked.values.pop(setting) for setting in held & asked.values.keys()}
     result: dict[str, Any] = {"changed": False, "changes": []}
 
     if args["apply"]:
@@ -75,22 +91,25 @@ def tune(args: dict[str, Any], check_mode: bool) -> dict[str, Any]:
         if asked.impossible and not args["accept_read_only"]:
             advice = "Nothing was tuned. To go on without these, set tuning_accept_read_only to true."
             raise HostError("\n".join([*asked.impossible, advice]))
-        todo = converge.plan(asked.values, current, kernel)
-        files = boot.outdated(boot.files(todo.state, volumes))
+        todo = converge.plan(asked.values, own, kernel)
+        if any(setting.kind != "sysctl" for setting in kept.asked):
+            volumes = request.volumes([*args["paths"], *boot.mount_points(read_or_empty(boot.SCRIPT))], known)
+        files = boot.outdated(boot.files(kept | todo.state, volumes))
         after = todo.expected()
         if not check_mode:
-            apply(todo, current, volumes, kernel)
+            apply(todo, current, volumes, kernel, kept)
             after = {setting: kernel.read(setting) or "" for setting in todo.before}
-            current = todo.state
+            current = kept | todo.state
         result = outcome(todo.before, after, files)
 
     in_force = {
         "kernel": record.sysctls(sysctls, current, kernel),
-        "disk": record.disks(request.volumes(args["paths"], current.originals), kernel),
+        "disk": record.disks(request.volumes(args["paths"], [*known, *current.originals]), kernel),
         "adjustments": [
             *asked.impossible,
             *record.shortfalls(asked.values, current, kernel),
-            *rivals.find(asked.values if args["apply"] else current.asked),
+            *record.left_to_rollout(refused, kept if args["apply"] else state.State(), kernel),
+            *rivals.find(asked.values if args["apply"] else own.asked),
         ],
     }
     return {**result, "tuning": in_force}

@@ -12,22 +12,17 @@ import shlex
 from pathlib import Path
 
 from .. import linux
-from . import state as saved
 from .request import QUEUE_KEYS, Volume
 from .settings import remount_options
-from .state import State
+from .state import OWNERS, ROLE, Owner, State
 
-# sysctl.d is read in the order of its names, and the last value wins.
-SYSCTL_FILE = Path("/etc/sysctl.d/zz-brokerlab.conf")
-SCRIPT = saved.FOLDER / "at-boot.sh"
-UNIT = Path("/etc/systemd/system/brokerlab-tuning.service")
-ENABLED = UNIT.parent / "multi-user.target.wants" / UNIT.name
+SYSCTL_FILE, SCRIPT, UNIT, ENABLED = ROLE.sysctl_file, ROLE.script, ROLE.unit, ROLE.enabled
 HEADER = "# Written by brokerlab, which removes it when the original values are restored.\n"
 
 UNIT_TEXT = """\
 [Unit]
 Description=Disk tuning for Kafka
-After=tuned.service {mounts}
+After={after} {mounts}
 
 [Service]
 Type=oneshot
@@ -103,23 +98,32 @@ def _disk_lines(state: State, volume: Volume) -> list[str]:
     return [f"{shlex.join(command)}\n" for command in commands]
 
 
-def files(state: State, volumes: list[Volume]) -> dict[Path, str]:
+def mount_points(script: str) -> list[str]:
+    """Those that a script of ours tunes. A state knows only their devices."""
+    commands = [shlex.split(line) for line in script.splitlines() if re.match(r"(queue|remount) ", line)]
+    return list(dict.fromkeys(command[1] for command in commands))
+
+
+def files(state: State, volumes: list[Volume], owner: Owner = ROLE) -> dict[Path, str]:
     """The content of each file. An empty one is to be absent."""
     sysctls = "".join(_sysctl_lines(state))
     disks = "".join(line for volume in volumes for line in _disk_lines(state, volume))
     mounts = " ".join(mount_unit(volume.mount.point) for volume in volumes)
     return {
-        SYSCTL_FILE: sysctls and HEADER + sysctls,
-        SCRIPT: disks and f'{HEADER}{FUNCTIONS}{disks}exit "$status"\n',
-        UNIT: disks and HEADER + UNIT_TEXT.format(mounts=mounts, script=SCRIPT),
-        saved.FILE: state.text(),
+        owner.sysctl_file: sysctls and HEADER + sysctls,
+        owner.script: disks and f'{HEADER}{FUNCTIONS}{disks}exit "$status"\n',
+        owner.unit: disks
+        and HEADER + UNIT_TEXT.format(after=owner.after, mounts=mounts, script=owner.script),
+        owner.state_file: state.text(),
     }
 
 
 def outdated(wanted: dict[Path, str]) -> list[Path]:
     stale = [path for path, text in wanted.items() if linux.read_or_empty(path) != text]
-    if UNIT in wanted and UNIT not in stale and ENABLED.is_symlink() != bool(wanted[UNIT]):
-        stale.append(UNIT)
+    for owner in OWNERS:
+        unit = owner.unit
+        if unit in wanted and unit not in stale and owner.enabled.is_symlink() != bool(wanted[unit]):
+            stale.append(unit)
     return stale
 
 
@@ -132,18 +136,21 @@ def write(wanted: dict[Path, str]) -> None:
             linux.replace_file(path, wanted[path])
         else:
             path.unlink(missing_ok=True)
-        if path == UNIT:
-            _enable(bool(wanted[UNIT]))
-    with contextlib.suppress(OSError):
-        saved.FOLDER.rmdir()
+        for owner in OWNERS:
+            if path == owner.unit:
+                _enable(owner, bool(wanted[path]))
+    for owner in OWNERS:
+        if owner.state_file in wanted:
+            with contextlib.suppress(OSError):
+                owner.folder.rmdir()
 
 
-def _enable(enabled: bool) -> None:
-    ENABLED.unlink(missing_ok=True)
+def _enable(owner: Owner, enabled: bool) -> None:
+    owner.enabled.unlink(missing_ok=True)
     if enabled:
-        ENABLED.parent.mkdir(exist_ok=True)
-        ENABLED.symlink_to(UNIT)
+        owner.enabled.parent.mkdir(exist_ok=True)
+        owner.enabled.symlink_to(owner.unit)
     else:
         for verb in ("stop", "reset-failed"):
-            linux.attempt("systemctl", verb, UNIT.name)
+            linux.attempt("systemctl", verb, owner.unit.name)
     linux.reload_systemd()

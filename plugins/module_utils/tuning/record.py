@@ -48,6 +48,19 @@ def _summary(by_place: dict[str, str]) -> str:
     return "; ".join(f"{value} ({place})" for place, value in by_place.items())
 
 
+def left_to_rollout(asked: dict[Setting, str], kept: State, kernel: Kernel) -> list[str]:
+    """A sentence for each value that the role would change or put back, but for a rollout."""
+    sentences = []
+    for setting in sorted({*asked, *kept.asked}):
+        now, wanted = kernel.read(setting), asked.get(setting, kept.originals.get(setting))
+        if now != wanted:
+            sentences.append(
+                f"{setting} is {now or 'absent'}, not {wanted}: a rollout set it, or a value tied to it. "
+                "Change it with another rollout, or roll that one back and run this role again."
+            )
+    return sentences
+
+
 def shortfalls(asked: dict[Setting, str], state: State, kernel: Kernel) -> list[str]:
     """A sentence for each value that is not as asked."""
     sentences = []

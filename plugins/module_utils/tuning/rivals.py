@@ -7,8 +7,8 @@ import fnmatch
 from collections.abc import Iterator
 from pathlib import Path
 
-from .boot import SYSCTL_FILE
 from .settings import Setting
+from .state import ROLE, Owner
 
 # A file hides those of the same name in the folders after its own.
 SYSCTL_FOLDERS = (
@@ -29,9 +29,9 @@ def _read(path: Path) -> str:
         return ""
 
 
-def _sysctl_files(root: Path) -> Iterator[tuple[str, str, str]]:
+def _sysctl_files(root: Path, owner: Owner) -> Iterator[tuple[str, str, str]]:
     by_name = {file.name: file for folder in SYSCTL_FOLDERS[::-1] for file in (root / folder).glob("*.conf")}
-    later = [file for name, file in sorted(by_name.items()) if name > SYSCTL_FILE.name]
+    later = [file for name, file in sorted(by_name.items()) if name > owner.sysctl_file.name]
     # `sysctl --system` reads /etc/sysctl.conf after all the others.
     for file in [*later, root / "etc/sysctl.conf"]:
         for line in _read(file).splitlines():
@@ -80,11 +80,11 @@ def _undoes(key: str, value: str, setting: Setting, ours: str) -> bool:
     return key in (each.name for each in setting.group()) and setting.name != "scheduler"
 
 
-def find(asked: dict[Setting, str], root: Path = Path("/")) -> list[str]:
+def find(asked: dict[Setting, str], root: Path = Path("/"), owner: Owner = ROLE) -> list[str]:
     """A sentence for each rival."""
     sentences = (
         f"{source} sets {key} to {value}, which can undo {setting.name} = {ours}. Remove it there."
-        for source, key, value in (*_sysctl_files(root), *_tuned(root))
+        for source, key, value in (*_sysctl_files(root, owner), *_tuned(root))
         for setting, ours in sorted(asked.items())
         if _undoes(key, value, setting, ours)
     )
