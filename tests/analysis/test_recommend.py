@@ -1,10 +1,12 @@
+import dataclasses
 import json
 
 import pytest
 
+from brokerlab.analysis.durability import at_stake
 from brokerlab.analysis.settings import differing, flat
 from brokerlab.profile.load import load_profile
-from brokerlab.profile.resolve import HostShape, resolve
+from brokerlab.profile.resolve import HostShape, resolve, resolve_sections
 from brokerlab.suite.load import load_suite
 from tests.support import runs
 
@@ -127,3 +129,111 @@ def test_it_does_not_write_over_the_users_files(recommend, brokerlab, tmp_path):
     (tmp_path / "producer.properties").write_text("mine")
     assert brokerlab("recommend", "r", "--output", ".")[0] == 2
     assert (tmp_path / "producer.properties").read_text() == "mine"
+
+
+HOST_SUITE = """
+base:
+  broker:
+    num.replica.fetchers: 4 if cores >= 32 else 1
+    log.retention.ms: 60000
+    unclean.leader.election.enable: false
+    message.max.bytes: 2000000
+  jvm: {heap: "min(6GiB, memory / 8)"}
+  disk: {mount_options: noatime}
+sweeps:
+  - name: threads
+    fixed: {broker.num.network.threads: cores, kernel.vm.swappiness: 7, broker.log.flush.interval.ms: 9000}
+    vary: {broker.num.io.threads: [8, 2 * cores]}
+  - name: batches
+    fixed: {kernel.vm.swappiness: 9, disk.read_ahead_kb: 512}
+    vary: {producer.batch.size: [16384, 262144]}
+  - name: no gain
+    fixed: {broker.background.threads: 3}
+    vary: {producer.linger.ms: [5, 20]}
+"""
+HOST_EFFECTS = EFFECTS | {("broker.num.io.threads", "16"): 2}
+
+
+def on_a_large_host(tmp_path):
+    profile = load_profile(tmp_path / "r/recommend/profile.yml")
+    own = dataclasses.replace(profile, parent=None)
+    return resolve_sections(own, HostShape(48, 256 << 30, 3, "3.9.2", "zookeeper"))
+
+
+def test_expressions_and_conditions_are_worked_out_for_each_host(recommend, tmp_path):
+    found = recommend(HOST_SUITE, effects=HOST_EFFECTS)
+    assert {each["after"]: each["typed"] for each in found["changes"]} == {"16": "2 * cores", "262144": None}
+    values = on_a_large_host(tmp_path)
+    assert values["broker"]["num.io.threads"] == "96"
+    assert values["broker"]["num.network.threads"] == "48"
+    assert values["broker"]["num.replica.fetchers"] == "4"
+    assert values["jvm"]["heap"] == str(6 << 30)
+    assert "It was 16 in the lab." in (tmp_path / "r/recommend/profile.yml").read_text()
+
+
+def test_the_fixed_settings_of_a_sweep_that_won_are_kept(recommend, tmp_path):
+    found = recommend(HOST_SUITE, effects=HOST_EFFECTS)
+    values = on_a_large_host(tmp_path)
+    assert values["kernel"] == {"vm.swappiness": "7"}
+    assert values["disk"] == {"mount_options": "noatime", "read_ahead_kb": "512"}
+    assert "background.threads" not in values["broker"]
+    assert "sweep batches was measured with kernel.vm.swappiness at 9" in " ".join(found["cautions"])
+    for point in load_suite(tmp_path / "r/recommend/confirm.yml").points:
+        assert (point.kernel["vm.swappiness"], point.disk["read_ahead_kb"]) == ("7", "512")
+
+
+@pytest.mark.parametrize("options", [(), ("--trade-durability",)])
+def test_keys_that_can_lose_data_are_left_out_and_named(recommend, brokerlab, tmp_path, options):
+    found = recommend(HOST_SUITE, *options, effects=HOST_EFFECTS)
+    assert list(found["left_out"]) == ["broker.log.retention.ms", "broker.log.flush.interval.ms"]
+    values = on_a_large_host(tmp_path)
+    assert not {"log.retention.ms", "log.flush.interval.ms"} & values["broker"].keys()
+    assert values["broker"]["unclean.leader.election.enable"] == "false"
+    assert values["broker"]["message.max.bytes"] == "2000000"
+    assert any("message.max.bytes" in each and "refuse clients" in each for each in found["cautions"])
+    assert "Left out of profile.yml:" in brokerlab("recommend", "r")[1]
+    assert "# Left out: broker.log.retention.ms" in (tmp_path / "r/recommend/profile.yml").read_text()
+
+
+def test_a_risky_key_in_the_extended_profile_is_named(recommend, tmp_path):
+    (tmp_path / "mine.yml").write_text("broker: {log.retention.hours: 1}")
+    found = recommend("base: {profile: mine.yml}")
+    assert any("log.retention.hours" in each and "rollout_accept_risky" in each for each in found["cautions"])
+
+
+def test_a_run_of_an_earlier_release_says_what_it_cannot_recover(recommend, brokerlab, tmp_path):
+    assert "earlier release" not in " ".join(recommend(HOST_SUITE, effects=HOST_EFFECTS)["cautions"])
+    run = json.loads((tmp_path / "r/run.json").read_text())
+    del run["suite"]["typed"]
+    (tmp_path / "r/run.json").write_text(json.dumps(run))
+    found = json.loads(brokerlab("recommend", "r", "--json")[1])
+    assert any("earlier release" in each and "broker.num.io.threads" in each for each in found["cautions"])
+    broker = on_a_large_host(tmp_path)["broker"]
+    assert (broker["num.io.threads"], broker["num.network.threads"]) == ("16", "8")
+    assert "log.retention.ms" not in broker
+
+
+def test_a_suite_keeps_a_scaled_heap_as_typed_unless_a_flag_replaces_it(tmp_path):
+    (tmp_path / "suite.yml").write_text(
+        "base: {jvm.heap: 6GiB}\nsweeps: [{name: a}, {name: b, fixed: {jvm.flags: -Xmx2g}}]"
+    )
+    heap = {"jvm.heap": "6GiB"}
+    assert load_suite(tmp_path / "suite.yml", scale=0.1).typed == {"base": heap, "a/1": heap}
+    assert load_suite(tmp_path / "suite.yml").typed == {}
+
+
+@pytest.mark.parametrize(
+    ("key", "one", "other", "bears"),
+    [
+        ("broker.offsets.retention.minutes", "1", "100", True),
+        ("topic.retention.ms", "1", "unset", True),
+        ("zookeeper.forceSync", "yes", "no", True),
+        ("disk.mount_options", "noatime", "noatime,nobarrier", True),
+        ("disk.mount_options", "sync", "noatime", True),
+        ("disk.mount_options", "noatime", "relatime", False),
+        ("broker.message.max.bytes", "1", "2", False),
+        ("producer.linger.ms", "1", "2", False),
+    ],
+)
+def test_what_bears_on_durability_does_so_both_ways(key, one, other, bears):
+    assert at_stake({key: one}, {key: other}) == at_stake({key: other}, {key: one}) == [key] * bears

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 
 from brokerlab.analysis.settings import differing
+from brokerlab.kafka_keys import risk
 
-_KEYS = frozenset(
+# The risk table has a cluster's settings. These are a client's, or a suite's own.
+_CLIENT_KEYS = frozenset(
     {
         "replication_factor",
         "producer.acks",
@@ -12,32 +14,22 @@ _KEYS = frozenset(
         "producer.enable.idempotence",
         "producer.retries",
         "producer.message.send.max.retries",
-        "topic.min.insync.replicas",
-        "topic.flush.messages",
-        "topic.flush.ms",
-        "topic.unclean.leader.election.enable",
-        "broker.min.insync.replicas",
-        "broker.default.replication.factor",
-        "broker.offsets.topic.replication.factor",
-        "broker.log.flush.interval.messages",
-        "broker.log.flush.interval.ms",
-        "broker.log.flush.scheduler.interval.ms",
-        "broker.unclean.leader.election.enable",
         "consumer.check.crcs",
-        "zookeeper.forceSync",
     }
 )
-# Keeping less is faster on a tight disk, and loses records as surely as a missing sync.
-_PREFIXES = ("topic.retention.", "broker.log.retention.", "topic.cleanup.policy", "broker.log.cleanup.policy")
-_RISKY_MOUNTS = ("barrier", "data=", "commit=", "sync")
+# These make a mount safer, so the table has no loss for them. It is dropping them that is fast.
+_SYNCED_MOUNTS = frozenset({"sync", "dirsync", "wsync", "data=journal"})
 
 
 def at_stake(first: Mapping[str, str], second: Mapping[str, str]) -> list[str]:
     """The keys in which two flat settings differ, and which bear on durability."""
-    mounts = first.get("disk.mount_options", "") + second.get("disk.mount_options", "")
-    risky = any(word in mounts for word in _RISKY_MOUNTS)
-    return [
-        key
-        for key in differing(first, second)
-        if key in _KEYS or key.startswith(_PREFIXES) or (key == "disk.mount_options" and risky)
-    ]
+    return [key for key in differing(first, second) if _bears(key, first.get(key, ""), second.get(key, ""))]
+
+
+def _bears(key: str, one: str, other: str) -> bool:
+    section, _, name = key.partition(".")
+    if key == "disk.mount_options":
+        ours, theirs = (set(each.replace(" ", "").split(",")) for each in (one, other))
+        both_ways = (risk.of_change(section, name, one, other), risk.of_change(section, name, other, one))
+        return risk.Risk.LOSES_DATA in both_ways or bool((ours ^ theirs) & _SYNCED_MOUNTS)
+    return key in _CLIENT_KEYS or risk.of_key(section, name) is risk.Risk.LOSES_DATA

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal
 
-from brokerlab.analysis import candidates, cautions, durability, figures, settings, stats, words
+from brokerlab.analysis import candidates, carried, cautions, durability, figures, settings, stats, words
 from brokerlab.analysis.candidates import Candidate, Group
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.settings import UNSET, Settings
@@ -15,6 +15,7 @@ from brokerlab.analysis.sweeps import Metric, Sweep, choices, work
 from brokerlab.errors import InputError
 from brokerlab.profile.load import Profile, load_profile
 from brokerlab.results.model import Run
+from brokerlab.suite.model import Point
 
 Goal = Literal["throughput", "latency"]
 _CLIENT = ("producer", "consumer", "client_jvm")
@@ -32,6 +33,7 @@ class Advice:
     sweep: str
     driver: str
     note: str
+    typed: str | None = None  # what a profile says for `after`, such as 2 * cores, if that differs
 
 
 @dataclass
@@ -44,6 +46,9 @@ class Recommendation:
     cautions: list[str] = field(default_factory=list)
     # Where an slo or a set rate is still missed after the changes, or may be.
     bounds: list[str] = field(default_factory=list)
+    # The profile's host settings besides the changes, and why it lacks those that can lose data.
+    kept: dict[str, carried.Value] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -103,7 +108,7 @@ def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, tr
         # A missed rate or bound comes before either goal.
         asked = choice.start.must_move or choice.group.metric == ("rate" if goal == "throughput" else "p99")
         contested = asked and len(choice.group.candidates) > 1
-        picks.append(_judge(choice, bounded, trade, decided, found) if contested else None)
+        picks.append(_judge(run, choice, bounded, trade, decided, found) if contested else None)
     for choice, pick in zip(every, picks, strict=True):
         found.bounds += _outcome(choice, pick, found.changes)
     changed = {advice.key for advice in found.changes}
@@ -112,7 +117,30 @@ def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, tr
             why = f"It has no two error-free points that measured {goal}."
             found.left_alone.setdefault(key, why if _tunable(key, "java") else "It describes the load.")
     found.left_alone = {key: why for key, why in found.left_alone.items() if key not in changed}
+    _carry(run, [pick.point for pick in picks if pick], decided, found)
     return found
+
+
+def _carry(run: Run, winners: Sequence[Point], decided: dict[str, str], found: Recommendation) -> None:
+    changed = {each.key: each.after for each in found.changes if settings.is_cluster_side(each.key)}
+    taken = carried.carry(run.suite, winners, changed, decided)
+    found.kept, found.left_out = taken.values, taken.left_out
+    written = {key: each.in_lab for key, each in found.kept.items()} | changed
+    parent = written.pop("profile", UNSET)
+    try:
+        profile = load_profile(starting_profile(run) if parent == UNSET else parent)
+        inherited = _profile_settings(profile, with_stock=False)
+    except InputError:
+        inherited = {}  # copying it fails too, and says so
+    found.cautions += [
+        *taken.cautions,
+        *carried.frozen(run.suite, written),
+        *carried.risks(inherited | written),
+    ]
+
+
+def starting_profile(run: Run) -> str:
+    return run.profile or (run.cluster and run.cluster.profile) or "stock"
 
 
 def _choice(run: Run, base: Settings, group: Group) -> _Choice:
@@ -131,7 +159,12 @@ def _tunable(key: str, driver: str) -> bool:
 
 
 def _judge(
-    choice: _Choice, bounded: Sequence[_Choice], trade: bool, decided: dict[str, str], found: Recommendation
+    run: Run,
+    choice: _Choice,
+    bounded: Sequence[_Choice],
+    trade: bool,
+    decided: dict[str, str],
+    found: Recommendation,
 ) -> Candidate | None:
     start, group = choice.start, choice.group
     reasons: dict[str, str] = {}
@@ -158,7 +191,7 @@ def _judge(
     aside = f"{_values(tempting)} did better, but {passed_over[id(tempting)]}." if tempting else ""
     for key in {**choice.wanted, **reasons}:
         found.left_alone.setdefault(key, reasons.get(key) or _why_stay(choice, key, pick, aside))
-    changes = list(_changes(choice, pick, aside)) if pick else []
+    changes = list(_changes(run, choice, pick, aside)) if pick else []
     if pick and (measured := start.result.measured or pick.result.measured):
         found.changes += changes
         found.starts.setdefault((start.point.mode, start.point.driver), measured)
@@ -227,7 +260,7 @@ def _outcome(choice: _Choice, pick: Candidate | None, changes: Sequence[Advice])
     return [f"{said} Nothing that this sweep measured meets it: try other values, or a lower rate."]
 
 
-def _changes(choice: _Choice, pick: Candidate, aside: str) -> Iterator[Advice]:
+def _changes(run: Run, choice: _Choice, pick: Candidate, aside: str) -> Iterator[Advice]:
     start, group = choice.start, choice.group
     moved = settings.differing(start.settings, pick.settings)
     # Behind a missed rate, latency grows with the trial's length and is no base for a gain.
@@ -266,6 +299,7 @@ def _changes(choice: _Choice, pick: Candidate, aside: str) -> Iterator[Advice]:
             sweep=group.sweep,
             driver=pick.point.driver,
             note=" ".join(notes),
+            typed=carried.typed(run.suite, pick.point.id, key),
         )
 
 
@@ -301,10 +335,12 @@ def _at_stake(first: Settings, second: Settings) -> list[str]:
     return keys
 
 
-def _profile_settings(profile: Profile) -> Settings:
+def _profile_settings(profile: Profile, with_stock: bool = True) -> Settings:
+    if not profile.parent and not with_stock:
+        return {}
     own = {
         f"{section}.{key}": str(value.value)
         for section, node in profile.sections.items()
         for key, value in node.mapping().items()
     }
-    return (_profile_settings(profile.parent) if profile.parent else {}) | own
+    return (_profile_settings(profile.parent, with_stock) if profile.parent else {}) | own

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from brokerlab.analysis import results, sweeps
-from brokerlab.analysis.recommend import recommend
+from brokerlab.analysis.recommend import recommend, starting_profile
 from brokerlab.errors import InputError
 from brokerlab.paths import typed
 from brokerlab.report import advice
@@ -59,6 +59,7 @@ def command(
             "changes": [asdict(each) for each in found.changes],
             "bounds": found.bounds,
             "left_alone": found.left_alone,
+            "left_out": found.left_out,
             "cautions": found.cautions,
             "files": {name: str(folder / name) for name in written},
         }
@@ -68,7 +69,7 @@ def command(
     if found.changes:
         variables = {
             "lab_suite": str(folder / "confirm.yml"),
-            "lab_profile": advice.starting_profile(analysis.run),
+            "lab_profile": starting_profile(analysis.run),
             "lab_scale": 1,
         }
         print(

@@ -10,7 +10,7 @@ from ruamel.yaml.comments import CommentedMap
 
 from brokerlab.analysis import settings, words
 from brokerlab.analysis.compare import FIGURES
-from brokerlab.analysis.recommend import Advice, Recommendation, shown
+from brokerlab.analysis.recommend import Advice, Recommendation, shown, starting_profile
 from brokerlab.analysis.settings import UNSET, Settings
 from brokerlab.cluster.formats import property_lines
 from brokerlab.kafka_keys import table
@@ -89,18 +89,25 @@ def _plugin_keys(keys: list[str]) -> dict[str, list[str]]:
     return {"allow_keys": sorted(unknown)} if unknown else {}
 
 
-def starting_profile(run: Run) -> str:
-    return run.profile or (run.cluster and run.cluster.profile) or "stock"
+def _in_lab(key: str, value: str, typed: str | None) -> str:
+    return f" It was {words.setting(key, value)} in the lab." if typed else ""
 
 
 def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
     """The profile that the run started from, the suite's own host settings, and over them the changes."""
-    base = settings.flat(run.suite.base) if run.suite.base else {}
-    values = {key: value for key, value in base.items() if settings.is_cluster_side(key)}
-    comments = dict.fromkeys(values, "As in the suite's base.")
+    values, comments = {}, {}
+    for key, each in found.kept.items():
+        source = (
+            f"As in the sweep {each.sweep}, where a change won." if each.sweep else "As in the suite's base."
+        )
+        values[key] = each.typed or each.in_lab
+        comments[key] = terminal.printable(source + _in_lab(key, each.in_lab, each.typed))
     for advice in found.changes:
         if settings.is_cluster_side(advice.key):
-            values[advice.key], comments[advice.key] = advice.after, _comment(advice)
+            values[advice.key] = advice.typed or advice.after
+            comments[advice.key] = _comment(advice) + terminal.printable(
+                _in_lab(advice.key, advice.after, advice.typed)
+            )
     parent = values.pop("profile", UNSET)
     document = CommentedMap(
         name="recommended",
@@ -114,7 +121,8 @@ def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
         section, _, name = key.partition(".")
         document.setdefault(section, CommentedMap())[name] = _typed(value)
         document[section].yaml_add_eol_comment(comments[key], name, column=0)
-    return _yaml(document)
+    left_out = (terminal.printable(f"# Left out: {key}. {why}") for key, why in found.left_out.items())
+    return _yaml(document) + "".join(f"{line}\n" for line in left_out)
 
 
 def _clients(found: Recommendation) -> dict[str, str]:
@@ -160,6 +168,7 @@ def _suite(run: Run, found: Recommendation, copies: Copies) -> str:
             for key, value in settings.flat(start.point).items()
             if value != plain.get(key) or key in ("mode", "replication_factor")
         }
+        fixed |= {key: each.in_lab for key, each in found.kept.items() if each.sweep}
         for advice in changes:
             fixed.pop(advice.key, None)
         fixed["repeats"] = str(max(_CONFIRMING_REPEATS, start.point.repeats))
@@ -188,7 +197,7 @@ def text(found: Recommendation) -> str:
             (
                 each.key,
                 words.setting(each.key, each.before),
-                words.setting(each.key, each.after),
+                words.setting(each.key, each.after) + (f" ({each.typed})" if each.typed else ""),
                 gain(each),
                 each.sweep,
             )
@@ -201,5 +210,8 @@ def text(found: Recommendation) -> str:
             f"No change is recommended: no allowed value improved {found.goal} by more than the noise."
         )
     parts += terminal.bullets("Left alone:", [f"{key}: {why}" for key, why in found.left_alone.items()])
+    parts += terminal.bullets(
+        "Left out of profile.yml:", [f"{key}: {why}" for key, why in found.left_out.items()]
+    )
     parts += terminal.bullets("Read with care:", found.cautions)
     return "\n".join(parts)

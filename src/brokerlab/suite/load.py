@@ -1,5 +1,6 @@
 """Reading a suite's file and expanding it for one cluster."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +8,12 @@ from pathlib import Path
 from brokerlab.errors import InputError
 from brokerlab.inputs import document
 from brokerlab.inputs.node import Node
-from brokerlab.profile.sections import Context, allowed_keys
+from brokerlab.profile.jvm import HEAPS
+from brokerlab.profile.sections import SECTIONS, Context, allowed_keys
 from brokerlab.suite import keys, rules
 from brokerlab.suite.defaults import with_defaults
 from brokerlab.suite.fit import reason_to_skip
-from brokerlab.suite.model import Point, Suite
+from brokerlab.suite.model import BASE, Point, Suite
 from brokerlab.suite.scale import shrink
 from brokerlab.suite.settings import Settings, SettingsReader
 from brokerlab.suite.shape import Shape
@@ -39,22 +41,29 @@ def expand(root: Node, shape: Shape, scale: float = 1.0) -> Suite:
     base = keys.flatten(entries.get("base"))
     sweeps = read_sweeps(entries["sweeps"], base, context.names) if "sweeps" in entries else []
     alone = Sweep("base", root, {}, [{}])
+    typed: dict[str, dict[str, str]] = {}
+
+    def points(sweep: Sweep, known_as: str | None = None) -> Iterator[Point]:
+        for point, settings in _points(sweep, base, reader, shape):
+            if found := _typed(settings, shape, scale):
+                typed[known_as or point.id] = found
+            yield point
+
+    def planned_point(sweep: Sweep) -> Point | None:
+        alone = _points(replace(sweep, grids=[{}]), base, reader, shape)
+        return _base_point((point for point, _ in alone), scale)
+
     return Suite(
         name=read_name(entries["name"]) if "name" in entries else path.stem,
         description=entries["description"].note() if "description" in entries else "",
-        points=[
-            point
-            for sweep in sweeps or [alone]
-            for point in _fitted(_points(sweep, base, reader, shape), shape, scale)
-        ],
+        points=[point for sweep in sweeps or [alone] for point in _fitted(points(sweep), shape, scale)],
         scale=scale,
-        base=_base_point(_points(alone, base, reader, shape), scale),
+        base=_base_point(points(alone, BASE), scale),
+        typed=typed,
         planned_rates={
             sweep.name: planned.rate
             for sweep in sweeps
-            if sweep.ramp
-            and (planned := _base_point(_points(replace(sweep, grids=[{}]), base, reader, shape), scale))
-            and not isinstance(planned.rate, str)
+            if sweep.ramp and (planned := planned_point(sweep)) and not isinstance(planned.rate, str)
         },
     )
 
@@ -67,7 +76,24 @@ def _base_point(alone: Iterator[Point], scale: float) -> Point | None:
         return None
 
 
-def _points(sweep: Sweep, base: keys.Layer, reader: SettingsReader, shape: Shape) -> Iterator[Point]:
+def _typed(settings: Settings, shape: Shape, scale: float) -> dict[str, str]:
+    """The host settings that would have another value on another cluster, or at full scale."""
+    found = {}
+    for key, node in settings.nodes.items():
+        section, _, name = key.partition(".")
+        if section not in SECTIONS or not node.is_text or name == "flags":
+            continue
+        # A higher layer may have replaced it under another name, as -Xmx does a heap.
+        stands = settings.fields[section].get(name) == settings.shown[key]
+        computed = set(re.findall(r"[\w.]+", node.word().lower())) & shape.names().keys()
+        if stands and (computed or (scale < 1 and section == "jvm" and name in HEAPS)):
+            found[key] = node.text()
+    return found
+
+
+def _points(
+    sweep: Sweep, base: keys.Layer, reader: SettingsReader, shape: Shape
+) -> Iterator[tuple[Point, Settings]]:
     computed_by_values: dict[frozenset[object], bool] = {}
     number = 0
     for values in sweep.combinations():
@@ -86,7 +112,7 @@ def _points(sweep: Sweep, base: keys.Layer, reader: SettingsReader, shape: Shape
         point = Point(id=f"{sweep.name}/{number}", sweep=sweep.name, varied=varied, ramp=sweep.ramp, **fields)
         if fault := next(rules.faults(point), None):
             raise _error(fault, point, settings, sweep)
-        yield point
+        yield point, settings
 
 
 def _error(fault: rules.Fault, point: Point, settings: Settings, sweep: Sweep) -> InputError:

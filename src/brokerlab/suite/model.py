@@ -8,6 +8,7 @@ Mode = Literal["produce", "consume", "end_to_end"]
 Driver = Literal["java", "wire", "stock", "librdkafka", "log4j", "log4j2-sync", "log4j2-async"]
 Keys = Literal["none", "round_robin", "random", "skewed"]
 Scalar = str | int | float | bool | None
+BASE = "base"  # stands for the base among the ids of points, which all have a slash
 
 
 class Point(BaseModel):
@@ -82,3 +83,6 @@ class Suite(BaseModel):
     scale: float = 1.0
     # By sweep, the `rate` that a ramp was planned for. Its steps above that only show the headroom.
     planned_rates: dict[str, float] = {}
+    # By point id or BASE, the host settings whose value is this lab's alone, as they were typed: expressions,
+    # and heaps that were scaled down. None in a run from before these were kept.
+    typed: dict[str, dict[str, str]] | None = None
