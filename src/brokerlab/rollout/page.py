@@ -73,15 +73,15 @@ def render(record: Record, stopped: str = "") -> str:
 
 
 def figures(compared: Sequence[Figure]) -> Figures:
-    known = {**gate.SIGNALS, **getattr(gate, "TRAFFIC", {})}
     measures = []
     for name in dict.fromkeys(each.signal for each in compared):
         own = [each for each in compared if each.signal == name]
         if not any(each.failed or each.before is not None or each.after is not None for each in own):
             continue
-        at_least = name in known and name not in gate.SIGNALS
+        at_least = name in gate.TRAFFIC
         # A journal outlives the names of the gate's signals.
-        label, unit = (known[name].label, known[name].unit) if name in known else (name, "")
+        known = gate.SIGNALS.get(name) or gate.TRAFFIC.get(name)
+        label, unit = (known.label, known.unit) if known else (name, "")
         ranked = sorted(own, key=lambda each: _badness(each, at_least))
         measures.append(
             Measure(
@@ -153,7 +153,8 @@ def _moment(seconds: float) -> str:
 
 def _duration(seconds: float) -> str:
     """In its two largest units, such as "2 d 3 h"."""
-    left, parts = round(seconds), []
+    left = round(seconds)
+    parts: list[str] = []
     for name, size in _UNITS:
         whole, left = divmod(left, size)
         if whole or parts:
