@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from brokerlab.agents.link import Link
 
 TIMEOUT = 30.0
+EARLIEST, LATEST = -2, -1  # in place of a timestamp
 
 Name = tuple[str, int]  # a topic and one of its partitions
 
@@ -57,6 +58,15 @@ class Partition(BaseModel):
     leader: int | None = None
     replicas: list[int]
     isr: list[int]
+
+
+class GroupSessions(BaseModel):
+    """A group that has members. Under the new consumer protocol, the broker sets their timeouts."""
+
+    name: str
+    classic: bool
+    members: int
+    session_timeouts_ms: list[int] | None = None  # those that its members asked for; None if not found
 
 
 class Admin:
@@ -141,6 +151,24 @@ class Admin:
     def unread_older_than(self, topic: str, age_ms: int, timeout: float = TIMEOUT) -> dict[str, int]:
         """By group, the records of that age or more that lie beyond its commits. Most groups have none."""
         return dict(self._call("unread_older_than", timeout, topic=topic, age_ms=age_ms))
+
+    def offsets_at(self, moments: Mapping[Name, int], timeout: float = TIMEOUT) -> list[int]:
+        """Each partition's first offset from its Unix time in ms, or -1 if all its records are older."""
+        items = [{"topic": t, "partition": n, "timestamp": at} for (t, n), at in moments.items()]
+        return list(self._call("offsets_at", timeout, items=items))
+
+    def committing_groups(self, timeout: float = TIMEOUT) -> dict[str, bool]:
+        """All but share groups, each with whether it has members."""
+        return dict(self._call("committing_groups", timeout))
+
+    def group_commits(self, groups: Sequence[str], timeout: float = TIMEOUT) -> dict[str, dict[Name, int]]:
+        found = self._call("group_commits", timeout, groups=list(groups))
+        return {group: {(t, n): offset for t, n, offset in commits} for group, commits in found.items()}
+
+    def group_sessions(self, most_bytes: int, timeout: float = TIMEOUT) -> list[GroupSessions]:
+        """For the timeouts, it reads __consumer_offsets until `most_bytes` or `timeout` is reached."""
+        found = self._call("group_sessions", timeout, most_bytes=most_bytes)
+        return [GroupSessions(**each) for each in found]
 
     def reassign(self, targets: Mapping[Name, Sequence[int] | None], timeout: float = TIMEOUT) -> None:
         """Begin to move partitions to these brokers. None cancels a move, if there is one."""

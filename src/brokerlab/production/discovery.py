@@ -32,6 +32,7 @@ class Process(BaseModel):
     unit_edited: bool = False
     bound_units: list[str] = []
     stops_others: bool = False  # its unit's ExecStop would stop another Kafka on the host too
+    config_agents: list[str] = []  # the active units of Puppet, Chef and the like on its host
 
     @cached_property
     def file_settings(self) -> dict[str, str]:

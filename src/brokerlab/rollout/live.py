@@ -19,6 +19,7 @@ from brokerlab.rollout import jvm
 from brokerlab.rollout.meter import metered
 from brokerlab.rollout.model import Change, KernelPlan, NodePlan, Options, Record
 from brokerlab.rollout.plan import Facts, Sections, drop_in_path, plan_node
+from brokerlab.rollout.review import Review
 from brokerlab.rollout.site import Meter
 
 KIND = "rollout"
@@ -32,7 +33,9 @@ def extensions() -> list[Module]:
     return [
         *modules_in(utils, _UTILS, "linux"),
         *modules_in(utils / "tuning", f"{_UTILS}.tuning", *_TUNING),
-        *modules_in(Path(__file__).with_name("remote"), "brokerlab.rollout.remote", "files", "kernel"),
+        *modules_in(
+            Path(__file__).with_name("remote"), "brokerlab.rollout.remote", "files", "kernel", "usage"
+        ),
     ]
 
 
@@ -43,6 +46,7 @@ class LiveSite:
         self, cluster: Cluster, profile: Profile | None, options: Options, say: Callable[[str], None]
     ) -> None:
         self.cluster = cluster
+        self.review = Review(cluster, options)
         self._profile = profile
         self._options = options
         self._say = say
@@ -68,10 +72,11 @@ class LiveSite:
             eligible_leaders=view.eligible_leaders,
             **has,
         )
-        plan = plan_node(facts, wanted)
+        plan = plan_node(facts, wanted, self._options.accept_risky)
         if node.is_broker:
             self._try_jvm(plan, node, process, wanted)
             self._plan_kernel(plan, node, wanted)
+        self.review.add_to(plan, facts)
         return plan
 
     def save(self, record: Record) -> None:

@@ -2,20 +2,23 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from brokerlab import kafka_keys
 from brokerlab.agents.admin import Setting
+from brokerlab.kafka_keys import synonyms
 from brokerlab.production import properties
 from brokerlab.production.discovery import Process
 from brokerlab.production.model import Node
 from brokerlab.profile import jvm as profile_jvm
-from brokerlab.rollout import dynamic, jvm
+from brokerlab.rollout import dynamic, jvm, risky
 from brokerlab.rollout.model import Change, How, NodePlan, Swap
 
 MIN_ISR = "min.insync.replicas"
 Sections = Mapping[str, Mapping[str, str]]
+# A limit must be this many times what is in use: while one broker restarts, the others take on its work.
+HEADROOM = 1.25
 
 _MOST_HEAP = 0.75  # of the memory; the rest is for the JVM itself and the page cache
 _SOURCES = {
@@ -24,12 +27,6 @@ _SOURCES = {
     "STATIC_BROKER_CONFIG": "file",
     "DEFAULT_CONFIG": "default",
 }
-# Of each group, the first that is set hides the others.
-_SYNONYMS = (
-    ("log.retention.ms", "log.retention.minutes", "log.retention.hours"),
-    ("log.roll.ms", "log.roll.hours"),
-    ("log.roll.jitter.ms", "log.roll.jitter.hours"),
-)
 # Under KRaft the controllers act on these, so a node that is only a controller takes them too.
 _CONTROLLERS_KEYS = re.compile(
     r"(controller\.quorum|metadata\.(log|max)|leader\.imbalance|unclean\.leader\.election)\..*"
@@ -57,13 +54,13 @@ def drop_in_path(node: Node, name: str) -> str:
     return f"/etc/systemd/system/{node.unit}.d/zz-brokerlab-{name}.conf"
 
 
-def plan_node(facts: Facts, wanted: Sections) -> NodePlan:
-    """All but the sysctls and disks, which the host works out itself."""
+def plan_node(facts: Facts, wanted: Sections, accepted: Collection[str] = ()) -> NodePlan:
+    """All but the sysctls and disks, which the host works out itself. `review.Review` weighs the risks."""
     plan = NodePlan(node=facts.node.name)
     if facts.node.is_broker:
         _plan_properties(plan, facts, "broker", wanted["broker"])
         _plan_jvm(plan, facts, wanted["jvm"])
-        _plan_open_files(plan, facts, wanted["kernel"].get("nofile"))
+        _plan_open_files(plan, facts, wanted["kernel"].get("nofile"), accepted)
     elif "zookeeper" in facts.node.roles:
         _plan_properties(plan, facts, "zookeeper", wanted["zookeeper"])
     else:
@@ -78,12 +75,10 @@ def _plan_properties(plan: NodePlan, facts: Facts, section: str, wanted: Mapping
     process, edits = facts.process, {}
     for key, value in wanted.items():
         in_file, setting = process.file_settings.get(key), facts.settings.get(key)
-        if setting is None or setting.sensitive:
-            # Only a broker says what is in force, and only of Kafka's own keys.
-            before, source = process.settings.get(key), "file" if key in process.settings else "default"
-        else:
-            before, source = setting.value, _SOURCES.get(setting.source, setting.source)
-        holds = dynamic.same(before, value)
+        own, source = _own_value(facts, key)
+        before, giver = synonyms.in_force(key, _values(facts) | {key: own})
+        # A value that holds only through another key is still set, since that key may change.
+        holds = dynamic.same(own, value)
         filed = dynamic.same(in_file, value) or (in_file is None and holds and source == "default")
         _check_not_hidden(plan, facts, key, value, wanted)
         hows: list[How] = [] if holds else [_how(key, facts, setting)]
@@ -91,8 +86,10 @@ def _plan_properties(plan: NodePlan, facts: Facts, section: str, wanted: Mapping
             edits[key] = value
             if hows in ([], ["cluster-wide"]):
                 hows.append("file")
+        shown = f"{source}; the file has {in_file or 'nothing'}" if "dynamic" in source else source
+        if giver != key:
+            shown = f"{giver}, {_own_value(facts, giver)[1]}"
         for how in hows:
-            shown = f"{source}; the file has {in_file or 'nothing'}" if "dynamic" in source else source
             plan.changes.append(
                 Change(
                     section=section,
@@ -118,6 +115,29 @@ def _plan_properties(plan: NodePlan, facts: Facts, section: str, wanted: Mapping
         _swap(plan, process.config_path, process.config_text, properties.edit(process.config_text, edits))
 
 
+def _own_value(facts: Facts, key: str) -> tuple[str | None, str]:
+    """The value that the key itself has, and where that comes from."""
+    setting, started_with = facts.settings.get(key), _started_with(facts.process)
+    if setting is None or setting.sensitive:
+        # Only a broker says what is in force, and only of Kafka's own keys.
+        source = "file" if key in facts.process.settings else "flags" if key in started_with else "default"
+        return started_with.get(key), source
+    return setting.value, _SOURCES.get(setting.source, setting.source)
+
+
+def _values(facts: Facts) -> dict[str, str | None]:
+    """A broker reports no value for a secret, so none is shown in place of another key."""
+    reported = {key: setting.value for key, setting in facts.settings.items()}
+    return {**_started_with(facts.process), **reported}
+
+
+def _started_with(process: Process) -> dict[str, str]:
+    """ZooKeeper also reads system properties, which its file overrides."""
+    flags, prefix = jvm.in_force(process.jvm_flags) if process.zookeeper else {}, "-Dzookeeper."
+    own = {name.removeprefix(prefix): value for name, value in flags.items() if name.startswith(prefix)}
+    return own | process.settings
+
+
 def _how(key: str, facts: Facts, setting: Setting | None) -> How:
     if setting is None or setting.read_only:
         return "restart"
@@ -132,7 +152,7 @@ def _check_not_hidden(plan: NodePlan, facts: Facts, key: str, value: str, wanted
         plan.refusals.append(
             f"{key} is set by --override on the command line, which hides the file. Move it."
         )
-    group = next((group for group in _SYNONYMS if key in group), (key,))
+    group = synonyms.group_of(key)
     for stronger in group[: group.index(key)]:
         setting = facts.settings.get(stronger)
         if stronger not in wanted and setting and setting.value is not None:
@@ -178,15 +198,17 @@ def _plan_jvm(plan: NodePlan, facts: Facts, section: Mapping[str, str]) -> None:
     _swap(plan, path, ours, text.encode(errors="surrogateescape").decode("latin-1"))
 
 
-def _plan_open_files(plan: NodePlan, facts: Facts, limit: str | None) -> None:
+def _plan_open_files(plan: NodePlan, facts: Facts, limit: str | None, accepted: Collection[str]) -> None:
     if limit is None or int(limit) == facts.open_files_limit:
         return
-    if int(limit) < 1.25 * facts.open_files:
-        plan.refusals.append(f"kernel.nofile is {limit}, and {facts.open_files} files are open. Raise it.")
     before = str(facts.open_files_limit)
-    plan.changes.append(
-        Change(section="kernel", key="nofile", before=before, source="process", after=limit, how="live")
-    )
+    change = Change(section="kernel", key="nofile", before=before, source="process", after=limit, how="live")
+    plan.changes.append(change)
+    if int(limit) < HEADROOM * facts.open_files and not risky.is_accepted(change, accepted):
+        plan.refusals.append(
+            f"kernel.nofile is {limit}, and {facts.open_files} files are open. "
+            f"Raise it, or {risky.how_to_accept('nofile')}."
+        )
     path = drop_in_path(facts.node, "nofile")
     text = f"# Written by a brokerlab rollout.\n[Service]\nLimitNOFILE={limit}\n"
     _swap(plan, path, facts.drop_ins.get(path), text, read_at_start=False)
@@ -214,18 +236,28 @@ def _check_restart(plan: NodePlan, facts: Facts) -> None:
                 f"{key} is {live} by a dynamic value, and starts at {filed}. Kafka would refuse that leap "
                 f"after a restart, and drop other dynamic values with it. Put {key}: {live} in the profile."
             )
-    skipped = planned | process.overrides.keys() | {key for group in _SYNONYMS for key in group}
-    waiting = [
-        key
-        for key, value in process.file_settings.items()
-        if (setting := facts.settings.get(key))
-        and not (key in skipped or setting.sensitive or "${" in value or setting.source.startswith("DYNAMIC"))
-        and not dynamic.same(setting.value, value)
-    ]
-    if waiting:
+    if waiting := [edit.key for edit in waiting_edits(plan, facts)]:
         plan.notes.append(f"The restart also brings in earlier edits to the file: {', '.join(waiting)}.")
     if process.unit_edited:
         plan.notes.append(f"The restart also brings in earlier edits to {facts.node.unit}.")
+
+
+def waiting_edits(plan: NodePlan, facts: Facts) -> list[Change]:
+    """What somebody has put in a broker's file since it started, which its next start brings in."""
+    process, values = facts.process, _values(facts)
+    planned = {change.key for change in plan.changes}
+    edits = []
+    for key, value in process.file_settings.items():
+        setting, group = facts.settings.get(key), synonyms.group_of(key)
+        if not setting or setting.sensitive or "${" in value or setting.source.startswith("DYNAMIC"):
+            continue
+        hidden = any(each in planned or each in process.settings for each in group[: group.index(key)])
+        if not (hidden or key in planned or key in process.overrides or dynamic.same(setting.value, value)):
+            before = synonyms.in_force(key, values)[0]
+            edits.append(
+                Change(section="broker", key=key, before=before, source="", after=value, how="restart")
+            )
+    return edits
 
 
 def _swap(plan: NodePlan, path: str, before: str | None, after: str, read_at_start: bool = True) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import partial
 
 from brokerlab.errors import InputError, LabError
 from brokerlab.files import write_atomically
@@ -11,9 +12,10 @@ from brokerlab.production import job as common
 from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
 from brokerlab.production.restarts import Restarts
-from brokerlab.rollout import live, wanted, words
+from brokerlab.rollout import live, page, review_back, risky, wanted, words
+from brokerlab.rollout.cost import Costs
 from brokerlab.rollout.engine import Engine
-from brokerlab.rollout.model import Options, Record
+from brokerlab.rollout.model import Change, Options, Record
 from brokerlab.rollout.start import Survey
 
 _GO_ON = "Run the playbook `rollout` again with the same profile to go on, or `rollback` to go back."
@@ -30,6 +32,8 @@ class Outcome(common.Outcome):
 def roll_out(job: Job, profile_name: str) -> Outcome:
     profile = wanted.load(profile_name)
     digest = wanted.digest(profile)
+    if strangers := risky.strangers(job.options.accept_risky, wanted.named_keys(profile)):
+        raise InputError("\n".join(strangers))
     with _open(job, "rollout") as cluster:
         site = live.LiveSite(cluster, profile, job.options, job.say)
         last = _latest(cluster)
@@ -43,6 +47,9 @@ def roll_out(job: Job, profile_name: str) -> Outcome:
             job.say(words.state(last))
             if last.digest != digest:
                 raise LabError(f"{words.state(last)} {profile.path} is not that profile. {_GO_ON}")
+            if refusals := site.review.refusals(_planned_already(cluster, last)):
+                lines = [words.state(last), "Refused. Nothing more was changed.", *refusals]
+                return Outcome(False, "\n".join(lines), failed=True, record=last)
             if not job.check:
                 return _drive(job, site, last, Engine.forward)
         survey = _survey(job, site)
@@ -68,11 +75,48 @@ def roll_back(job: Job) -> Outcome:
         if record is None or record.state == "undone":
             return Outcome(False, words.nothing_to_take_back(record, _in_force(cluster)))
         cluster.recall(record.nodes)
-        job.say(words.plan_back(record))
+        job.say(words.plan_back(record, cluster.processes))
+        plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
+        diffs = words.diffs(plans, back=True)
+        if refusals := _review_back(job, cluster, record):
+            return Outcome(False, "\n".join(["Refused. Nothing was changed.", *refusals]), True, diffs)
         if job.check:
-            plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
-            return Outcome(True, words.state(record), diffs=words.diffs(plans, back=True))
+            return Outcome(True, words.state(record), diffs=diffs)
         return _drive(job, live.LiveSite(cluster, None, job.options, job.say), record, Engine.back)
+
+
+def _planned_already(cluster: Cluster, record: Record) -> list[Change]:
+    """What a resumed rollout would change without planning afresh."""
+    if record.state == "going_back":
+        return []
+    midway = [each.plan for each in record.progress.values() if each.stage == "changing"]
+    changes = [
+        change
+        for plan in midway
+        for change in review_back.with_earlier_values(plan, cluster.processes.get(plan.node))
+        if change.how != "cluster-wide"
+    ]
+    return changes + ([] if record.cluster_wide_begun else record.cluster_wide)
+
+
+def _review_back(job: Job, cluster: Cluster, record: Record) -> list[str]:
+    """Says what going back would cost, and gives what forbids it. After a failed gate, nothing does."""
+    changes, accepted = review_back.losing(record, cluster.processes), job.options.accept_risky
+    named = [change.key for each in record.progress.values() for change in each.plan.changes]
+    costs = Costs(lambda: cluster.kafka)
+    # A slip in the list must not hold up a rollback that does not need it.
+    for line in risky.strangers(accepted, named) + review_back.accepted_costs(changes, accepted, costs):
+        job.say(line)
+    if not record.failure:
+        return list(_withheld(job, cluster, record).values())
+    for line in _withheld(job, cluster, record).values() if job.check else ():
+        job.say(f"This would stay as it is. {line}")
+    return []
+
+
+def _withheld(job: Job, cluster: Cluster, record: Record) -> dict[str, str]:
+    changes, costs = review_back.losing(record, cluster.processes), Costs(lambda: cluster.kafka)
+    return review_back.withheld(changes, job.options.accept_risky, costs, gate_failed=bool(record.failure))
 
 
 def _open(job: Job, purpose: str) -> AbstractContextManager[Cluster]:
@@ -126,7 +170,7 @@ def _survey(job: Job, site: live.LiveSite) -> Survey:
 def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine], None]) -> Outcome:
     stopped = None
     try:
-        go(Engine(site, record, job.options, job.limits, job.say))
+        go(Engine(site, record, job.options, job.limits, job.say, partial(_withheld, job, site.cluster)))
     except LabError as error:
         if not record.begun:
             return Outcome(False, f"Refused. Nothing was changed.\n{error}", failed=True)
@@ -134,17 +178,20 @@ def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine],
     file = job.results_dir / f"rollout-{record.id}" / "report.txt"
     report = words.report(record)
     job.say(report)
+    lines = [words.state(record), record.failure]
+    saved = None
     try:
         write_atomically(file, f"{report}\n")
         write_atomically(file.with_name("journal.json"), record.model_dump_json(indent=1))
         job.say(f"This report is in {file}")
+        saved = f"The report, with its timeline: {page.write(record, file.parent, str(stopped or ''))}"
     except OSError as error:
         job.say(f"The report could not be saved in {file}: {error.strerror}.")
-    lines = [words.state(record), record.failure]
+    lines += [f"{name}: {why}" for name, why in record.passed_over.items() if why not in str(stopped)]
     if stopped:
         advice = _GO_ON if record.state == "going" else "Once that is put right, run the playbook `rollback`."
         lines += [f"Stopped: {stopped}", advice]
     elif record.state == "paused":
         lines.append(_GO_ON)
     failed = stopped is not None or (go is Engine.forward and record.state == "undone")
-    return Outcome(record.begun, "\n".join(filter(None, lines)), failed, record=record)
+    return Outcome(record.begun, "\n".join(filter(None, [*lines, saved])), failed, record=record)

@@ -22,6 +22,10 @@ def digest(profile: Profile) -> str:
     return hashlib.sha256(b"\0".join(texts)).hexdigest()[:16]
 
 
+def named_keys(profile: Profile) -> set[str]:
+    return {key for layer in _layers(profile) for node in layer.sections.values() for key in node.mapping()}
+
+
 def _without_stock(profile: Profile) -> Profile | None:
     return dataclasses.replace(profile, parent=_without_stock(profile.parent)) if profile.parent else None
 

@@ -1,9 +1,10 @@
 """The plan and the closing report, as text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from brokerlab.production.discovery import Process
 from brokerlab.production.safety import listed
-from brokerlab.rollout import gate
+from brokerlab.rollout import gate, review_back, risky
 from brokerlab.rollout.model import Change, NodePlan, Options, Record
 from brokerlab.rollout.start import Survey
 
@@ -26,9 +27,9 @@ def plan(survey: Survey, profile: str, options: Options, drifted_from: str | Non
         else f"Plan for the profile {profile}:"
     )
     rows = [
-        (name, _name(change), _value(change.before), change.source, change.after, _HOW[change.how])
+        (name, _name(c), _value(c.before), c.source, c.after, _HOW[c.how], risky.label(c))
         for name, each in survey.plans.items()
-        for change in each.changes
+        for c in each.changes
     ]
     waves = ", ".join(
         f"{wave.name} ({wave.size})" if wave.size else wave.name for wave in survey.waves(options)
@@ -36,22 +37,22 @@ def plan(survey: Survey, profile: str, options: Options, drifted_from: str | Non
     return "\n".join(
         [
             heading,
-            *_table(("node", "setting", "in force", "from", "new", "applies"), rows),
+            *_table(("node", "setting", "in force", "from", "new", "applies", "class"), rows),
             f"Nodes to change: {len(survey.pending)}. To restart: {len(survey.restarting)}. Waves: {waves}.",
             *survey.notes(),
         ]
     )
 
 
-def plan_back(record: Record) -> str:
+def plan_back(record: Record, processes: Mapping[str, Process] | None = None) -> str:
     plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
     rows = [
-        (each.node, _name(change), change.after, _value(change.before), _HOW[change.how])
+        (each.node, _name(c), c.after, _value(c.before), _HOW[c.how], risky.label(c, back=True))
         for each in plans
-        for change in each.changes
-        if change.how != "cluster-wide" or record.cluster_wide_begun
+        for c in review_back.with_earlier_values(each, (processes or {}).get(each.node))
+        if c.how != "cluster-wide" or record.cluster_wide_begun
     ]
-    table = _table(("node", "setting", "rolled out", "back to", "applies"), rows)
+    table = _table(("node", "setting", "rolled out", "back to", "applies", "class"), rows)
     return "\n".join([f"Plan for taking back rollout {record.id} of the profile {record.profile}:", *table])
 
 

@@ -18,6 +18,12 @@ from .server import Refused, command
 _KAFKA = (".Kafka", ".SupportedKafka")
 _ZOOKEEPER = (".QuorumPeerMain", ".ZooKeeperServerMain")
 _JAVA_VARIABLES = ("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+_CONFIG_AGENT = re.compile(
+    r"((puppet|openvox)(-?agent|-run)?|(chef|cinc)-client|(venv-)?salt-minion(@.*)?|cfengine3|cf-execd)"
+    r"\.(service|timer)"
+)
+# What `puppet agent --disable` leaves, in Puppet's own packages and in the distributions'.
+_PUPPET_STATES = ("/opt/puppetlabs/puppet/cache/state", "/var/cache/puppet/state", "/var/lib/puppet/state")
 
 
 def systemctl(*args: str) -> str:
@@ -130,7 +136,21 @@ def _describe(unit: str, pid: int, shown: dict[str, str]) -> dict[str, Any]:
         "unit_edited": shown.get("NeedDaemonReload") == "yes",
         "bound_units": shown.get("BoundBy", "").split(),
         "stops_others": _stops_others(shown.get("ExecStop", "")),
+        "config_agents": _config_agents(),
     }
+
+
+def _config_agents() -> list[str]:
+    which = ("--type=service,timer", "--state=active,activating")
+    listing = systemctl("list-units", "--plain", "--no-legend", "--full", *which)
+    return agents_in(listing, any(Path(each, "agent_disabled.lock").exists() for each in _PUPPET_STATES))
+
+
+def agents_in(listing: str, puppet_disabled: bool) -> list[str]:
+    """The agents of configuration management among the units that systemctl lists."""
+    names = (line.split()[0] for line in listing.splitlines() if line.strip())
+    agents = (name for name in names if _CONFIG_AGENT.fullmatch(name))
+    return sorted(name for name in agents if not (puppet_disabled and name.startswith(("puppet", "openvox"))))
 
 
 def _stops_others(stop_command: str) -> bool:
