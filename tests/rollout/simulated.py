@@ -1,15 +1,12 @@
 """A cluster in memory, with Kafka's rules and a clock of its own. It fails the test on any unsafe restart."""
 
 import contextlib
-import functools
 import hashlib
 import random
 import threading
-from dataclasses import dataclass, field
 
 from brokerlab.agents.admin import Setting
 from brokerlab.agents.link import AgentLost, CommandFailed
-from brokerlab.production import properties
 from brokerlab.production.discovery import Process
 from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.model import Node, Partition, Status, View
@@ -18,9 +15,9 @@ from brokerlab.rollout.engine import Engine
 from brokerlab.rollout.model import Change, KernelPlan, Options, Record
 from brokerlab.rollout.plan import Facts, drop_in_path, plan_node
 from brokerlab.rollout.start import Survey
+from tests.rollout.machine import CONFIG, SETTLED, Machine, check_restart
 from tests.rollout.real import defaults
 
-CONFIG = "/etc/bus/node.cfg"
 KEYS = {
     "num.io.threads": "8",
     "num.replica.fetchers": "1",
@@ -35,11 +32,6 @@ LIVE = (*POOLS, "log.retention.ms", "min.insync.replicas")
 FATAL, SLOW, SLOW_FOLLOWER = "1", "2", "3"
 # What a request that Kafka does not answer costs, in seconds.
 SILENCE = 20
-# The phases that a machine does not leave by itself. One that is stuck is alive, but its broker has dropped
-# out of the cluster while its controller still votes. One that is frozen does not vote either.
-SETTLED = ("up", "down", "stuck", "frozen")
-
-_parse = functools.cache(properties.parse)
 
 
 class Killed(BaseException):
@@ -48,30 +40,6 @@ class Killed(BaseException):
 
 def sections(**given):
     return {name: {} for name in ("kernel", "disk", "jvm", "broker", "zookeeper")} | given
-
-
-@dataclass
-class Machine:
-    node: Node
-    files: dict
-    dynamic: dict = field(default_factory=dict)
-    ignores_dynamic: bool = False  # as Kafka does, once it has started with a pool too far from its file's
-    swappiness: str = "60"
-    nofile: int = 1000
-    stash: dict = field(default_factory=dict)
-    loaded: dict = field(default_factory=dict)  # the files as the process read them
-    life: int = 0
-    # up, then stopping, starting, recovering, syncing, up; or another of SETTLED
-    phase: str = "up"
-    until: float = 0
-    restarts: int = 0
-    reachable: bool = True  # its host, over SSH
-    deaf: bool = False  # it serves the clients that it has, and refuses new connections
-    broken: bool = False  # it dies on starting, whatever its files
-
-    @property
-    def static(self):
-        return _parse(self.loaded[CONFIG])
 
 
 class Simulated:
@@ -259,36 +227,11 @@ class Simulated:
             eligible_leaders=self.eligible_leaders,
         )
 
-    def _check_restart(self, machine):
-        """By the machines as they are, not by anything that the code under test was told."""
-        node, others = machine.node, [m for m in self.machines.values() if m is not machine]
-        assert not self.blind
-        if not self.going_back:
-            assert [m.node.name for m in others if m.phase != "up"] == []
-            assert machine.phase in ("up", "syncing"), f"{node.name} was restarted while {machine.phase}"
-            assert not self.moving
-            return
-        assert machine.phase not in ("stopping", "recovering"), f"{node.name} was {machine.phase}"
-        if node in self.voters and self._votes(node):
-            votes = sum(self._votes(each) for each in self.voters if each != node)
-            assert votes > len(self.voters) // 2, f"{node.name} took the quorum's majority with it"
-        if machine.phase == "up":
-            up = self._ids("up")
-            working = not node.is_broker
-            for (_, least), isr in zip(self.placement, self._in_sync(), strict=True):
-                if node.is_broker and node.id in isr:
-                    working = True
-                    assert len(up.intersection(isr)) > least, f"{node.name} took {isr} under {least}"
-            if working:
-                passing = ("stopping", "starting", "recovering")
-                assert [m.node.name for m in others if m.reachable and m.phase in passing] == []
-                assert not self.moving
-
     def restart(self, node, stop_seconds):
         with self._call():
             machine = self._host(node)
             if machine.phase != "down":
-                self._check_restart(machine)
+                check_restart(self, machine)
             self.log.append((node.name, self.leader))
             machine.phase, machine.until = "stopping", self.clock + self.random.uniform(0.2, 1.2)
             machine.restarts += 1

@@ -1,7 +1,6 @@
 """Rollbacks of simulated clusters that are in trouble. The simulation itself fails any unsafe restart."""
 
 import contextlib
-import itertools
 from unittest.mock import Mock
 
 import pytest
@@ -9,76 +8,26 @@ import pytest
 from brokerlab.agents.link import AgentLost, CommandFailed
 from brokerlab.errors import LabError
 from brokerlab.production.inventory import Limits, parse
+from brokerlab.production.lockout import LockedOut
 from brokerlab.production.restarts import Restarts
 from brokerlab.rollout.back import CLUSTER
 from brokerlab.rollout.steps import Steps
 from tests.rollout.real import defaults
-from tests.rollout.simulated import CONFIG, SILENCE, Killed, Simulated, sections
-
-KERNEL = {"vm.swappiness": "1", "nofile": "9000"}
-DYNAMIC = {"num.io.threads": "50", "num.replica.fetchers": "3"}
-LIVE = sections(kernel=KERNEL, broker=DYNAMIC)
-MIXED = sections(
-    kernel=KERNEL,
-    broker={**DYNAMIC, "queued.max.requests": "900", "broker.session.timeout.ms": "7000"},
-    zookeeper={"snapCount": "5"},
+from tests.rollout.simulated import CONFIG, SILENCE, Simulated, sections
+from tests.rollout.taken_back import (
+    DYNAMIC,
+    EDIT,
+    LIVE,
+    MIXED,
+    WAIT,
+    differing,
+    finish,
+    has_old_files,
+    live,
+    passed_over,
+    restarted,
+    rolled_out,
 )
-WAIT = defaults()["production_wait_seconds"]
-EDIT = "# a colleague was here\n"
-
-
-def rolled_out(wanted=MIXED, brokers=4, layout="dedicated", seed=1, placement=None, **more):
-    """Each partition is on three brokers in a row and needs two, unless `placement` says otherwise."""
-    site = Simulated(seed, brokers, layout, wanted, **more)
-    ring = [(tuple((first + n) % brokers for n in range(3)), 2) for first in range(brokers)]
-    site.placement = placement or ring
-    site.leaders = [replicas[0] for replicas, _ in site.placement]
-    site.original = site.snapshot()
-    assert site.run().state == "done"
-    site.log.clear()
-    return site
-
-
-def passed_over(site, **variables):
-    with pytest.raises(LabError, match="passed over") as raised:
-        site.run(back=True, **variables)
-    record = site.saved()
-    assert record.state == "going_back"
-    for name, reason in record.passed_over.items():
-        assert reason
-        lines = str(raised.value).split(f": {reason}")[:-1]
-        assert any(name in line.splitlines()[-1].split(", ") for line in lines)
-    assert record.passed_over.keys() - {CLUSTER} == {
-        name for name, each in record.progress.items() if each.stage != "undone"
-    }
-    return record.passed_over
-
-
-def live(snapshot):
-    """By broker: its sysctl, its limit of open files, and the thread counts that it runs with."""
-    return {
-        name: (state[2], state[3], [state[5][key] for key in DYNAMIC])
-        for name, state in snapshot.items()
-        if name.startswith("b")
-    }
-
-
-def differing(site):
-    return {name for name, state in site.snapshot().items() if state != site.original[name]}
-
-
-def has_old_files(site, name):
-    return site.machines[name].files == site.original[name][0]
-
-
-def restarted(site):
-    return sorted(name for name, _ in site.log)
-
-
-def finish(site, **variables):
-    record = site.run(back=True, **variables)
-    assert (record.state, record.passed_over, site.saved().passed_over) == ("undone", {}, {})
-    assert differing(site) == set()
 
 
 @pytest.mark.parametrize("wanted", [LIVE, MIXED], ids=["live", "mixed"])
@@ -188,6 +137,14 @@ def test_brokers_that_refuse_connections_do_not_keep_the_others_from_their_value
         site.machines[name].deaf = False
     finish(site)
     assert site.log == []
+
+
+def test_a_broker_that_shuts_us_out_is_asked_once_a_try_and_its_remedy_is_passed_on():
+    site = rolled_out(LIVE)
+    site.settings = Mock(side_effect=LockedOut("Remove the limit by hand.", "ConnectionClosed"))
+    reasons = passed_over(site)
+    assert [reason.count("Remove the limit by hand.") for reason in reasons.values()] == [1] * 4
+    assert site.settings.call_count == 2 * 4
 
 
 def test_a_key_that_is_refused_does_not_stop_the_next_key_or_node():
@@ -374,93 +331,3 @@ def test_the_simulation_fails_an_unsafe_restart_on_the_way_back_too(phases, vict
         site.machines[name].phase = phase
     with pytest.raises(AssertionError, match=words):
         site.restart(site.machines[victim].node, 0)
-
-
-TROUBLES = ("edited", "unreachable", "dead", "down", "stuck", "frozen", "deaf", "broken")
-
-
-def afflict(site, troubles):
-    for name, trouble in troubles.items():
-        machine = site.machines[name]
-        if trouble == "edited":
-            machine.files[CONFIG] += EDIT
-        machine.reachable = trouble not in ("unreachable", "dead")
-        machine.deaf, machine.broken = trouble == "deaf", trouble == "broken"
-        if trouble in ("dead", "down", "stuck", "frozen"):
-            machine.phase = "down" if trouble == "dead" else trouble
-
-
-def mend(site):
-    """As an operator would: what is still not serving is restarted by hand."""
-    for machine in site.machines.values():
-        machine.reachable, machine.deaf, machine.broken = True, False, False
-        machine.files[CONFIG] = machine.files[CONFIG].removesuffix(EDIT)
-        if machine.phase in ("down", "stuck", "frozen"):
-            machine.phase, machine.until = "stopping", site.clock
-    site.pass_time(60)
-
-
-@pytest.mark.parametrize(
-    "seed", [*range(25), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(25, 200))]
-)
-def test_whatever_ails_the_cluster_live_values_return_and_the_next_run_finishes(seed):
-    site = Simulated(seed, 3 + seed % 7, wanted=LIVE if seed % 4 == 0 else MIXED)
-    site.original, rng = site.snapshot(), site.random
-    site.kill_at = rng.choice([None, rng.randint(20, 250)])
-    with contextlib.suppress(Killed):
-        site.run()
-    site.kill_at = None
-    changed = site.saved().progress.keys()
-    steady = [name for name, machine in site.machines.items() if machine.phase == "up"]
-    troubles = {
-        name: rng.choice(TROUBLES) for name in rng.sample(steady, rng.randint(1, min(3, len(steady))))
-    }
-    afflict(site, troubles)
-    try:
-        site.run(back=True, production_return_seconds=100)
-    except LabError:
-        assert site.saved().passed_over
-    now, original = live(site.snapshot()), live(site.original)
-    for name in changed:
-        trouble, machine = troubles.get(name), site.machines[name]
-        if trouble not in ("edited", "unreachable", "dead"):
-            assert has_old_files(site, name), name
-        if name in now and name in steady and trouble in (None, "edited"):
-            assert now[name][:2] == original[name][:2], name
-            assert now[name] == original[name] or not site._has_quorum(), name
-        if name not in site.saved().passed_over and trouble is None:
-            assert site.snapshot()[name] == site.original[name], name
-        assert (trouble == "edited") == machine.files[CONFIG].endswith(EDIT)
-    mend(site)
-    finish(site)
-
-
-@pytest.mark.parametrize(
-    "troubles",
-    [
-        {"b1": "stuck", "b2": "stuck"},
-        pytest.param({"b1": "edited"}, marks=pytest.mark.slow),
-        pytest.param({"b1": "unreachable"}, marks=pytest.mark.slow),
-        pytest.param({"b1": "dead"}, marks=pytest.mark.slow),
-        pytest.param({"b0": "down", "b1": "stuck"}, marks=pytest.mark.slow),
-    ],
-    ids=lambda troubles: " and ".join(troubles.values()),
-)
-def test_a_troubled_rollback_killed_at_each_step_goes_on_and_restarts_no_node_twice(troubles):
-    for point in itertools.count(1):
-        site = rolled_out(brokers=3, layout="combined")
-        afflict(site, troubles)
-        site.kill_at = site.calls + point
-        try:
-            with contextlib.suppress(LabError):
-                site.run(back=True, production_wait_seconds=3)
-        except Killed:
-            site.pass_time(600 * (point // 2 % 2))
-        else:
-            break
-        with contextlib.suppress(LabError):
-            site.run(back=True, production_wait_seconds=3)
-        mend(site)
-        finish(site)
-        assert len(set(restarted(site))) == len(site.log)
-    assert point > 30

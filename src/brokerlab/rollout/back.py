@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from brokerlab.analysis.words import sentence
 from brokerlab.errors import LabError
 from brokerlab.production import safety
 from brokerlab.production.model import Node, View
@@ -11,7 +12,7 @@ from brokerlab.rollout import order
 from brokerlab.rollout.live_values import LiveValues
 from brokerlab.rollout.model import Options, Record
 from brokerlab.rollout.site import Site
-from brokerlab.rollout.steps import Steps, is_untouched, sentence
+from brokerlab.rollout.steps import Steps, is_untouched
 
 # Gives the keys whose earlier values may not be put back now, each with a sentence that says why.
 Withheld = Callable[[Record], Mapping[str, str]]
@@ -152,7 +153,9 @@ class Rollback:
             if not any(self._not_running_as_found(waiting)):
                 for name, lines in risks.items():
                     self._record.passed_over.setdefault(name, f"{_WAITS} {' '.join(lines)} Put that right.")
-                self._hold(f"{sentence(error)} If only a restart can mend that, restart the unit yourself.")
+                self._hold(
+                    f"{sentence(str(error))} If only a restart can mend that, restart the unit yourself."
+                )
             return [], False
         return chosen, _at_work(chosen[0], view)
 
@@ -196,7 +199,9 @@ class Rollback:
             yield
         except LabError as error:
             self._ready.discard(node.name)
-            self._record.passed_over[node.name] = f"{sentence(error)} Mend its host, or the SSH link to it."
+            self._record.passed_over[node.name] = (
+                f"{sentence(str(error))} Mend its host, or the SSH link to it."
+            )
             # If it was the journal that failed, this fails too, and nothing more is done without it.
             self._site.save(self._record)
 

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from brokerlab.analysis.words import sentence
 from brokerlab.errors import LabError
+from brokerlab.production.lockout import LockedOut
 from brokerlab.production.model import Node
 from brokerlab.rollout.model import Record
 from brokerlab.rollout.site import Site
-from brokerlab.rollout.steps import Steps, is_silence, sentence
+from brokerlab.rollout.steps import Steps, is_silence
 
 # When so many brokers in a row store nothing, the fault is the controller's. The rest would fare the same.
 _MOST_SILENT = 3
@@ -47,41 +49,43 @@ class LiveValues:
                 self._cluster_wide.remove(change)
             except LabError as error:
                 self.cluster_faults.append(
-                    f"{change.key} could not be put back: {sentence(error)} "
+                    f"{change.key} could not be put back: {sentence(str(error))} "
                     "See that the cluster has a controller."
                 )
 
     def _put_brokers_back(self, nodes: Sequence[Node]) -> None:
-        silent: set[str] | None = None
+        silent: dict[str, str] | None = None
         in_a_row = 0
         for index, node in enumerate(nodes):
-            if in_a_row == _MOST_SILENT or node.name in (silent or ()):
-                self.faults[node.name].append(_SILENT)
+            if in_a_row == _MOST_SILENT or node.name in (silent or {}):
+                self.faults[node.name].append((silent or {}).get(node.name, _SILENT))
                 continue
             try:
                 self.faults[node.name] += self._steps.put_broker_values_back(node, self._withheld)
                 in_a_row = 0
-            except LabError:
-                self.faults[node.name].append(_SILENT)
+            except LabError as error:
+                self.faults[node.name].append(_why_silent(error))
                 in_a_row += 1
                 if silent is None:
                     silent = self._silent(nodes[index + 1 :])
 
-    def _silent(self, nodes: Sequence[Node]) -> set[str]:
+    def _silent(self, nodes: Sequence[Node]) -> dict[str, str]:
         """Asked all at once, so that a hundred silent brokers cost one time limit."""
 
-        def says_nothing(node: Node) -> bool:
+        def ask(node: Node) -> str | None:
             try:
                 self._site.settings(node)
             except LabError as error:
-                return is_silence(error)
-            return False
+                return _why_silent(error) if is_silence(error) else None
+            return None
 
         with ThreadPoolExecutor(len(nodes) or 1) as pool:
-            return {
-                node.name for node, mute in zip(nodes, pool.map(says_nothing, nodes), strict=True) if mute
-            }
+            return {node.name: why for node, why in zip(nodes, pool.map(ask, nodes), strict=True) if why}
 
     def _has_dynamic(self, node: Node) -> bool:
         changes = self._record.progress[node.name].plan.changes
         return any(each.is_dynamic and each.key not in self._withheld for each in changes)
+
+
+def _why_silent(error: LabError) -> str:
+    return f"{_SILENT} {error}" if isinstance(error, LockedOut) else _SILENT

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from brokerlab.agents.admin import Setting
 from brokerlab.agents.link import CommandFailed
+from brokerlab.analysis.words import sentence
 from brokerlab.errors import LabError
 from brokerlab.production import safety
 from brokerlab.production.model import Node, Status, View
@@ -16,15 +17,13 @@ from brokerlab.rollout.site import Site
 _TAKE_SECONDS = 30.0
 # These say nothing against the profile.
 _NO_ANSWER = ("TimeoutException", "DisconnectException", "NetworkException")
+# These may: the profile can be what shuts us out.
+_SHUT_OUT = ("ConnectionClosed", "Unanswered", "IOException")
 
 
 def is_silence(error: LabError) -> bool:
     """Whether Kafka gave no answer, which takes a whole time limit to find out."""
-    return isinstance(error, CommandFailed) and error.kind in _NO_ANSWER
-
-
-def sentence(error: LabError) -> str:
-    return f"{str(error).strip().rstrip('.')}."
+    return isinstance(error, CommandFailed) and error.kind in (*_NO_ANSWER, *_SHUT_OUT)
 
 
 class Steps:
@@ -276,7 +275,7 @@ def _noting(faults: list[str], what: str) -> Iterator[None]:
     except LabError as error:
         if is_silence(error):
             raise
-        faults.append(f"{what} could not be put back: {sentence(error)}")
+        faults.append(f"{what} could not be put back: {sentence(str(error))}")
 
 
 @contextmanager
@@ -284,6 +283,6 @@ def _harmful() -> Iterator[None]:
     try:
         yield
     except CommandFailed as error:
-        if is_silence(error):
+        if error.kind in _NO_ANSWER:
             raise
         raise Harm(f"A setting was refused. {error}") from None
