@@ -3,7 +3,7 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,9 +101,9 @@ class _Admin(Admin):
         found = _rows(self._call("config_rows", timeout, type=kind, names=list(names), keys=list(keys)))
         return {row["name"]: {key: Setting(**each) for key, each in row["settings"].items()} for row in found}
 
-    def _call(self, command: str, timeout: float, steps: int = 1, **args: Any) -> Any:
+    def _call(self, command: str, timeout: float, *more: Any, **args: Any) -> Any:
         limit = max(timeout, self._timeout) if timeout == USUAL_TIMEOUT else timeout
-        return super()._call(command, limit, steps, **args)
+        return super()._call(command, limit, *more, **args)
 
 
 class Kafka:
@@ -128,7 +128,7 @@ class Kafka:
         topics = health.pop("topics")
         if faults := _unseen(topics["hidden"], topics["hidden_settings"]):
             raise CommandFailed(" ".join(faults), "TopicAuthorizationException")
-        return health | {"partitions": list(_rows(topics["partitions"]))}
+        return health | {"partitions": _rows(topics["partitions"])}
 
     def elect(self, partitions: Sequence[Partition]) -> None:
         """Ask for each to be led by its first replica."""
@@ -140,9 +140,11 @@ class Kafka:
         return self.link.call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
 
 
-def _rows(packed: str) -> Iterator[Any]:
+def _rows(packed: str) -> list[Any]:
     """What the agent's class Rows was given."""
-    return map(json.loads, zlib.decompress(base64.b64decode(packed)).splitlines())
+    lines = zlib.decompress(base64.b64decode(packed)).splitlines()
+    # Read as one list, the rows share their keys, which saves time and memory.
+    return list(json.loads(b"[%b]" % b",".join(lines)))
 
 
 def _unseen(hidden: Sequence[str], hidden_settings: Sequence[str]) -> list[str]:
