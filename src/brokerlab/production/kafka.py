@@ -101,9 +101,9 @@ class _Admin(Admin):
         found = _rows(self._call("config_rows", timeout, type=kind, names=list(names), keys=list(keys)))
         return {row["name"]: {key: Setting(**each) for key, each in row["settings"].items()} for row in found}
 
-    def _call(self, command: str, timeout: float, *more: Any, **args: Any) -> Any:
+    def _call(self, command: str, timeout: float, **args: Any) -> Any:
         limit = max(timeout, self._timeout) if timeout == USUAL_TIMEOUT else timeout
-        return super()._call(command, limit, *more, **args)
+        return super()._call(command, limit, **args)
 
 
 class Kafka:

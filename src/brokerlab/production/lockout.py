@@ -75,9 +75,11 @@ class Lockout:
         self._briefly = min(BRIEFLY, self._timeout)
         self._known: dict[str, _Way] = {}  # by node, the direct way that last got through
         self._agents: dict[tuple[str, bool], Kafka] = {}  # by host, and whether it logs in to a controller
-        self._starting = threading.Lock()
+        self._starting: dict[tuple[str, bool], threading.Lock] = {}
 
     def close(self) -> None:
+        for agent in self._agents.values():
+            agent.link.hang_up()
         for agent in self._agents.values():
             agent.link.close()
 
@@ -223,7 +225,7 @@ class Lockout:
         return self._started((node.host, controller), partial(start_on, node, process, settings, *how))
 
     def _started(self, key: tuple[str, bool], start: Callable[[], Kafka]) -> Kafka:
-        with self._starting:
+        with self._starting.setdefault(key, threading.Lock()):
             if key not in self._agents:
                 self._agents[key] = start()
             return self._agents[key]

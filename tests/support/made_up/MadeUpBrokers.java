@@ -17,19 +17,46 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.message.*;
-import org.apache.kafka.common.message.DescribeConfigsResponseData.*;
-import org.apache.kafka.common.message.DescribeLogDirsResponseData.*;
-import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.*;
-import org.apache.kafka.common.message.MetadataResponseData.*;
-import org.apache.kafka.common.protocol.*;
-import org.apache.kafka.common.requests.*;
+import org.apache.kafka.common.message.ApiMessageType;
+import org.apache.kafka.common.message.ApiVersionsResponseData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
+import org.apache.kafka.common.message.DescribeConfigsResponseData;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsPartition;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsResult;
+import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDirsTopic;
+import org.apache.kafka.common.message.DescribeQuorumResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.Cursor;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponsePartition;
+import org.apache.kafka.common.message.DescribeTopicPartitionsResponseData.DescribeTopicPartitionsResponseTopic;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsResponseData;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.AbstractRequest;
+import org.apache.kafka.common.requests.ApiVersionsResponse;
+import org.apache.kafka.common.requests.RequestHeader;
+import org.apache.kafka.common.requests.RequestUtils;
+import org.apache.kafka.common.requests.ResponseHeader;
 
 /**
  * KRaft brokers on loopback that hold no data, and answer what a look at a cluster asks, in Kafka's own messages.
- * Arguments: brokers, topics, and partitions for each. It prints its ports, then takes orders on stdin until that closes.
+ * Arguments: brokers, topics, and partitions for each. It prints its ports, then takes orders until stdin closes.
  */
-public class MadeUpBrokers {
+public final class MadeUpBrokers {
     static final String CLUSTER = "madeUpClusterAAAAAAAAA", HOST = "127.0.0.1", MIN_ISR = "min.insync.replicas";
     static final int REPLICAS = 3, DIRS = 4, BROKER_KEYS = 350;
     static final byte OF_TOPIC = 1, OF_BROKER = 2, DEFAULT = 5;
@@ -43,6 +70,9 @@ public class MadeUpBrokers {
     // By broker, the partitions that it holds of each topic.
     static final Map<Integer, Map<String, List<Integer>>> HELD = new ConcurrentHashMap<>();
     static int brokers, partitions;
+
+    private MadeUpBrokers() {
+    }
 
     public static void main(String[] args) throws Exception {
         brokers = Integer.parseInt(args[0]);
@@ -188,15 +218,16 @@ public class MadeUpBrokers {
         int room = request.responsePartitionLimit();
         for (var asked : request.topics()) {
             String name = asked.name();
-            if ((room -= partitions) < 0) {
+            room -= partitions;
+            if (room < 0) {
                 return answer.setNextCursor(new Cursor().setTopicName(name));
             }
             var topic = new DescribeTopicPartitionsResponseTopic().setName(name).setErrorCode(errorOf(name));
             for (int index = 0; index < partitions && topic.errorCode() == 0; index++) {
                 List<Integer> replicas = replicas(name, index);
                 topic.setTopicId(id(name)).partitions().add(new DescribeTopicPartitionsResponsePartition()
-                    .setPartitionIndex(index).setLeaderId(replicas.get(0)).setReplicaNodes(replicas).setIsrNodes(replicas)
-                    .setEligibleLeaderReplicas(List.of()).setLastKnownElr(List.of()));
+                    .setPartitionIndex(index).setLeaderId(replicas.get(0)).setReplicaNodes(replicas)
+                    .setIsrNodes(replicas).setEligibleLeaderReplicas(List.of()).setLastKnownElr(List.of()));
             }
             answer.topics().add(topic);
         }
