@@ -249,9 +249,9 @@ def test_traffic_that_ends_stops_the_rollout_where_it_is():
     site = Simulated(1, 4, "combined", MIXED)
     site.run(rollout_pause=True)
     site.requests_per_s = 0
-    with pytest.raises(LabError, match="cannot judge wave 30%"):
+    with pytest.raises(LabError, match="cannot judge wave 50%"):
         site.run()
-    assert len(site.log) == 2
+    assert len(site.log) == 1
     site.requests_per_s = 50
     assert site.run().state == "done"
 
@@ -261,10 +261,11 @@ def test_a_rollback_keeps_later_edits_unless_told_otherwise():
     original = site.snapshot()
     site.run()
     site.machines["b1"].files[CONFIG] += "# a colleague was here\n"
-    edited = site.snapshot()
+    edited = dict(site.machines["b1"].files)
     with pytest.raises(LabError, match=f"b1: {CONFIG}"):
         site.run(back=True)
-    assert site.snapshot() == edited
+    assert site.machines["b1"].files == edited
+    assert site.saved().passed_over.keys() == {"b1"}
     site.run(back=True, rollout_discard_edits=True)
     assert site.snapshot() == original
 

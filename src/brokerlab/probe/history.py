@@ -4,6 +4,7 @@ import bisect
 import math
 from array import array
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,14 @@ Values = NDArray[np.float64]  # one for each second; NaN where unknown
 _LONGEST_GAP = 10.0
 # What belongs to one process, and so starts again with the next.
 _MACHINE = ("cpu", "disk.", "network.", "tcp.", "memory_", "page_cache_", "dirty_")
+
+
+class Ends(NamedTuple):
+    """The readings at the two ends of a window."""
+
+    since: float  # when the first was taken
+    first: float
+    last: float
 
 
 class History:
@@ -66,6 +75,14 @@ class Window:
     def members(self, family: str) -> list[str]:
         """What follows the colon, in each name that begins `family:`."""
         return sorted(name.partition(":")[2] for name in self._tracks if name.startswith(f"{family}:"))
+
+    def ends(self, name: str) -> Ends | None:
+        """None if no reading reaches into the window."""
+        if name not in self._tracks or self._tracks[name][0][-1] < self._edges[0]:
+            return None
+        times, track = self._tracks[name]
+        known = ~np.isnan(track)
+        return Ends(times[known][0], *track[known][[0, -1]]) if known.any() else None
 
     def level(self, name: str) -> Values:
         """A gauge: the reading nearest to the middle of each second."""

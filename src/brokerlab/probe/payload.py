@@ -6,6 +6,7 @@ import hashlib
 import json
 import subprocess
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from brokerlab import paths
@@ -35,7 +36,7 @@ package.main.Probe(setup).serve()
 """
 
 
-def first_line(log_dirs: list[str], config_file: str | None) -> bytes:
+def first_line(log_dirs: list[str], config_file: str | None, queries: Sequence[str] = ()) -> bytes:
     """The probe's source and its settings, for BOOTSTRAP to read."""
     setup = {
         "loader": _LOADER,
@@ -43,7 +44,7 @@ def first_line(log_dirs: list[str], config_file: str | None) -> bytes:
         "log_dirs": log_dirs,
         "config_file": config_file,
         "reader": base64.b64encode(reader_jar()).decode() if config_file else None,
-        "queries": beans.queries(),
+        "queries": [*beans.queries(), *queries],
     }
     return json.dumps(setup).encode() + b"\n"
 

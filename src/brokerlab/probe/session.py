@@ -8,6 +8,7 @@ from typing import Any, Self
 from brokerlab.cluster.model import Host
 from brokerlab.errors import LabError
 from brokerlab.probe import metrics, payload
+from brokerlab.probe.history import Window
 from brokerlab.probe.link import Link, ProbeLost, Sample
 from brokerlab.reach import Reach
 
@@ -34,7 +35,9 @@ class Target:
 class Probes:
     """Every method raises ProbeLost if a probe has gone. A broker may restart meanwhile."""
 
-    def __init__(self, targets: Sequence[Target]) -> None:
+    def __init__(self, targets: Sequence[Target], queries: Sequence[str] = ()) -> None:
+        """`queries` are more lines for the JMX reader, whose values `windows` gives."""
+        self._queries = queries
         self._targets = list(targets)
         self._links: dict[str, Link] = {}
 
@@ -73,14 +76,16 @@ class Probes:
 
     def series(self, start: float, seconds: float) -> dict[str, metrics.Series]:
         """By host and metric, a value for each whole second from `start`, a Unix time on this machine."""
+        return {host: metrics.derive(window) for host, window in self.windows(start, seconds).items()}
+
+    def windows(self, start: float, seconds: float) -> dict[str, Window]:
+        """Each host's raw readings."""
         start += time.monotonic() - time.time()
         for link in self._links.values():
             if not link.covers(start + seconds):
                 link.ask("sample")
         deadline = time.monotonic() + _LAST_READING_SECONDS
-        return {
-            host: metrics.derive(link.window(start, seconds, deadline)) for host, link in self._links.items()
-        }
+        return {host: link.window(start, seconds, deadline) for host, link in self._links.items()}
 
     def flush(self) -> None:
         """Return once the log directories' data is on disk."""
@@ -105,7 +110,7 @@ class Probes:
 
     def _start(self, target: Target, sudo: bool) -> None:
         argv = [*(["sudo", "-n"] if sudo else []), target.python, "-I", "-S", "-c", payload.BOOTSTRAP]
-        first_line = payload.first_line(target.host.log_dirs, target.config_file)
+        first_line = payload.first_line(target.host.log_dirs, target.config_file, self._queries)
         self._links[target.host.name] = Link(target.host.name, target.reach.command(argv), first_line)
 
     def _wait_until_ready(self, target: Target) -> None:

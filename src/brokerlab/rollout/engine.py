@@ -8,13 +8,16 @@ from typing import Literal
 from brokerlab.errors import LabError
 from brokerlab.production import safety
 from brokerlab.production.inventory import Limits
+from brokerlab.production.model import Node
 from brokerlab.production.restarts import Restarts, Unsafe
 from brokerlab.rollout import gate, order
 from brokerlab.rollout.back import Rollback, Withheld
-from brokerlab.rollout.model import Harm, Options, Progress, Record, Span, Wave
+from brokerlab.rollout.model import Harm, Options, Progress, Reading, Record, Span, Wave
 from brokerlab.rollout.site import Site
 from brokerlab.rollout.soak import Soak
 from brokerlab.rollout.steps import Steps
+
+_DRIVEN_AWAY = " If the profile may have driven the clients away, roll back."
 
 
 class Engine:
@@ -61,17 +64,26 @@ class Engine:
     def back(self) -> None:
         with self._span("rollback"):
             self._rollback.run()
+        # With the end of its span.
+        self._site.save(self._record)
 
     def _go_on(self) -> None:
         record = self._record
         record.state = "going"
+        just_measured = None
         if not record.begun:
             # Unless the journal has this one, a rollback after a kill would take back the one before it.
             self._site.save(record)
-            self._measure_past()
+            with self._span("baseline", record.waves[0].name):
+                record.before = just_measured = self._soak.baseline()
         for wave in [wave for wave in record.waves if not wave.closed]:
-            self._fill(wave)
-            self._gate(wave)
+            if not (wave.nodes or (wave.kind == "cluster" and record.cluster_wide_begun)):
+                self._set_baseline(wave, just_measured)
+            with self._span("change", wave.name):
+                self._fill(wave)
+            with self._span("soak", wave.name):
+                self._gate(wave)
+            just_measured = record.after
             wave.closed = True
             if wave is record.waves[-1]:
                 break
@@ -82,19 +94,28 @@ class Engine:
         record.state = "done"
         self._site.save(record)
 
-    def _measure_past(self) -> None:
+    def _set_baseline(self, wave: Wave, just_measured: dict[str, Reading] | None) -> None:
+        """The soak that has just ended serves. After a pause, the load may be another."""
         record, bounds = self._record, self._soak.bounds
-        record.before = self._soak.baseline()
-        brokers = [name for name in record.pending if name in record.before] or list(record.before)
-        candidates = [self._options.canary] if self._options.canary else brokers
-        if not any(gate.has_traffic(record.before, name, bounds) for name in candidates):
-            most = max(
-                (record.before[name].requests for name in candidates if name in record.before), default=0
-            )
+        if just_measured is None:
+            self._site.save(record)
+            with self._span("baseline", wave.name):
+                just_measured = self._soak.fresh_baseline(record, self._changed(), wave.name)
+        record.baseline = readings = just_measured
+        candidates, where = list(readings), "the busiest broker"
+        if not record.begun:
+            brokers = [name for name in record.pending if name in readings] or candidates
+            candidates, where = [self._options.canary] if self._options.canary else brokers, "the canary"
+        if not any(gate.has_traffic(readings, name, bounds) for name in candidates):
+            most = max((readings[name].requests for name in candidates if name in readings), default=0)
             self._unjudged(
-                f"There is too little traffic to judge by: {most:.0f} produce requests on the canary "
-                f"in {self._options.soak_seconds:g} s, where it takes {bounds.min_requests}."
+                f"The gate cannot judge wave {wave.name}. There is too little traffic to judge by: "
+                f"{most:.0f} produce requests on {where} in {self._options.soak_seconds:g} s, where it takes "
+                f"{bounds.min_requests}.{_DRIVEN_AWAY if record.begun else ''}"
             )
+
+    def _changed(self) -> list[Node]:
+        return [self._nodes[name] for name in self._record.progress]
 
     def _fill(self, wave: Wave) -> None:
         record = self._record
@@ -138,19 +159,15 @@ class Engine:
     def _gate(self, wave: Wave) -> None:
         record, options = self._record, self._options
         self._say(f"Wave {wave.name}: soaking for {options.warmup_seconds:g} + {options.soak_seconds:g} s")
-        changed = [self._nodes[name] for name in record.progress]
         newest = wave.nodes if wave.kind == "brokers" else list(record.before)
-        wave.verdict = self._soak.judge(record, changed, newest)
+        wave.verdict = self._soak.judge(record, self._changed(), newest)
         reasons = " ".join(wave.verdict.reasons)
         if wave.verdict.outcome == "failed":
             raise Harm(f"The gate failed after wave {wave.name}. {reasons}")
         self._say(f"Wave {wave.name}: {wave.verdict.outcome}. {reasons}".strip())
         if wave.verdict.outcome == "unjudged":
             self._site.save(record)
-            self._unjudged(
-                f"The gate cannot judge wave {wave.name}. {reasons} "
-                "If the profile may have driven the clients away, roll back."
-            )
+            self._unjudged(f"The gate cannot judge wave {wave.name}. {reasons}{_DRIVEN_AWAY}")
 
     def _unjudged(self, why: str) -> None:
         if not self._options.accept_unjudged:

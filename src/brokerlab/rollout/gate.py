@@ -1,40 +1,37 @@
-"""Whether the changed brokers do worse than their own past, by more than the unchanged ones do."""
+"""Whether the changed brokers do worse than their own past, by more than the load explains."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import mean, median
+from statistics import fmean, median
 
-from brokerlab.rollout.model import Reading, Verdict
+from brokerlab.rollout import clients
+from brokerlab.rollout.model import Figure, Verdict
+from brokerlab.rollout.signals import (
+    PARTS,
+    SIGNALS,
+    TRAFFIC,
+    Readings,
+    Series,
+    Signal,
+    level,
+    parts_of,
+    reading,
+    scatter,
+)
 
-Series = Mapping[str, Sequence[float | None]]
-Readings = Mapping[str, Reading]
+__all__ = [
+    "PARTS", "SIGNALS", "TRAFFIC", "Bounds", "Readings", "Series", "Signal",
+    "crept", "failures", "has_traffic", "judge", "level", "reading", "suspects_in",
+]  # fmt: skip
 
-# A window is cut into parts, and their median counts. One spike then fails nothing; a lasting change does.
-PARTS = 5
-_OWN_PHASES = ("queue", "local", "response_queue", "send")
 _SPARE_SHRINKS = 2
-_DESERTED = 0.1  # of the records that a broker could expect
+_MOST_NOISE = 0.25  # of a figure: an unsteady one gets a wider limit, but never one that hides a doubling
+_DESERTED = 0.1  # of its traffic, which a broker must keep even with no other to compare it with
+# Other brokers excuse a rise up to this factor beyond what the load explains, and no more.
+_EXCUSED_BY_UNCHANGED = 4.0
+_EXCUSED_BY_CHANGED = 1.25
 
-
-@dataclass(frozen=True)
-class Signal:
-    label: str
-    unit: str
-    floor: float  # a smaller rise is never a failure; for a latency, in units of `Bounds.latency_floor_ms`
-    is_latency: bool = False
-    drifts_with: str | None = None  # the unchanged brokers' signal that shows what the load alone has done
-    everywhere: bool = False  # a changed broker can worsen it on the others too
-
-
-SIGNALS = {
-    "produce": Signal("produce time in the broker", "ms", 1, True, "produce"),
-    # A slow follower shows only here, on its leaders. So their rise is the harm, and is no excuse for it.
-    "produce_total": Signal("produce time with replication", "ms", 3, True, "produce", everywhere=True),
-    "fetch": Signal("fetch time in the broker", "ms", 1, True, "fetch"),
-    "errors": Signal("failed requests", "%", 1, everywhere=True),
-    "gc": Signal("time in GC pauses", "%", 3, drifts_with="gc"),
-    "disk": Signal("disk wait", "ms", 3, True, "disk"),
-}
+Suspects = Collection[tuple[str, str]]  # brokers, each with one of its figures
 
 
 @dataclass(frozen=True)
@@ -42,52 +39,18 @@ class Bounds:
     tolerance: float
     latency_floor_ms: float
     min_requests: int
+    early: bool = False  # for a part of a soak: only what a longer look could not excuse counts
 
     def floor(self, signal: Signal) -> float:
         return signal.floor * (self.latency_floor_ms if signal.is_latency else 1)
 
     def doubled(self) -> "Bounds":
-        return Bounds(2 * self.tolerance, 2 * self.latency_floor_ms, self.min_requests)
+        return Bounds(2 * self.tolerance, 2 * self.latency_floor_ms, self.min_requests, early=True)
 
-
-def reading(series: Series, seconds: float) -> Reading:
-    """From a probe's values for each second."""
-    length = max(map(len, series.values()), default=0)
-
-    def values(name: str) -> list[float | None]:
-        return [*series.get(name, ()), *[None] * length][:length]
-
-    def total(*names: str) -> list[float | None]:
-        rows = zip(*map(values, names), strict=True)
-        return [sum(filter(None, row)) if any(each is not None for each in row) else None for row in rows]
-
-    produces, fetches = values("produce_requests_per_s"), values("fetch_requests_per_s")
-    requests = total("produce_requests_per_s", "fetch_requests_per_s")
-    # Kafka's count of failed requests leaves out the faults that it expects, such as a record too large.
-    failed = zip(total("failed_requests_per_s", "refused_produces_per_s"), requests, strict=True)
-    records = [each for each in values("records_in_per_s") if each is not None]
-    paused = [None if share is None else 100 * share for share in values("gc_pause_share")]
-    signals = {
-        "produce": _parts(total(*(f"produce_{phase}_ms" for phase in _OWN_PHASES)), produces),
-        "produce_total": _parts(values("produce_total_ms"), produces),
-        "fetch": _parts(total(*(f"fetch_{phase}_ms" for phase in _OWN_PHASES)), fetches),
-        "errors": _parts([100 * (bad or 0) / count if count else None for bad, count in failed], requests),
-        "gc": _parts(paused, [1.0] * length),
-        "disk": _parts(values("disk_wait_ms"), total("disk_read_iops", "disk_write_iops")),
-    }
-    return Reading(
-        seconds=seconds,
-        requests=sum(filter(None, produces)),
-        records_per_s=mean(records) if records else None,
-        isr_shrinks=sum(filter(None, values("isr_shrinks_per_s"))),
-        signals=signals,
-    )
-
-
-def level(readings: Readings, node: str, signal: str) -> float | None:
-    """None unless most parts of the window have a value."""
-    parts = readings[node].signals.get(signal, []) if node in readings else []
-    return median(parts) if len(parts) > PARTS // 2 else None
+    def limit(self, signal: Signal, expected: float, noise: float = 0) -> float:
+        floor = self.floor(signal)
+        margin = min(noise, max(floor, _MOST_NOISE * expected))
+        return max(expected + floor, signal.full_at or expected * self.tolerance + margin)
 
 
 def has_traffic(readings: Readings, node: str, bounds: Bounds) -> bool:
@@ -95,21 +58,42 @@ def has_traffic(readings: Readings, node: str, bounds: Bounds) -> bool:
 
 
 def judge(
-    before: Readings, after: Readings, changed: Collection[str], newest: Collection[str], bounds: Bounds
+    before: Readings,
+    after: Readings,
+    changed: Collection[str],
+    newest: Collection[str],
+    bounds: Bounds,
+    suspects: Suspects | None = None,
 ) -> Verdict:
-    """`changed` are all the brokers that have the profile, and `newest` those that this wave gave it to."""
+    """`changed` are all the brokers that have the profile, and `newest` those that this wave gave it to.
+
+    `before` is from just before this wave. With `suspects`, no other figure can fail.
+    """
+    pair = _Pair(before, after, bounds, suspects)
+    unchanged = [node for node in before if node not in changed]
     # In the last wave none is unchanged. Those that passed earlier waves then show what the load has done.
-    peers = [node for node in before if node not in changed] or [
-        node for node in before if node not in newest
-    ]
-    harms = [
-        harm
+    peers = unchanged or [node for node in before if node not in newest]
+    excused = _EXCUSED_BY_UNCHANGED if unchanged else _EXCUSED_BY_CHANGED
+    drifts = {name: pair.drift(signal, peers, excused) for name, signal in SIGNALS.items()}
+    figures = [
+        pair.rise(name, node, drifts[name], judged=signal.everywhere or node in changed)
         for name, signal in SIGNALS.items()
-        for harm in _rises(name, before, after, before if signal.everywhere else changed, peers, bounds)
+        for node in before
     ]
-    harms += _shrinks(before, after, bounds) + _deserted(before, after, changed, peers, bounds)
+    figures += [pair.fall(name, node, peers) for name in TRAFFIC for node in before if node in changed]
+    harms = [_sentence(figure) for figure in figures if figure.failed]
+    harms += _shrinks(before, after, bounds) + _refusals(before, after, changed, bounds)
+    if pair.is_long_enough:
+        harms += clients.emptied_groups(before, after, newest, bounds.tolerance, throughout=bounds.early)
+    if not bounds.early:
+        harms += clients.lagging_groups(before, after, newest)
+    shown = [
+        each
+        for each in figures
+        if each.failed or (each.broker in newest and (each.before, each.after) != (None, None))
+    ]
     if harms:
-        return Verdict(outcome="failed", reasons=harms)
+        return Verdict(outcome="failed", reasons=harms, figures=shown)
     quiet = [
         node
         for node in newest
@@ -120,59 +104,156 @@ def judge(
         f"{_count(after, node)} after, where it takes {bounds.min_requests}, spread over the soak."
         for node in quiet
     ]
-    return Verdict(outcome="unjudged" if len(quiet) == len(newest) else "passed", reasons=reasons)
+    return Verdict(
+        outcome="unjudged" if len(quiet) == len(newest) else "passed", reasons=reasons, figures=shown
+    )
 
 
-def failures(before: Readings, after: Readings, bounds: Bounds) -> list[str]:
-    """A rise in failed requests, for which a cold broker is no excuse."""
-    return _rises("errors", before, after, before, [], bounds)
+def crept(
+    first: Readings, now: Readings, changed: Collection[str], bounds: Bounds, suspects: Suspects | None = None
+) -> Verdict:
+    """Harm since before any change, which a fresh baseline would take for normal: late, or a little a wave.
+
+    Hours may lie between the two, so a broker's own rise in load widens its limits.
+    """
+    unchanged = [node for node in first if node not in changed]
+    pair = _Pair(first, now, bounds if unchanged else bounds.doubled(), suspects)
+    figures = []
+    for name, signal in SIGNALS.items():
+        drift = max(1.0, pair.drift(signal, unchanged, _EXCUSED_BY_UNCHANGED))
+        for node in first if signal.everywhere else [node for node in first if node in changed]:
+            own = max(1.0, pair.load([node])) if signal.drifts_with else 1.0
+            figures.append(pair.rise(name, node, drift * own))
+    figures = [figure for figure in figures if figure.failed and figure.after is not None]
+    harms = [*map(_sentence, figures), *clients.refused_connections(first, now, changed)]
+    harms += clients.new_errors(first, now, changed)
+    reasons = [f"Since before the rollout, {harm}" for harm in harms]
+    return Verdict(outcome="failed" if harms else "passed", reasons=reasons, figures=figures)
 
 
-def _rises(
-    name: str, before: Readings, after: Readings, nodes: Collection[str], peers: Sequence[str], bounds: Bounds
-) -> list[str]:
-    signal, found = SIGNALS[name], []
-    drift = _drift(signal.drifts_with, before, after, peers, bounds) if signal.drifts_with else 1.0
-    for node in nodes:
-        old, new = level(before, node, name), level(after, node, name)
+def suspects_in(verdict: Verdict) -> Suspects:
+    """Over many brokers, figures and waves, one will stray by chance. Harm is in the same one next time."""
+    return {(each.broker, each.signal) for each in verdict.figures if each.failed}
+
+
+def failures(before: Readings, after: Readings, bounds: Bounds, changed: Collection[str] = ()) -> list[str]:
+    """Failed requests and refused clients, for which a cold broker is no excuse."""
+    figures = (_Pair(before, after, bounds).rise("errors", node, 1.0) for node in before)
+    harms = [_sentence(figure) for figure in figures if figure.failed and figure.after is not None]
+    return harms + _refusals(before, after, changed, bounds.doubled())
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """Two windows, and the bounds between them."""
+
+    before: Readings
+    after: Readings
+    bounds: Bounds
+    suspects: Suspects | None = None
+
+    @property
+    def is_long_enough(self) -> bool:
+        """For an absence to count: traffic that came in every part of the baseline would have come by now."""
+        both = [node for node in self.before if node in self.after]
+        long = all(self.after[node].seconds >= 2 * self.before[node].seconds / PARTS for node in both)
+        return long or not self.bounds.early
+
+    def rise(self, name: str, node: str, drift: float, judged: bool = True) -> Figure:
+        signal = SIGNALS[name]
+        old, new = level(self.before, node, name), level(self.after, node, name)
+        figure = Figure(broker=node, signal=name, before=old, after=new)
         # Little traffic afterwards is no reason to look away: a slow broker is sent less.
-        if old is None or new is None or not has_traffic(before, node, bounds):
-            continue
-        limit = old * drift * bounds.tolerance + bounds.floor(signal)
-        if new > limit:
-            found.append(
-                f"{node}: {signal.label} rose from {old:.3g} to {new:.3g} {signal.unit}; "
-                f"the limit was {limit:.3g}."
-            )
-    return found
+        if old is None or not judged or not has_traffic(self.before, node, self.bounds):
+            return figure
+        noise = drift * scatter(self.before, node, name) + scatter(self.after, node, name)
+        figure.limit = self.bounds.limit(signal, old * drift, noise)
+        if new is not None:
+            # A broker that is warming up may fill a pool for a while.
+            self._judge(figure, new > figure.limit and not (self.bounds.early and signal.full_at))
+        elif not signal.intermittent and len(parts_of(self.before, node, name)) == PARTS:
+            some_left = self.bounds.early and parts_of(self.after, node, name)
+            self._judge(figure, self.is_long_enough and not some_left)
+        return figure
+
+    def fall(self, name: str, node: str, peers: Sequence[str]) -> Figure:
+        """Clients that are shut out, or have given up, leave no error: only their traffic goes."""
+        old, new = _rates(self.before, node, name), _rates(self.after, node, name)
+        figure = Figure(broker=node, signal=name, before=_mean(old), after=_mean(new))
+        if not (old and new and all(old) and has_traffic(self.before, node, self.bounds)):
+            return figure
+        kept = list(self._kept(name, peers))
+        least = TRAFFIC[name].least * min(1, median(kept)) if kept else min(TRAFFIC[name].least, _DESERTED)
+        # From the baseline's quietest part, so that a burst in it is not expected again.
+        figure.limit = min(old) * least / (2 if self.bounds.early else 1)
+        self._judge(figure, self.is_long_enough and fmean(new) <= figure.limit)
+        return figure
+
+    def drift(self, signal: Signal, peers: Sequence[str], excused: float) -> float:
+        """The factor by which the signal would have moved with no change."""
+        if not signal.drifts_with:
+            return 1.0
+        name = signal.drifts_with
+        # Keeps a ratio of two values near zero from meaning anything.
+        small = self.bounds.floor(SIGNALS[name]) / 10 or 0.01
+        pairs = [(level(self.before, node, name), level(self.after, node, name)) for node in peers]
+        ratios = [(new + small) / (old + small) for old, new in pairs if old is not None and new is not None]
+        if not ratios:
+            # A client's retries are requests too, so with no broker to compare, only records are load.
+            return max(1.0, median(list(self._kept("records_in", list(self.before))) or [1.0]))
+        # A queue's wait grows faster than its load. A fall counts only as far as the load has fallen.
+        load = self.load(peers)
+        return min(max(median(ratios), min(1.0, load)), excused * max(1.0, load) ** 2)
+
+    def load(self, nodes: Sequence[str]) -> float:
+        """The factor by which these brokers' records or requests have grown, whichever is more."""
+        requests = [
+            self.after[node].requests / self.after[node].seconds / (old.requests / old.seconds)
+            for node in nodes
+            if node in self.after and (old := self.before[node]).requests
+        ]
+        kinds = (requests, list(self._kept("records_in", nodes)))
+        return max((median(ratios) for ratios in kinds if ratios), default=1.0)
+
+    def _judge(self, figure: Figure, beyond_limit: bool) -> None:
+        suspected = self.suspects is None or (figure.broker, figure.signal) in self.suspects
+        figure.failed = beyond_limit and suspected
+
+    def _kept(self, name: str, nodes: Sequence[str]) -> Iterator[float]:
+        for node in nodes:
+            old, new = _mean(_rates(self.before, node, name)), _mean(_rates(self.after, node, name))
+            if old and new is not None:
+                yield new / old
 
 
-def _drift(name: str, before: Readings, after: Readings, peers: Sequence[str], bounds: Bounds) -> float:
-    # Keeps a ratio of two values near zero from meaning anything.
-    small = bounds.floor(SIGNALS[name]) / 10 or 0.01
-    pairs = [(level(before, node, name), level(after, node, name)) for node in peers]
-    ratios = [(new + small) / (old + small) for old, new in pairs if old is not None and new is not None]
-    return max(1.0, median(ratios)) if ratios else 1.0
+def _rates(readings: Readings, node: str, name: str) -> list[float]:
+    """Older journals have the records' mean, and no parts."""
+    whole = readings[node].records_per_s if name == "records_in" and node in readings else None
+    return parts_of(readings, node, name) or ([] if whole is None else [whole])
 
 
-def _deserted(
-    before: Readings, after: Readings, changed: Collection[str], peers: Sequence[str], bounds: Bounds
-) -> list[str]:
-    """Brokers that have lost their writes while the others kept theirs. Clients shut out leave no error."""
-    rates = {
-        node: (old, new)
-        for node in before
-        if node in after and has_traffic(before, node, bounds)
-        if (old := before[node].records_per_s) and (new := after[node].records_per_s) is not None
-    }
-    kept = [new / old for node, (old, new) in rates.items() if node in peers]
-    if not kept or not any(has_traffic(after, node, bounds) for node in peers):
-        return []
+def _mean(values: Sequence[float]) -> float | None:
+    return fmean(values) if values else None
+
+
+def _sentence(figure: Figure) -> str:
+    node, old, new, limit = figure.broker, figure.before, figure.after, figure.limit
+    if traffic := TRAFFIC.get(figure.signal):
+        fall = f"fell from {old:,.0f} to {new:,.0f} a second; the limit was {limit:,.0f}"
+        return f"{node}: {traffic.label} {fall}."
+    signal = SIGNALS[figure.signal]
+    if new is None:
+        return f"{node}: {signal.label} was {old:.3g} {signal.unit}, and can no longer be measured."
+    return (
+        f"{node}: {signal.label} rose from {old:.3g} to {new:.3g} {signal.unit}; the limit was {limit:.3g}."
+    )
+
+
+def _refusals(before: Readings, after: Readings, changed: Collection[str], bounds: Bounds) -> list[str]:
     return [
-        f"{node}: the records that it takes fell from {old:.0f} to {new:.0f} a second, while the other "
-        f"brokers kept {median(kept):.0%} of theirs."
-        for node, (old, new) in rates.items()
-        if node in changed and new < _DESERTED * old * min(1, median(kept))
+        *clients.refused_connections(before, after, changed),
+        *clients.new_errors(before, after, changed),
+        *clients.more_errors(before, after, changed, bounds.tolerance),
     ]
 
 
@@ -187,16 +268,6 @@ def _shrinks(before: Readings, after: Readings, bounds: Bounds) -> list[str]:
     if round(seen) > usual * bounds.tolerance + _SPARE_SHRINKS:
         return [f"In-sync sets shrank {seen:.0f} times, against {usual:.0f} in as long before."]
     return []
-
-
-def _parts(values: Sequence[float | None], weights: Sequence[float | None]) -> list[float]:
-    means = []
-    for part in range(PARTS):
-        span = slice(len(values) * part // PARTS, len(values) * (part + 1) // PARTS)
-        pairs = [(v, w) for v, w in zip(values[span], weights[span], strict=True) if v is not None and w]
-        if pairs:
-            means.append(round(sum(v * w for v, w in pairs) / sum(w for _, w in pairs), 4))
-    return means
 
 
 def _count(readings: Readings, node: str) -> int:

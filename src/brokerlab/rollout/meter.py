@@ -5,26 +5,42 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from brokerlab.cluster.model import Hardware, Host
+from brokerlab.probe import clients, metrics
+from brokerlab.probe.history import Window
 from brokerlab.probe.session import Probes, Target
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.model import Node
 from brokerlab.reach import AsRoot
-from brokerlab.rollout import gate
+from brokerlab.rollout import signals
 from brokerlab.rollout.model import Options, Reading
 from brokerlab.rollout.site import Meter
+from brokerlab.rollout.watch import Watch
 
 
 @contextmanager
 def metered(cluster: Cluster, options: Options, say: Callable[[str], None]) -> Iterator[Meter]:
-    with Probes([target(cluster, node) for node in cluster.nodes if node.is_broker]) as probes:
+    brokers = [node for node in cluster.nodes if node.is_broker]
+    with (
+        Probes([target(cluster, node) for node in brokers], clients.QUERIES) as probes,
+        Watch(cluster.kafka, brokers, options, say) as watch,
+    ):
         for gap in probes.gaps():
             say(gap)
 
         def read(seconds: float) -> dict[str, Reading]:
-            series = probes.series(time.time() - seconds, seconds)
-            return {name: gate.reading(each, seconds) for name, each in series.items()}
+            ended = time.monotonic()
+            windows = probes.windows(time.time() - seconds, seconds)
+            readings = {name: _reading(window, seconds) for name, window in windows.items()}
+            watch.add_to(readings, ended - seconds, seconds)
+            return readings
 
         yield read
+
+
+def _reading(window: Window, seconds: float) -> Reading:
+    reading = signals.reading(metrics.derive(window) | clients.derive(window), seconds)
+    reading.errors, reading.error_totals = clients.errors(window) or (None, None)
+    return reading
 
 
 def target(cluster: Cluster, node: Node) -> Target:

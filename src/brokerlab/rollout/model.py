@@ -105,7 +105,6 @@ class GroupReading(BaseModel):
     """One consumer group over one window. Records are those of the partitions that it has commits for."""
 
     members: tuple[int, int]  # at the start and at the end
-    lag: int  # at the end
     written: int
     read: int
 
@@ -119,7 +118,6 @@ class Reading(BaseModel):
     isr_shrinks: float
     signals: dict[str, list[float]]  # by name, a value for each part of the window that has one
     # None in each of these is unknown, as in a journal from before the gate read them.
-    started: float | None = None  # when its JVM did
     errors: dict[str, int] | None = None  # by request and code, as `Produce MESSAGE_TOO_LARGE`
     error_totals: dict[str, int] | None = None  # the same, from its start to the window's end
     connects: bool | None = None  # whether a new client could, at the window's end

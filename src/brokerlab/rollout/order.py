@@ -12,9 +12,11 @@ def waves(pending: Sequence[Node], percentages: Sequence[float], cluster_wide: b
     brokers = sum(node.is_broker for node in pending)
     found = [Wave(name="canary", kind="brokers", size=1)] if brokers else []
     for share in [*percentages, 100]:
-        size = math.ceil(round(brokers * share / 100, 9)) - sum(wave.size for wave in found)
-        if size > 0:
-            found.append(Wave(name=f"{share:g}%", kind="brokers", size=size))
+        reached = math.ceil(round(brokers * share / 100, 9))
+        if (size := reached - sum(wave.size for wave in found)) > 0:
+            # Named for the share that it truly reaches, and 100% only when that is all.
+            percent = min(round(100 * reached / brokers), 100 if reached == brokers else 99)
+            found.append(Wave(name=f"{percent}%", kind="brokers", size=size))
     if len(pending) > brokers:
         found.append(Wave(name="quorum", kind="quorum", size=len(pending) - brokers))
     if cluster_wide:

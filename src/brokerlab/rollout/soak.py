@@ -22,38 +22,55 @@ class Soak:
         self._say = say
         self.bounds = gate.Bounds(options.tolerance, options.latency_floor_ms, options.min_requests)
 
-    def baseline(self) -> dict[str, Reading]:
+    def baseline(self, before: str = "any change") -> dict[str, Reading]:
         seconds = self._options.soak_seconds
-        self._say(f"Measuring every broker for {seconds:g} s, before any change")
+        self._say(f"Measuring every broker for {seconds:g} s, before {before}")
         with self._site.meter() as read:
             self._cluster.sleep(seconds)
             return read(seconds)
+
+    def fresh_baseline(self, record: Record, changed: Sequence[Node], wave: str) -> dict[str, Reading]:
+        """Raises Harm if the earlier waves have done harm since their soaks, which it would hide."""
+        brokers = [node.name for node in changed if node.is_broker]
+        suspects = None
+        for _ in range(2):
+            readings = self.baseline(f"wave {wave}")
+            verdict = gate.crept(record.before, readings, brokers, self.bounds, suspects)
+            if verdict.outcome != "failed":
+                return readings
+            suspects = gate.suspects_in(verdict)
+            self._say(" ".join(verdict.reasons))
+        record.after = readings
+        raise Harm(f"The gate failed before wave {wave}. {' '.join(verdict.reasons)}")
 
     def judge(self, record: Record, changed: Sequence[Node], newest: Sequence[str]) -> Verdict:
         """Leaves the figures in `record.after`."""
         brokers = {*newest, *(node.name for node in changed if node.is_broker)}
         processes = [(node, self._cluster.status(node).process) for node in changed]
+        # A journal from before each wave had a baseline has only the first.
+        baseline = record.baseline or record.before
 
-        def soak(read: Meter) -> tuple[Verdict, bool]:
+        def soak(read: Meter, suspects: gate.Suspects | None = None) -> tuple[Verdict, bool]:
             """Also says whether the figures were far over the limit. Only that ends a soak early."""
             for seconds in self._watch(processes, self._options.soak_seconds):
                 record.after = read(seconds)
-                verdict = gate.judge(record.before, record.after, brokers, newest, self.bounds.doubled())
+                verdict = gate.judge(baseline, record.after, brokers, newest, self.bounds.doubled())
                 if verdict.outcome == "failed":
                     return verdict, True
-            return gate.judge(record.before, record.after, brokers, newest, self.bounds), False
+            verdict = gate.judge(baseline, record.after, brokers, newest, self.bounds, suspects)
+            crept = gate.crept(record.before, record.after, brokers, self.bounds, suspects)
+            return crept if crept.outcome == "failed" and verdict.outcome != "failed" else verdict, False
 
         with self._site.meter() as read:
             for seconds in self._watch(processes, self._options.warmup_seconds):
-                if reasons := gate.failures(record.before, warming := read(seconds), self.bounds):
+                if reasons := gate.failures(baseline, warming := read(seconds), self.bounds, brokers):
                     record.after = warming
                     return Verdict(outcome="failed", reasons=reasons)
             verdict, far_over = soak(read)
             if verdict.outcome == "failed" and not far_over:
-                # Over many brokers, figures and waves, one will stray by chance. Harm is there both times.
                 doubt = f"A first soak was over the limit, and was repeated. {' '.join(verdict.reasons)}"
                 self._say(f"Soaking once more, to tell harm from chance. {' '.join(verdict.reasons)}")
-                verdict, _ = soak(read)
+                verdict, _ = soak(read, gate.suspects_in(verdict))
                 verdict.reasons.append(doubt)
         if verdict.outcome != "failed":
             self._check_in_sync(changed)

@@ -1,9 +1,11 @@
 package brokerlab.agent;
 
 import brokerlab.agent.admin.AdminCommands;
+import brokerlab.agent.admin.CostCommands;
 import brokerlab.agent.admin.HealthCommands;
 import brokerlab.agent.admin.MoveCommands;
 import brokerlab.agent.admin.RetentionCommands;
+import brokerlab.agent.admin.SessionCommands;
 import brokerlab.agent.admin.StatusCommands;
 import brokerlab.agent.check.CheckCommands;
 import brokerlab.agent.client.BrokerClock;
@@ -15,6 +17,7 @@ import brokerlab.agent.logging.Log4j1;
 import brokerlab.agent.logging.Log4j2;
 import brokerlab.agent.logging.LogWriter;
 import brokerlab.agent.program.ProgramCommands;
+import brokerlab.agent.watch.WatchCommands;
 import brokerlab.agent.wire.WireReader;
 import brokerlab.agent.wire.WireWriter;
 import java.io.BufferedReader;
@@ -56,10 +59,13 @@ public final class Main {
         });
         commands.add("clock", () -> new Clock(0).now());
         new AdminCommands(site).addTo(commands);
+        new CostCommands(site).addTo(commands);
         new HealthCommands(site).addTo(commands);
         new MoveCommands(site).addTo(commands);
         new RetentionCommands(site).addTo(commands);
+        new SessionCommands(site).addTo(commands);
         new StatusCommands(site).addTo(commands);
+        new WatchCommands(site).addTo(commands);
         new LoadCommands(site, DRIVERS).addTo(commands);
         new CheckCommands(site).addTo(commands);
         new ProgramCommands(site).addTo(commands);

@@ -8,10 +8,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
@@ -19,6 +22,7 @@ import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -43,9 +47,19 @@ public final class StatusCommands {
     }
 
     private record Commit(String topic, int partition, long offset) {
+        TopicPartition where() {
+            return new TopicPartition(topic, partition);
+        }
     }
 
-    private record Group(String name, String state, Integer members, List<Commit> commits) {
+    private record Group(String name, String state, Integer members, Integer coordinator, List<Commit> commits) {
+    }
+
+    /** {@code committed} and {@code end} are sums, over as many partitions as have both. */
+    private record Progress(String name, int members, Integer coordinator, int partitions, long committed, long end) {
+    }
+
+    private record Consumers(List<Progress> groups, Map<String, String> unread) {
     }
 
     /** {@code unread} maps each part that could not be read to the first reason. */
@@ -59,6 +73,7 @@ public final class StatusCommands {
 
     public void addTo(Commands commands) {
         commands.add("cluster_status", Ask.class, ask -> new Reading(admin(ask), ask.timeoutMs()).snapshot());
+        commands.add("group_progress", Ask.class, ask -> new Reading(admin(ask), ask.timeoutMs()).consumers());
     }
 
     private synchronized Admin admin(Ask ask) {
@@ -91,9 +106,12 @@ public final class StatusCommands {
                 .toList();
             Collection<TopicDescription> topics = topics();
             // Commits are read before the ends of the logs, so that no lag comes out below zero.
-            List<Group> groups = groups();
+            List<Group> groups = groups(group -> true);
             double groupsAt = seconds();
-            Ends ends = ends(topics);
+            Ends ends = ends(topics.stream()
+                .flatMap(topic -> topic.partitions().stream()
+                    .filter(each -> id(each.leader()) != null)
+                    .map(each -> new TopicPartition(topic.name(), each.partition()))));
             Integer controller = null;
             try {
                 controller = step("describe the quorum").get(quorum).leaderId();
@@ -114,6 +132,22 @@ public final class StatusCommands {
                 cluster.clusterId().get(), controller, brokers, partitions, groups, groupsAt, ends.at(), unread);
         }
 
+        /** Only the groups that have members, and only the partitions that they read. */
+        Consumers consumers() throws InterruptedException {
+            List<Group> groups = groups(group -> !group.groupState().equals(Optional.of(GroupState.EMPTY))).stream()
+                .filter(group -> group.members() != null && group.members() > 0)
+                .toList();
+            var ends = ends(groups.stream().flatMap(group -> group.commits().stream()).map(Commit::where)).offsets();
+            List<Progress> found = new ArrayList<>();
+            for (Group group : groups) {
+                List<Commit> known = group.commits().stream().filter(each -> ends.containsKey(each.where())).toList();
+                found.add(new Progress(group.name(), group.members(), group.coordinator(), known.size(),
+                    known.stream().mapToLong(Commit::offset).sum(),
+                    known.stream().mapToLong(each -> ends.get(each.where())).sum()));
+            }
+            return new Consumers(found, unread);
+        }
+
         private Collection<TopicDescription> topics() throws Exception {
             Patience patience = step("describe the topics");
             Set<String> names = patience.get(admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
@@ -127,16 +161,17 @@ public final class StatusCommands {
             return topics;
         }
 
-        private List<Group> groups() throws InterruptedException {
+        private List<Group> groups(Predicate<GroupListing> which) throws InterruptedException {
             Patience listing = step("list the groups");
             var result = admin.listGroups(ListGroupsOptions.forConsumerGroups());
             Collection<GroupListing> found = orNull(result.valid(), listing, "the list of groups");
             orNull(result.all(), listing, "the list of groups");
-            if (found == null || found.isEmpty()) {
+            if (found == null || found.stream().noneMatch(which)) {
                 return List.of();
             }
             Map<String, ListConsumerGroupOffsetsSpec> wanted = new HashMap<>();
-            found.forEach(group -> wanted.put(group.groupId(), new ListConsumerGroupOffsetsSpec()));
+            found.stream().filter(which)
+                .forEach(group -> wanted.put(group.groupId(), new ListConsumerGroupOffsetsSpec()));
             Patience patience = step("describe the groups");
             var descriptions = admin.describeConsumerGroups(wanted.keySet()).describedGroups();
             var offsets = admin.listConsumerGroupOffsets(wanted);
@@ -148,8 +183,9 @@ public final class StatusCommands {
                     .filter(each -> each.getValue() != null)
                     .map(each -> new Commit(each.getKey().topic(), each.getKey().partition(), each.getValue().offset()))
                     .toList();
-                groups.add(description == null ? new Group(name, null, null, commits)
-                    : new Group(name, description.groupState().toString(), description.members().size(), commits));
+                groups.add(description == null ? new Group(name, null, null, null, commits)
+                    : new Group(name, description.groupState().toString(), description.members().size(),
+                        id(description.coordinator()), commits));
             }
             return groups;
         }
@@ -158,11 +194,9 @@ public final class StatusCommands {
         }
 
         /** Timed when asked: the live leaders answer at once, however long a dead one keeps us waiting. */
-        private Ends ends(Collection<TopicDescription> topics) throws InterruptedException {
+        private Ends ends(Stream<TopicPartition> partitions) throws InterruptedException {
             Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-            topics.forEach(topic -> topic.partitions().stream()
-                .filter(each -> id(each.leader()) != null)
-                .forEach(each -> wanted.put(new TopicPartition(topic.name(), each.partition()), OffsetSpec.latest())));
+            partitions.forEach(each -> wanted.put(each, OffsetSpec.latest()));
             Patience patience = step("list the offsets");
             Ends ends = new Ends(new HashMap<>(), seconds());
             var result = admin.listOffsets(wanted);

@@ -26,6 +26,10 @@ final class Requests {
     private Requests() {
     }
 
+    static ByteBuffer apiVersions() {
+        return start(ApiKeys.API_VERSIONS, (short) 0, "brokerlab".getBytes(StandardCharsets.US_ASCII), 0).flip();
+    }
+
     static ByteBuffer fetch(byte[] clientId, FetchRequestData request) {
         ObjectSerializationCache cache = new ObjectSerializationCache();
         ByteBuffer out = start(ApiKeys.FETCH, FETCH_VERSION, clientId, request.size(cache, FETCH_VERSION));
