@@ -5,6 +5,7 @@
 The admin agent is the real one, with its default limits, and Kafka's client decodes every answer. The brokers
 are made up (tests/support/made_up), so the time that real ones take to answer is not counted. It exits with 1
 if a limit is passed, a look is wrong, or ten times the topics take more than fifteen times as long.
+Both figures for the heap are upper bounds: most collections leave the old generation's garbage.
 """
 
 import os
