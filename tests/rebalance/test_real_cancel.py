@@ -82,7 +82,7 @@ def test_before_4_2_a_move_is_finished_or_its_broker_is_named(loaded, tmp_path):
     assert f"Letting these directory moves finish: {TOPIC}-0" in told
     assert "Restart broker" not in told
     told = cancel_a_move(loaded, tmp_path, 1, "5KB/s", abort_directory_moves=True)
-    assert f"Restart broker 1 ({install.UNIT} on bus1)" in told
+    assert f"Restart broker 1 ({install.UNIT}.service on bus1)" in told
     assert f"paused there for {TOPIC}-1," in told
     assert load.held(loaded.admin, TOPIC) == {0: set(real.places("1b 2a")), 1: set(real.places("1a 2a"))}
 

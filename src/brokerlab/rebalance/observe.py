@@ -12,7 +12,7 @@ from brokerlab.errors import LabError
 from brokerlab.probe.payload import reader_jar
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.hosts import Module, modules_in
-from brokerlab.production.kafka import TIMEOUT, Kafka
+from brokerlab.production.kafka import Kafka
 from brokerlab.production.model import Node
 from brokerlab.rebalance.assemble import assemble
 from brokerlab.rebalance.readings import METERS, Counters, Growth, HostWindow, Readings
@@ -114,5 +114,5 @@ def _zookeeper_dirs(cluster: Cluster, broker: Node) -> list[str]:
 
 
 def _status(kafka: Kafka) -> Status:
-    reply = kafka.link.call("cluster_status", 10 * TIMEOUT, timeout_ms=int(TIMEOUT * 1000))
+    reply = kafka.link.call("cluster_status", 10 * kafka.timeout, timeout_ms=int(kafka.timeout * 1000))
     return Status.model_validate(reply)

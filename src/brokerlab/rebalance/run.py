@@ -150,7 +150,9 @@ def cancel(job: Job, site: Site, last: Record | None) -> Outcome:
     if job.check:
         return Outcome(True, _rehearse_cancel(job, site, last))
     problem = _withdraw(Engine(site, last, job.options, job.limits.wait_seconds), cancelled=True)
-    advice = f"The throttles are as they were. To go on with it after all, run with {_flag(last.file)}"
+    advice = "The throttles are as they were."
+    if len(last.finished) < len(last.steps) or last.plan.shorter_retention:
+        advice += f" To go on with it after all, run with {_flag(last.file)}"
     if last.unfinished:
         advice = "Cancel again once every broker is up."
     return Outcome(True, "\n".join(filter(None, [last.describe(), problem, advice])), failed=last.unfinished)
