@@ -30,6 +30,8 @@ disk: {read_ahead_kb: 1024, nr_requests: 4096, mount_options: noatime}
 jvm: {heap: 320MiB, MaxTenuringThreshold: 9}
 broker: {log.retention.ms: 86400000, num.io.threads: 7, queued.max.requests: 321}
 """
+# MIXED shortens the retention, as some other profiles here do.
+SHORTER = {"rollout_accept_risky": ["log.retention.ms"]}
 BROKERS = ("bus1", "bus2", "bus3")
 
 

@@ -40,7 +40,7 @@ def on_another_machine_until_a_restart(cluster, folder, profile):
     elsewhere.mkdir()
     inventory = shutil.copy(cluster.hosts.inventory, elsewhere)
     argv = ["ansible-playbook", "brokerlab.kafka.rollout", "-i", inventory]
-    argv += real.arguments(elsewhere, lab_profile=profile, rollout_warmup_seconds=600)
+    argv += real.arguments(elsewhere, lab_profile=profile, rollout_warmup_seconds=600, **real.SHORTER)
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(argv, text=True, **streams) as playbook:
         try:
@@ -58,7 +58,9 @@ def test_the_runbook_goes_from_a_lab_run_to_a_rollout_and_back_with_sasl_and_tls
     file = cluster.hosts["bus1"].path(install.CONFIG).read_bytes()
 
     def play(name, *flags, **variables):
-        done = real.playbook(cluster, tmp_path, name, *flags, lab_profile=profile, **variables)
+        done = real.playbook(
+            cluster, tmp_path, name, *flags, lab_profile=profile, **real.SHORTER, **variables
+        )
         assert done.returncode == 0
         return done.stdout
 
@@ -110,7 +112,8 @@ def test_live_settings_restart_nothing_and_a_brokers_own_value_comes_back(cluste
     set_threads(cluster, 2, "4")
     original, starts, said = cluster.states(), cluster.starts(), []
     with real.unnoticed(cluster):
-        outcome = run.roll_out(real.job(cluster, tmp_path, say=said.append), real.profile(tmp_path, text))
+        job = real.job(cluster, tmp_path, say=said.append, rollout_accept_risky=["min.insync.replicas"])
+        outcome = run.roll_out(job, real.profile(tmp_path, text))
         assert outcome.record.state == "done"
         assert re.search(r"bus2 +broker: num.io.threads +4 +dynamic; the file has 2 +3 +live", said[0])
         assert "cannot be set for one broker, nor removed" in said[0]
@@ -141,7 +144,9 @@ def test_what_can_be_known_beforehand_is_refused_beforehand(cluster, tmp_path):
     login = cluster.client_properties.read_text().replace(str(cluster.hosts.folder), "conf")
     cluster.hosts["bus2"].path("/root/admin.properties").write_text(login)
     own = {"production_admin_host": "bus2", "production_client_properties": "/root/admin.properties"}
-    quiet = run.roll_out(real.job(cluster, tmp_path, **own), real.profile(tmp_path, real.MIXED))
+    quiet = run.roll_out(
+        real.job(cluster, tmp_path, **own, **real.SHORTER), real.profile(tmp_path, real.MIXED)
+    )
     assert quiet.failed
     assert "too little traffic" in quiet.message
     job = real.job(cluster, tmp_path)
@@ -167,7 +172,7 @@ def test_a_bad_profile_stops_at_the_canary_and_is_undone(cluster, one_agent, tmp
     profile = real.profile(tmp_path, f"broker: {{{live}, {broker}}}\n")
     original, starts, times = cluster.states(), cluster.starts(), written()
     with real.unnoticed(cluster):
-        outcome = run.roll_out(real.job(cluster, tmp_path, **real.STRICT), profile)
+        outcome = run.roll_out(real.job(cluster, tmp_path, **real.STRICT, **real.SHORTER), profile)
     assert (outcome.failed, outcome.record.state) == (True, "undone")
     assert reason in outcome.message
     (canary,) = outcome.record.progress
@@ -179,7 +184,8 @@ def test_a_bad_profile_stops_at_the_canary_and_is_undone(cluster, one_agent, tmp
 def test_a_profile_that_refuses_writes_stops_at_the_canary_and_is_undone(cluster, one_agent, tmp_path):
     original, profile = cluster.states(), real.profile(tmp_path, "broker: {message.max.bytes: 20}\n")
     with cluster.load(real.RATE) as load:
-        outcome = run.roll_out(real.job(cluster, tmp_path, **real.STRICT), profile)
+        job = real.job(cluster, tmp_path, **real.STRICT, rollout_accept_risky=["message.max.bytes"])
+        outcome = run.roll_out(job, profile)
     (canary,) = outcome.record.progress
     assert outcome.record.state == "undone"
     assert f"{canary}: failed requests rose" in outcome.message

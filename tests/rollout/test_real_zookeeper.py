@@ -74,7 +74,9 @@ def test_a_profile_rolls_out_and_back_with_zookeeper(cluster, one_agent, tmp_pat
     waves = real.defaults()["rollout_waves"]
     original, starts = cluster.states(), cluster.starts()
     with real.unnoticed(cluster) as down:
-        done = real.playbook(cluster, tmp_path, "rollout", lab_profile=profile, rollout_waves=waves)
+        done = real.playbook(
+            cluster, tmp_path, "rollout", lab_profile=profile, rollout_waves=waves, **real.SHORTER
+        )
         assert done.returncode == 0
         real.assert_mixed_in_force(cluster)
         assert cluster.hosts["bus2"].path(install.ZOO_CONFIG).read_text().endswith("\nsnapCount=54321\n")
@@ -87,7 +89,7 @@ def test_a_profile_rolls_out_and_back_with_zookeeper(cluster, one_agent, tmp_pat
 
 def test_a_harmless_profile_passes_the_gate_ten_times_in_ten(cluster, one_agent, tmp_path):
     profile = real.profile(tmp_path, "broker: {num.io.threads: 3, log.retention.ms: 86400000}\n")
-    original, job, states = cluster.states(), real.job(cluster, tmp_path, **real.STRICT), []
+    original, job, states = cluster.states(), real.job(cluster, tmp_path, **real.STRICT, **real.SHORTER), []
     with real.unnoticed(cluster):
         for _ in range(10):
             states.append(run.roll_out(job, profile).record.state)
@@ -97,7 +99,10 @@ def test_a_harmless_profile_passes_the_gate_ten_times_in_ten(cluster, one_agent,
 
 
 def test_killed_at_each_of_the_canarys_steps_it_rolls_back(cluster, one_agent, tmp_path):
-    profile, job = real.profile(tmp_path, real.MIXED), real.job(cluster, tmp_path, rollout_canary="bus2")
+    profile, job = (
+        real.profile(tmp_path, real.MIXED),
+        real.job(cluster, tmp_path, rollout_canary="bus2", **real.SHORTER),
+    )
     original, steps = cluster.states(), []
     with real.unnoticed(cluster):
         while not steps or "1 waves closed" not in steps[-1]:
@@ -109,7 +114,7 @@ def test_killed_at_each_of_the_canarys_steps_it_rolls_back(cluster, one_agent, t
 
 
 def test_killed_at_each_step_it_resumes_there_and_back(cluster, one_agent, tmp_path):
-    profile, job = real.profile(tmp_path, real.MIXED), real.job(cluster, tmp_path)
+    profile, job = real.profile(tmp_path, real.MIXED), real.job(cluster, tmp_path, **real.SHORTER)
     original, starts = cluster.states(), cluster.starts()
     with real.unnoticed(cluster):
         there = killed_at_each_new_step(run.roll_out, job, profile)

@@ -48,8 +48,8 @@ SIGNALS = {
     # Kafka times a request from when it is read, so only a client sees the wait for a paused broker.
     "round_trip": Signal("p99 of a client's round trip", "ms", 10, True, "round_trip"),
     "probe": Signal("p99 of the probe's writes", "ms", 10, True, "produce", everywhere=True),
-    "handlers": Signal("use of the handler threads", "%", 15, drifts_with="handlers", full_at=80),
-    "network": Signal("use of the network threads", "%", 15, drifts_with="network", full_at=80),
+    "handlers": Signal("use of the handler threads", "%", 25, drifts_with="handlers", full_at=80),
+    "network": Signal("use of the network threads", "%", 25, drifts_with="network", full_at=80),
     "heap": Signal("heap in use after collections", "%", 5, full_at=85),
 }
 TRAFFIC = {

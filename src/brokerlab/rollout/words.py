@@ -9,6 +9,7 @@ from brokerlab.rollout.model import Change, NodePlan, Options, Record
 from brokerlab.rollout.start import Survey
 
 _HOW = {"live": "live", "restart": "restart", "file": "file only", "cluster-wide": "live, cluster-wide"}
+_COLUMNS = 7  # of figures, to a table that fits a terminal
 _STATES = {
     "going": "is unfinished",
     "paused": "is paused for approval",
@@ -122,18 +123,20 @@ def _figures(record: Record) -> list[str]:
         return " > ".join(map(_number, values))
 
     windows = (record.before, record.after)
-    rows = [
-        (
-            name,
-            pair(each[name].requests / each[name].seconds for each in windows),
-            *(pair(gate.level(each, name, signal) for each in windows) for signal in gate.SIGNALS),
-            pair(round(each[name].isr_shrinks) for each in windows),
+    brokers = [name for name in record.before if name in record.after]
+    columns = {"produces/s": [pair(each[n].requests / each[n].seconds for each in windows) for n in brokers]}
+    for name, signal in gate.SIGNALS.items():
+        levels = [[gate.level(each, broker, name) for each in windows] for broker in brokers]
+        if any(level != [None, None] for level in levels):
+            columns[f"{name.replace('_', ' ')} {signal.unit}"] = list(map(pair, levels))
+    columns["ISR shrinks"] = [pair(round(each[n].isr_shrinks) for each in windows) for n in brokers]
+    lines = []
+    for first in range(0, len(columns), _COLUMNS):
+        heads = list(columns)[first : first + _COLUMNS]
+        lines += _table(
+            ("broker", *heads), list(zip(brokers, *(columns[head] for head in heads), strict=True))
         )
-        for name in record.before
-        if name in record.after
-    ]
-    signals = (f"{name.replace('_', ' ')} {signal.unit}" for name, signal in gate.SIGNALS.items())
-    return _table(("broker", "produces/s", *signals, "ISR shrinks"), rows)
+    return lines
 
 
 def _number(value: float | None) -> str:
