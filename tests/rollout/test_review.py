@@ -13,11 +13,12 @@ from brokerlab.production.discovery import Process
 from brokerlab.production.inventory import Limits, parse
 from brokerlab.profile.resolve import HostShape, resolve_sections
 from brokerlab.rollout import cost, review_back, risky, run, wanted, words
+from brokerlab.rollout.engine import Engine
 from brokerlab.rollout.model import Change, NodePlan, Options, Progress, Record
 from brokerlab.rollout.plan import Facts, plan_node
 from brokerlab.rollout.review import Review
 from tests.rollout import real
-from tests.rollout.simulated import Simulated, sections
+from tests.rollout.simulated import SLOW, Simulated, sections
 from tests.rollout.test_plan import BROKER, setting
 
 NOW, HOUR = 1_000_000.0, 3_600_000
@@ -226,7 +227,8 @@ def test_a_limit_under_what_is_in_use_is_refused_and_any_lower_one_is_said(key, 
     assert said in refusal
     assert reviewed({"broker": {key: tight}}, accept_risky=[f"broker.{key}"]).refusals == []
     fits = reviewed({"broker": {key: roomy}})
-    assert (fits.refusals, f"to {roomy} can refuse clients" in fits.notes[0]) == ([], True)
+    verdict = "can refuse clients" if key == "socket.request.max.bytes" else "fits what is in use now"
+    assert (fits.refusals, f"to {roomy} {verdict}." in fits.notes[0]) == ([], True)
     fake = Fake()
     fake.down = True
     blind = reviewed({"broker": {key: tight}}, fake=fake)
@@ -325,6 +327,25 @@ def test_an_older_journal_goes_back_by_the_synonym_in_the_file(text, expected):
     process = Process(config_path="/c", config_text=f"{text}log.retention.ms=86400000\n")
     changes = review_back.losing(rolled_out("log.retention.ms", None, "86400000"), {"b": process})
     assert [change.before for change in changes] == expected
+
+
+@pytest.mark.parametrize(("kafka_answers", "state"), [(True, "undone"), (False, "going_back")])
+def test_after_a_failed_gate_retention_goes_back_only_if_no_unread_record_goes(
+    tmp_path, kafka_answers, state
+):
+    goal = {"log.retention.ms": "-1", "num.replica.fetchers": "2", "queued.max.requests": SLOW}
+    site = Simulated(1, brokers=3, wanted=sections(broker=goal))
+    site.kafka, site.processes = Fake(), {}
+    site.kafka.down = not kafka_answers
+    chosen, limits = options(soak_seconds=10, warmup_seconds=0), parse(Limits, "production", real.defaults())
+    job = run.Job([], None, limits, chosen, tmp_path, tmp_path, lambda _: None)
+    outcome = run._drive(job, site, site.survey().record("tuned", "digest", chosen), Engine.forward)
+    (canary,) = outcome.record.progress
+    live = site.settings(site.machines[canary].node)
+    left = {key for key in ("log.retention.ms", "num.replica.fetchers") if live[key].value == goal[key]}
+    assert (outcome.record.state, left) == (state, set() if kafka_answers else {"log.retention.ms"})
+    assert outcome.message.count("add log.retention.ms to rollout_accept_risky") == len(left)
+    assert str(next(tmp_path.glob("rollout-*/report.html"))) in outcome.message
 
 
 @pytest.fixture

@@ -82,11 +82,12 @@ def _batches(case: _Case) -> Finding:
         return Finding(False, f"These topics have recent record batches that are larger: {sizes}.")
     most = max(largest.values(), default=0)
     sentence = f"The largest recent record batch that it would apply to is {most:,} bytes."
-    if key == "socket.request.max.bytes":
+    sure = key != "socket.request.max.bytes"
+    if not sure:
         sentence += " A request can hold a batch for each partition, and requests were not measured."
     if found["read"] < found["partitions"]:
         return Finding(None, f"{sentence} Only {found['read']:,} of {found['partitions']:,} logs were read.")
-    return Finding(True, sentence)
+    return Finding(True if sure else None, sentence)
 
 
 def _ports(case: _Case) -> list[int]:

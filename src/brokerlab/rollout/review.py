@@ -88,8 +88,8 @@ class Review:
         if not risk.is_known(change.section, risky.key_of(change), change.after):
             plan.notes.append(f"{change.key}={change.after} has no class: {risky.reason(change)}.")
             return
-        said = f"{_moved(change)} can refuse clients: {risky.reason(change)}."
         if not in_use.is_checked(change):
+            said = f"{_moved(change)} can refuse clients: {risky.reason(change)}."
             plan.notes.append(f"{said} The plan does not check that against what is in use.")
             return
         finding = in_use.check(change, plan.changes, facts, self)
@@ -97,7 +97,8 @@ class Review:
             said = f"{_moved(change)} does not fit what is in use. {finding.sentence}"
             self._add(plan, change, said, "Choose a value that fits")
         else:
-            plan.notes.append(f"{said} {finding.sentence}")
+            verdict = "fits what is in use now" if finding.fits else "can refuse clients"
+            plan.notes.append(f"{_moved(change)} {verdict}. {finding.sentence}")
 
     def _add(self, plan: NodePlan, change: Change, said: str, remedy: str) -> None:
         if self._accepts(change):
