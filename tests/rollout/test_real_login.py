@@ -1,0 +1,78 @@
+"""What a real broker's authorizer hides from the admin client."""
+
+import subprocess
+
+import pytest
+
+from brokerlab.agents.link import CommandFailed
+from brokerlab.production.kafka import Kafka
+from brokerlab.tools.java import java
+from tests.support.containers.shell import wait_until
+from tests.support.kafka import LIGHT, LocalKafka
+
+pytestmark = [pytest.mark.kafka, pytest.mark.slow]
+
+AUTHORIZER = {
+    "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+    "allow.everyone.if.no.acl.found": "true",
+}
+
+
+def allow(brokers, user, *what):
+    """The first rule on a resource denies everyone all that it does not allow."""
+    tool = [java(), *LIGHT, "-cp", f"{brokers.libs}/*", "org.apache.kafka.tools.AclCommand"]
+    rule = ["--bootstrap-server", brokers.bootstrap, "--add", "--allow-principal", f"User:{user}", *what]
+    subprocess.run([*tool, *rule], check=True, capture_output=True)
+
+
+def refusal(kafka):
+    try:
+        kafka.health(kraft=True)
+    except CommandFailed as error:
+        return str(error)
+    return ""
+
+
+def test_a_login_must_see_every_topic_and_the_log_directories(tmp_path):
+    with LocalKafka(tmp_path, settings=AUTHORIZER, heap="256m") as brokers:
+        kafka = Kafka(brokers.launch())
+        try:
+            kafka.admin.create_topics(["open", "payroll", "ledger", "brief"], 1, 1)
+            kafka.admin.delete_topics(["brief"])
+            assert {each["topic"] for each in kafka.health(True)["partitions"]} == {
+                "open",
+                "payroll",
+                "ledger",
+            }
+
+            allow(brokers, "other", "--operation", "All", "--topic", "payroll")
+            allow(brokers, "ANONYMOUS", "--operation", "Describe", "--topic", "ledger")
+            wait_until(lambda: "ledger" in refusal(kafka), 30, "the rules to apply")
+            assert kafka.admin.list_topics() == ["ledger", "open"]
+            assert "may not describe: payroll. " in refusal(kafka)
+            assert "settings of these topics: ledger. " in refusal(kafka)
+
+            allow(
+                brokers,
+                "ANONYMOUS",
+                "--operation",
+                "Describe",
+                "--operation",
+                "DescribeConfigs",
+                "--topic",
+                "*",
+            )
+            wait_until(lambda: not refusal(kafka), 30, "the fix that the error names to work")
+
+            allow(
+                brokers,
+                "ANONYMOUS",
+                "--operation",
+                "ClusterAction",
+                "--operation",
+                "DescribeConfigs",
+                "--cluster",
+            )
+            wait_until(lambda: "DescribeConfigs on the cluster" in refusal(kafka), 30, "the cluster's rule")
+        finally:
+            kafka.link.close()
