@@ -51,7 +51,7 @@ def test_limits_under_what_is_in_use_are_refused(cluster, one_agent, load, tmp_p
     assert 70 < number(r"orders \(([\d,]+) bytes\)", outcome.message) < 17_000  # the producer's batch.size
     assert "session.timeout.ms: billing (45,000 ms)." in outcome.message
     assert number(r"leave room for more: [\d.]+ \((\d+)\)", outcome.message) >= 2
-    assert 21 < number(r"(\d+) MiB of its heap", outcome.message) < 300
+    assert 10 < number(r"(\d+) MiB of its heap", outcome.message) < 300
     assert cluster.states() == original
 
     limits = "message.max.bytes: 500000, group.max.session.timeout.ms: 45000, max.connections.per.ip: 500"

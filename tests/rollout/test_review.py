@@ -265,6 +265,15 @@ def test_the_throughput_profile_does_not_shrink_a_large_broker(tmp_path):
     assert refusals("nofile", "heap", "vm.max_map_count") == []
 
 
+@pytest.mark.parametrize(("kept", "needed"), [(21, 149), (4000, 6000)])
+def test_a_smaller_heap_must_leave_room_over_what_is_kept(kept, needed):
+    fake = Fake()
+    fake.used["kept_heap"] = kept << 20
+    tight, enough = (reviewed({"jvm": {"heap": str(mib << 20)}}, fake=fake) for mib in (needed - 1, needed))
+    assert f"it needs {needed:,} MiB" in tight.refusals[0]
+    assert enough.refusals == []
+
+
 def test_without_controlled_shutdown_nothing_is_restarted():
     key, off = "controlled.shutdown.enable", facts(now={"controlled.shutdown.enable": "false"})
     restart = {"broker": {"queued.max.requests": "9"}}

@@ -1,5 +1,6 @@
 """Holding a lowered limit against what is in use now."""
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,8 +15,8 @@ from brokerlab.rollout import jvm, risky
 from brokerlab.rollout.model import Change
 from brokerlab.rollout.plan import HEADROOM, Facts
 
-# A collector needs room to work in.
-_HEAP_HEADROOM = 1.5
+# A collector needs room to work in, and requests need some however little the broker keeps.
+_HEAP_HEADROOM, _LEAST_HEAP_ROOM = 1.5, 128 << 20
 _PER_ADDRESS, _OVERRIDES = "max.connections.per.ip", "max.connections.per.ip.overrides"
 
 
@@ -64,9 +65,9 @@ def check(change: Change, planned: Sequence[Change], facts: Facts, usage: Usage)
         return Finding(None, words.sentence(f"What is in use could not be found out: {error}"))
 
 
-def _with_room(limit: int, used: int, sentence: str, headroom: float = HEADROOM) -> Finding:
-    fits = limit >= headroom * used
-    return Finding(fits, sentence if fits else f"{sentence} It takes {headroom:g} times that to leave room.")
+def _with_room(limit: int, used: int, sentence: str) -> Finding:
+    fits = limit >= HEADROOM * used
+    return Finding(fits, sentence if fits else f"{sentence} It takes {HEADROOM:g} times that to leave room.")
 
 
 def _batches(case: _Case) -> Finding:
@@ -161,7 +162,8 @@ def _group_size(case: _Case) -> Finding:
 def _heap(case: _Case) -> Finding:
     kept = case.usage.on_host(case.facts, "kept_heap", unit=case.facts.node.unit)
     sentence = f"{kept >> 20:,} MiB of its heap has outlived a collection, though some may be garbage by now."
-    return _with_room(case.limit, kept, sentence, _HEAP_HEADROOM)
+    needed = math.ceil(max(_HEAP_HEADROOM * kept, kept + _LEAST_HEAP_ROOM) / 2**20)
+    return Finding(case.limit >> 20 >= needed, f"{sentence} With room to work in, it needs {needed:,} MiB.")
 
 
 def _maps(case: _Case) -> Finding:
