@@ -279,3 +279,11 @@ def test_with_eligible_leaders_min_isr_is_set_for_the_cluster_and_set_back():
     assert site.survey().is_empty
     site.run(back=True)
     assert site.snapshot() == original
+
+
+@pytest.mark.parametrize(("looks", "state"), [(2, "paused"), (3, "undone")])
+def test_a_soak_ends_early_only_for_a_figure_that_stays_far_over(looks, state):
+    site = Simulated(1, 3, "combined", MIXED)
+    site.readings["b0"] = iter([{}, *[{"produce_local_ms": 50}] * looks])
+    record = site.run(rollout_pause=True, rollout_canary="b0", rollout_soak_seconds=300)
+    assert (record.state, site.clock < 500) == (state, state == "undone")

@@ -1,6 +1,7 @@
 """A simulated cluster whose load follows the day, on brokers that differ, with noise that lasts."""
 
 import contextlib
+import itertools
 import math
 import random
 
@@ -11,6 +12,7 @@ from brokerlab.rollout.model import Reading
 from tests.rollout.simulated import Simulated, sections
 
 DAY = 86_400
+_BLOCK = 300  # seconds, whose spikes are drawn together
 
 
 class Daily(Simulated):
@@ -23,16 +25,17 @@ class Daily(Simulated):
     the p99. A restart takes up to ten minutes.
     """
 
-    def __init__(self, seed, harm=1.0, late=0.0, brokers=None, idle_ms=None, spike_seconds=1):
+    def __init__(self, seed, harm=1.0, late=0.0, brokers=None, layout=None, idle_ms=None, spike_seconds=1):
         self.noise = rng = random.Random(f"traffic {seed}")
         wanted = sections(broker={"queued.max.requests": "900", "broker.session.timeout.ms": "7000"})
-        super().__init__(seed, brokers or rng.choice([3, 3, 4, 6, 9, 12]), wanted=wanted)
+        super().__init__(seed, brokers or rng.choice([3, 3, 4, 6, 9, 12]), layout, wanted)
         self.record = None
         self.harm, self.late, self.restarted = harm, late, {}
         self.idle_ms = idle_ms or math.exp(rng.uniform(math.log(1), math.log(10)))
         self.phase, self.swing, self.peak = rng.uniform(0, DAY), rng.uniform(2, 5), rng.uniform(0.5, 0.85)
         self.shares = {node.name: rng.uniform(0.5, 1) for node in self.nodes if node.is_broker}
-        self.moods, self.spikes, self.spike_seconds = {}, np.random.default_rng(seed), spike_seconds
+        self.moods, self.spikes, self.spike_seconds = {}, {}, spike_seconds
+        self.draws = np.random.default_rng(seed)
 
     def restart(self, node, stop_seconds):
         super().restart(node, stop_seconds)
@@ -66,9 +69,11 @@ class Daily(Simulated):
         own = self.idle_ms / (1 - use) * mood * self.harm_to(name, at)
         count = math.ceil(seconds / self.spike_seconds)
 
+        kinds = itertools.count()
+
         def noisy(value):
-            spikes = self.spikes.binomial(count, 0.02)
-            return value * rng.lognormvariate(0, 0.3 / math.sqrt(count)) * (1 + 9 * spikes / count)
+            spiked = self._spiked((name, next(kinds)), at - seconds / 2, at + seconds / 2)
+            return value * rng.lognormvariate(0, 0.3 / math.sqrt(count)) * (1 + 9 * spiked / seconds)
 
         return {
             "records_in": 9000 * load * rng.lognormvariate(0, 0.1),
@@ -81,6 +86,20 @@ class Daily(Simulated):
             "gc": noisy(load),
             "handlers": 100 * min(1, use * mood),
         }
+
+    def _spiked(self, figure, start, end):
+        """The seconds of this stretch that lie in a spike. Windows that overlap see the same ones."""
+        length, total = self.spike_seconds, 0
+        for block in range(int(start // _BLOCK), int(end // _BLOCK) + 1):
+            if (figure, block) not in self.spikes:
+                slots = np.flatnonzero(self.draws.random(_BLOCK // length) < 0.02)
+                self.spikes[figure, block] = (block * _BLOCK + slots * length).tolist()
+            total += sum(
+                min(end, at + length) - max(start, at)
+                for at in self.spikes[figure, block]
+                if start - length < at < end
+            )
+        return total
 
     def save(self, record):
         self.record = record
@@ -96,3 +115,8 @@ class Daily(Simulated):
             if record.state != "paused":
                 return record
             self.pass_time(self.noise.uniform(0, DAY / 2))
+
+
+def rolled_back(runs, **how):
+    """The share of so many seeded rollouts."""
+    return sum(Daily(seed, **how).roll_out().state == "undone" for seed in range(runs)) / runs

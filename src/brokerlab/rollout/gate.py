@@ -31,7 +31,7 @@ _DESERTED = 0.1  # of its traffic, which a broker must keep even with no other t
 _EXCUSED_BY_UNCHANGED = 4.0
 _EXCUSED_BY_CHANGED = 1.25
 
-Suspects = Collection[tuple[str, str]]  # brokers, each with one of its figures
+Suspects = set[tuple[str, str]]  # brokers, each with one of its figures
 
 
 @dataclass(frozen=True)

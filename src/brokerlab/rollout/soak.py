@@ -1,6 +1,7 @@
 """Watching the cluster for a while, before any change and after each wave."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from brokerlab.production import safety
 from brokerlab.production.model import Node
@@ -52,11 +53,18 @@ class Soak:
 
         def soak(read: Meter, suspects: gate.Suspects | None = None) -> tuple[Verdict, bool]:
             """Also says whether the figures were far over the limit. Only that ends a soak early."""
+            looks: list[gate.Suspects] = [set(), set()]
             for seconds in self._watch(processes, self._options.soak_seconds):
                 record.after = read(seconds)
-                verdict = gate.judge(baseline, record.after, brokers, newest, self.bounds.doubled())
-                if verdict.outcome == "failed":
+                far = partial(gate.judge, baseline, record.after, brokers, newest, self.bounds.doubled())
+                verdict = far()
+                # One hiccup can fill a short window, so it takes three looks in a row, or the whole soak.
+                is_whole = seconds == self._options.soak_seconds
+                if verdict.outcome == "failed" and (
+                    is_whole or far(looks[-1] & looks[-2]).outcome == "failed"
+                ):
                     return verdict, True
+                looks.append(gate.suspects_in(verdict))
             verdict = gate.judge(baseline, record.after, brokers, newest, self.bounds, suspects)
             crept = gate.crept(record.before, record.after, brokers, self.bounds, suspects)
             return crept if crept.outcome == "failed" and verdict.outcome != "failed" else verdict, False

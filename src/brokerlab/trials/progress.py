@@ -59,7 +59,7 @@ class Progress:
             left = self._time_left(0 if self._heading == _SETTLING else self._spoke - self._began)
             doing = self._heading if self._heading == _SETTLING else f"{self._heading}: {phase}"
             then = "then " * (self._heading == _SETTLING)
-            self._say(f"{doing} at {records_per_s:,.0f} records/s; {then}{left}")
+            self._say(f"{doing} at {number(records_per_s, 1)} records/s; {then}{left}")
 
     def end(self, trial: Trial | None) -> None:
         """Close the current trial. None is one that was not needed."""
