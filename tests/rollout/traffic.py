@@ -120,3 +120,9 @@ class Daily(Simulated):
 def rolled_back(runs, **how):
     """The share of so many seeded rollouts."""
     return sum(Daily(seed, **how).roll_out().state == "undone" for seed in range(runs)) / runs
+
+
+if __name__ == "__main__":
+    for seconds in (1, 10):
+        harmless, doubled = (rolled_back(500, harm=harm, spike_seconds=seconds) for harm in (1, 2))
+        print(f"Spikes of {seconds} s: rolled back {harmless:.1%} of harmless, {doubled:.1%} of doubled")

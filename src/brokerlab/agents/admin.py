@@ -1,5 +1,8 @@
 """Kafka's admin calls, made by an agent. To add one: a method here, and one in its package `admin`."""
 
+import base64
+import json
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -128,14 +131,14 @@ class Admin:
 
     def log_dirs(self, timeout: float = TIMEOUT) -> list[LogDir]:
         """Of every live broker."""
-        return [LogDir(**each) for each in self._call("log_dirs", timeout)]
+        return [LogDir(**each) for each in rows(self._call("log_dir_rows", timeout))]
 
     def some_configs(
         self, kind: str, names: Sequence[str], keys: Sequence[str], timeout: float = TIMEOUT
     ) -> dict[str, dict[str, Setting]]:
         """These keys of many of a `kind`, TOPIC or BROKER. A topic that does not exist is left out."""
-        found = self._call("some_configs", timeout, type=kind, names=list(names), keys=list(keys))
-        return {name: {key: Setting(**each) for key, each in own.items()} for name, own in found.items()}
+        found = rows(self._call("config_rows", timeout, type=kind, names=list(names), keys=list(keys)))
+        return {row["name"]: {key: Setting(**each) for key, each in row["settings"].items()} for row in found}
 
     def alter_configs(
         self, kind: str, name: str, changes: Mapping[str, str | None], timeout: float = TIMEOUT
@@ -197,3 +200,10 @@ class Admin:
     def _call(self, command: str, timeout: float, **args: Any) -> Any:
         # The agent keeps the timeout. Ours is longer, and catches only an agent that has gone silent.
         return self._link().call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
+
+
+def rows(packed: str) -> list[Any]:
+    """What the agent's class Rows was given."""
+    lines = zlib.decompress(base64.b64decode(packed)).splitlines()
+    # Read as one list, the rows share their keys, which saves time and memory.
+    return list(json.loads(b"[%b]" % b",".join(lines)))

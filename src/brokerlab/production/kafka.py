@@ -1,8 +1,5 @@
 """The admin agent: a small JVM, on a broker or on the control machine, through which Kafka is asked."""
 
-import base64
-import json
-import zlib
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -11,7 +8,7 @@ from typing import Any
 
 from brokerlab import paths
 from brokerlab.agents.admin import TIMEOUT as USUAL_TIMEOUT
-from brokerlab.agents.admin import Admin, LogDir, Setting
+from brokerlab.agents.admin import Admin, rows
 from brokerlab.agents.fleet import Launch
 from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed, Link
 from brokerlab.errors import InputError
@@ -86,20 +83,11 @@ class _Link(Link):
 
 
 class _Admin(Admin):
-    """The usual calls, for a cluster of any size."""
+    """The usual calls, which take the longer time limit that a large cluster is given."""
 
     def __init__(self, link: Link, timeout: float) -> None:
         super().__init__(lambda: link)
         self._timeout = timeout
-
-    def log_dirs(self, timeout: float = USUAL_TIMEOUT) -> list[LogDir]:
-        return [LogDir(**each) for each in _rows(self._call("log_dir_rows", timeout))]
-
-    def some_configs(
-        self, kind: str, names: Sequence[str], keys: Sequence[str], timeout: float = USUAL_TIMEOUT
-    ) -> dict[str, dict[str, Setting]]:
-        found = _rows(self._call("config_rows", timeout, type=kind, names=list(names), keys=list(keys)))
-        return {row["name"]: {key: Setting(**each) for key, each in row["settings"].items()} for row in found}
 
     def _call(self, command: str, timeout: float, **args: Any) -> Any:
         limit = max(timeout, self._timeout) if timeout == USUAL_TIMEOUT else timeout
@@ -128,7 +116,7 @@ class Kafka:
         topics = health.pop("topics")
         if faults := _unseen(topics["hidden"], topics["hidden_settings"]):
             raise CommandFailed(" ".join(faults), "TopicAuthorizationException")
-        return health | {"partitions": _rows(topics["partitions"])}
+        return health | {"partitions": rows(topics["partitions"])}
 
     def elect(self, partitions: Sequence[Partition]) -> None:
         """Ask for each to be led by its first replica."""
@@ -138,13 +126,6 @@ class Kafka:
     def call(self, command: str, timeout: float, /, **args: Any) -> Any:
         """The agent keeps the time limit. Ours is longer, and catches only an agent that has gone silent."""
         return self.link.call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
-
-
-def _rows(packed: str) -> list[Any]:
-    """What the agent's class Rows was given."""
-    lines = zlib.decompress(base64.b64decode(packed)).splitlines()
-    # Read as one list, the rows share their keys, which saves time and memory.
-    return list(json.loads(b"[%b]" % b",".join(lines)))
 
 
 def _unseen(hidden: Sequence[str], hidden_settings: Sequence[str]) -> list[str]:

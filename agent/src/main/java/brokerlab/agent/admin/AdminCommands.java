@@ -86,7 +86,6 @@ public final class AdminCommands {
             Map.entry("configs", this::configs),
             Map.entry("config_rows", this::configRows),
             Map.entry("alter_configs", this::alterConfigs),
-            Map.entry("log_dirs", this::logDirs),
             Map.entry("log_dir_rows", this::logDirRows));
         calls.forEach((name, call) -> commands.add(name, Args.class,
             args -> call.run(args, new Patience(name.replace('_', ' '), args.timeoutMs()))));
@@ -238,26 +237,16 @@ public final class AdminCommands {
         return changes;
     }
 
-    private Object logDirs(Args args, Patience patience) throws Exception {
-        List<LogDir> all = new ArrayList<>();
-        eachLogDir(args, patience, (broker, dir) -> all.add(dir));
-        return all;
-    }
-
     private Object logDirRows(Args args, Patience patience) throws Exception {
+        Set<Integer> brokers = new TreeSet<>(ids(patience.get(admin().describeCluster().nodes())));
         try (Rows rows = new Rows()) {
-            eachLogDir(args, patience, (broker, dir) -> rows.add(dir));
+            Chunks.logDirs(admin(), brokers, args.timeoutMs(), (broker, reply) -> {
+                for (var dir : new TreeMap<>(patience.get(reply)).entrySet()) {
+                    rows.add(logDir(broker, dir.getKey(), dir.getValue()));
+                }
+            });
             return rows.finish();
         }
-    }
-
-    private void eachLogDir(Args args, Patience patience, Chunks.Taker<Integer, LogDir> taker) throws Exception {
-        Set<Integer> brokers = new TreeSet<>(ids(patience.get(admin().describeCluster().nodes())));
-        Chunks.logDirs(admin(), brokers, args.timeoutMs(), (broker, reply) -> {
-            for (var dir : new TreeMap<>(patience.get(reply)).entrySet()) {
-                taker.take(broker, logDir(broker, dir.getKey(), dir.getValue()));
-            }
-        });
     }
 
     private static LogDir logDir(int broker, String path, LogDirDescription dir) {

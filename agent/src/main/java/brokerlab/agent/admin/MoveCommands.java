@@ -11,15 +11,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.AlterReplicaLogDirsOptions;
-import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeConfigsOptions;
 import org.apache.kafka.clients.admin.NewPartitionReassignment;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionReplica;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.NoReassignmentInProgressException;
 import org.apache.kafka.common.errors.NotLeaderOrFollowerException;
 import org.apache.kafka.common.errors.ReplicaNotAvailableException;
@@ -45,12 +42,6 @@ public final class MoveCommands {
     private record Growth(int timeoutMs, String topic, int total, List<List<Integer>> brokers) {
     }
 
-    private record Keys(int timeoutMs, ConfigResource.Type type, List<String> names, List<String> keys) {
-    }
-
-    private record Setting(String value, String source, boolean readOnly, boolean sensitive) {
-    }
-
     public MoveCommands(Site site) {
         this.site = site;
     }
@@ -60,7 +51,6 @@ public final class MoveCommands {
         commands.addAction("move_to_dirs", Items.class, this::moveToDirs);
         commands.addAction("add_partitions", Growth.class, this::addPartitions);
         commands.add("start_offsets", Items.class, this::startOffsets);
-        commands.add("some_configs", Keys.class, this::someConfigs);
     }
 
     private void reassign(Items ask) throws Exception {
@@ -112,29 +102,5 @@ public final class MoveCommands {
             }
         }
         return offsets;
-    }
-
-    private Map<String, Map<String, Setting>> someConfigs(Keys ask) throws Exception {
-        var resources = ask.names().stream().map(name -> new ConfigResource(ask.type(), name)).toList();
-        Patience patience = new Patience("describe settings", ask.timeoutMs());
-        var replies = site.admin().describeConfigs(resources, new DescribeConfigsOptions().timeoutMs(ask.timeoutMs()));
-        Map<String, Map<String, Setting>> found = new HashMap<>();
-        for (var reply : replies.values().entrySet()) {
-            try {
-                Map<String, Setting> settings = new HashMap<>();
-                for (ConfigEntry entry : patience.get(reply.getValue()).entries()) {
-                    if (ask.keys().contains(entry.name())) {
-                        settings.put(entry.name(),
-                            new Setting(entry.value(), entry.source().name(), entry.isReadOnly(), entry.isSensitive()));
-                    }
-                }
-                found.put(reply.getKey().name(), settings);
-            } catch (ExecutionException fault) {
-                if (!(fault.getCause() instanceof UnknownTopicOrPartitionException)) {
-                    throw fault;
-                }
-            }
-        }
-        return found;
     }
 }

@@ -13,7 +13,7 @@ import java.util.zip.DeflaterOutputStream;
 
 /**
  * A long list in an answer: JSON lines, deflated as they come, in Base64. As a JSON tree, 200,000 partitions would take
- * hundreds of megabytes. The Python side is brokerlab.production.kafka.
+ * hundreds of megabytes. The Python side is brokerlab.agents.admin.
  */
 final class Rows implements AutoCloseable {
     private static final Gson JSON = new GsonBuilder()
