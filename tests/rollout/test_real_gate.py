@@ -105,7 +105,7 @@ def test_the_gate_writes_only_to_a_topic_that_is_named(cluster, one_agent, tmp_p
     text, brief = "broker: {num.io.threads: 3}\n", {"rollout_warmup_seconds": 0, "rollout_pause": True}
     cluster.admin.create_topics(["probe"], 3, 3)
     with verifiable.load(cluster) as load:
-        missing = roll_out(cluster, tmp_path, text, rollout_probe_topic="prove", **brief)
+        missing = roll_out(cluster, tmp_path, text, rollout_probe_topic="prove", check=True)
         assert re.search(r"no topic prove\. Did you mean probe", missing.message)
         assert cluster.admin.list_topics() == ["orders", "probe"]
         outcome = roll_out(cluster, tmp_path, text, rollout_probe_topic="probe", **brief)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 
+from brokerlab.analysis import words
 from brokerlab.production.safety import listed
 from brokerlab.rollout.model import GroupReading
 from brokerlab.rollout.signals import Readings
@@ -43,7 +44,7 @@ def new_errors(before: Readings, after: Readings, changed: Collection[str]) -> l
     others = [each for node, each in after.items() if node not in changed]
     known = {name for each in (*before.values(), *others) for name in each.error_totals or ()}
     return [
-        f"{node}: it has answered {count} {_described(name)}, which clients do not retry. "
+        f"{node}: it has answered {_described(count, name)}, which clients do not retry. "
         "No broker had done so before."
         for node in _in_both(before, after, changed)
         if before[node].error_totals is not None
@@ -65,7 +66,7 @@ def more_errors(before: Readings, after: Readings, changed: Collection[str], tol
             )
             if count > tolerance * (usual + 3 * math.sqrt(usual) + _SPARE_ERRORS):
                 found.append(
-                    f"{node}: it answered {count} {_described(name)}, which clients do not retry. "
+                    f"{node}: it answered {_described(count, name)}, which clients do not retry. "
                     f"The whole cluster had {usual:.0f} in as long before."
                 )
     return found
@@ -133,5 +134,6 @@ def _is_final(name: str) -> bool:
     return request in _REQUESTS and code in FINAL_ERRORS
 
 
-def _described(name: str) -> str:
-    return name.replace(" ", " request(s) with ")
+def _described(count: int, name: str) -> str:
+    request, _, code = name.partition(" ")
+    return f"{words.count(count, f'{request} request')} with {code}"

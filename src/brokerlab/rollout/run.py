@@ -12,7 +12,7 @@ from brokerlab.production import job as common
 from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
 from brokerlab.production.restarts import Restarts
-from brokerlab.rollout import live, page, review_back, risky, wanted, words
+from brokerlab.rollout import live, page, review_back, risky, wanted, watch, words
 from brokerlab.rollout.cost import Costs
 from brokerlab.rollout.engine import Engine
 from brokerlab.rollout.model import Change, Options, Record
@@ -57,7 +57,8 @@ def roll_out(job: Job, profile_name: str) -> Outcome:
         drifted = standing.id if standing and standing.digest == digest else None
         job.say(words.plan(survey, profile.name, job.options, drifted))
         diffs = words.diffs(survey.plans.values())
-        if objections := survey.objections(job.limits):
+        no_probe = watch.missing_topic(cluster.kafka, job.options.probe_topic)
+        if objections := survey.objections(job.limits) + no_probe:
             return Outcome(False, "\n".join(["Refused. Nothing was changed.", *objections]), True, diffs)
         if survey.is_empty:
             return Outcome(False, "Nothing to change.")

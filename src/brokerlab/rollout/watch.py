@@ -56,12 +56,9 @@ class Watch:
 
     def __enter__(self) -> Self:
         admin, topic = self._kafka.admin, self._options.probe_topic
-        # Checked here, or the first write could create it.
-        if topic and topic not in (topics := admin.list_topics(self._kafka.timeout)):
-            raise InputError(
-                f"rollout_probe_topic: the cluster has no topic {topic}. {suggestion(topic, topics)} "
-                "Create one with a partition led by each broker, or leave the variable empty."
-            )
+        # Checked each time, or the first write could create it.
+        if missing := missing_topic(self._kafka, topic):
+            raise InputError(*missing)
         live = admin.describe_cluster(self._kafka.timeout).nodes
         self._brokers = [node.model_dump() for node in live if node.id in self._names]
         self._call(
@@ -125,6 +122,16 @@ class Watch:
 
     def _call(self, command: str, **args: Any) -> Any:
         return self._kafka.link.call(command, _GROUP_STEPS * self._kafka.timeout + 30, **args)
+
+
+def missing_topic(kafka: Kafka, topic: str) -> list[str]:
+    """A sentence, if the probe is given a topic that does not exist."""
+    if not topic or topic in (topics := kafka.admin.list_topics(kafka.timeout)):
+        return []
+    return [
+        f"rollout_probe_topic: the cluster has no topic {topic}. {suggestion(topic, topics)} "
+        "Create one with a partition led by each broker, or leave the variable empty."
+    ]
 
 
 def between(first: Progress | None, last: Progress | None) -> GroupReading:
