@@ -91,12 +91,17 @@ def test_harm_a_connection_limit_that_only_new_clients_meet(cluster, tmp_path):
 def test_harm_a_full_collection_every_few_seconds_shows_only_in_the_tail(cluster, tmp_path):
     original = cluster.states()
     flags = "UseG1GC: true, G1PeriodicGCInterval: 6000, G1PeriodicGCInvokesConcurrent: false, NewSize: 150MiB"
+    # So small a heap is collected in 30 ms. Checking it as well takes as long as a larger one would.
+    text = f"jvm: {{{flags}, VerifyAfterGC: true}}\nallow_keys: [VerifyAfterGC]\n"
     with verifiable.load(cluster) as load:
-        outcome = roll_out(cluster, tmp_path, f"jvm: {{{flags}}}\n")
+        outcome = roll_out(cluster, tmp_path, text, rollout_pause=True)
+        # Had it passed, it would spoil the tests that follow.
+        run.roll_back(real.job(cluster, tmp_path))
     assert (outcome.record.state, len(outcome.record.progress)) == ("undone", 1)
     failed = {each.signal for each in outcome.record.waves[0].verdict.figures if each.failed}
     assert "round_trip" in failed
-    assert failed <= {"round_trip", "produce_p99", "fetch_p99"}
+    # The pauses themselves may be named too. No mean latency moves.
+    assert failed <= {"round_trip", "produce_p99", "fetch_p99", "gc"}
     assert cluster.states() == original
     assert_nothing_lost(load)
 
