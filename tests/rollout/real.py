@@ -42,6 +42,12 @@ def defaults():
 
 # The gate's own bounds, for the tests of the gate.
 STRICT = {"rollout_latency_floor_ms": defaults()["rollout_latency_floor_ms"], "rollout_soak_seconds": 10}
+_BOUNDS = ("rollout_tolerance", "rollout_latency_floor_ms", "rollout_min_requests", "rollout_waves")
+# Only the times are shorter than the defaults.
+GATE = {name: defaults()[name] for name in _BOUNDS} | {
+    "rollout_warmup_seconds": 10,
+    "rollout_soak_seconds": 30,
+}
 
 
 def profile(folder, text, name="tuned"):

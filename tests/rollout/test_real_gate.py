@@ -13,16 +13,9 @@ from tests.support.foreign import install, verifiable
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 MODE = "kraft"
 
-_BOUNDS = ("rollout_tolerance", "rollout_latency_floor_ms", "rollout_min_requests", "rollout_waves")
-# Only the times are shorter than the defaults.
-GATE = {name: real.defaults()[name] for name in _BOUNDS} | {
-    "rollout_warmup_seconds": 10,
-    "rollout_soak_seconds": 30,
-}
-
 
 def roll_out(cluster, folder, text, **variables):
-    return run.roll_out(real.job(cluster, folder, **GATE | variables), real.profile(folder, text))
+    return run.roll_out(real.job(cluster, folder, **real.GATE | variables), real.profile(folder, text))
 
 
 def refused_and_then_stopped(cluster, folder, key, value, **variables):
