@@ -8,7 +8,7 @@ import pytest
 
 from brokerlab.errors import LabError
 from brokerlab.production.inventory import Limits, parse
-from brokerlab.production.restarts import Unsafe
+from brokerlab.production.restarts import Restarts, Unsafe
 from brokerlab.rollout import words
 from tests.rollout.real import defaults
 from tests.rollout.simulated import CONFIG, FATAL, SLOW, SLOW_FOLLOWER, Killed, Simulated, sections
@@ -287,3 +287,13 @@ def test_a_soak_ends_early_only_for_a_figure_that_stays_far_over(looks, state):
     site.readings["b0"] = iter([{}, *[{"produce_local_ms": 50}] * looks])
     record = site.run(rollout_pause=True, rollout_canary="b0", rollout_soak_seconds=300)
     assert (record.state, site.clock < 500) == (state, state == "undone")
+
+
+@pytest.mark.parametrize(("seconds", "reports"), [(50, 0), (300, 4)])
+def test_a_long_wait_for_a_node_says_why_each_minute(seconds, reports):
+    site, said = Simulated(1, 3, wanted=MIXED), []
+    machine = site.machines["b1"]
+    machine.phase, machine.until = "recovering", site.clock + seconds
+    Restarts(site, parse(Limits, "production", defaults()), said.append).wait_until_back(machine.node, None)
+    assert len(said) == reports
+    assert all(line.startswith("Waiting for b1") and "b1 is recovering its logs" in line for line in said)

@@ -9,6 +9,8 @@ from brokerlab.production import safety
 from brokerlab.production.inventory import Limits
 from brokerlab.production.model import Node, Partition, Status, View
 
+_QUIET_SECONDS = 60  # between reports on a node that is not yet back
+
 
 class Unsafe(LabError):
     """The cluster cannot take the next step, or its health is unknown."""
@@ -88,7 +90,7 @@ class Restarts:
             return safety.not_back(node, view) or self._lead(node, view)
 
         cluster = self._cluster
-        began = cluster.now()
+        began = said = cluster.now()
         deadline = (began if since is None else since) + self._limits.return_seconds
         new_process, crashes, good_looks = None, None, 0
         # Each look may come from another broker, whose metadata can lag.
@@ -110,6 +112,9 @@ class Restarts:
             if found and cluster.now() >= deadline:
                 late = f"{node.name} is not back after {self._limits.return_seconds:g} s. {' '.join(found)}"
                 raise Unsafe(late) if started and view is None else NotBack(f"{late} {self._log_of(node)}")
+            if found and cluster.now() - said >= _QUIET_SECONDS:
+                said = cluster.now()
+                self._say(f"Waiting for {node.name}, {said - began:.0f} s so far. {' '.join(found)}")
             if found:
                 self._pause(began)
         cluster.end_restart(node)
