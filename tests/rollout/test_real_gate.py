@@ -30,6 +30,16 @@ def refused_and_then_stopped(cluster, folder, key, value, **variables):
     return outcome.record.failure
 
 
+def warm_up(load):
+    """A request for each record: at the load's own 40 a second, the JIT compiler takes far longer."""
+    burst = ["--num-records", 1_000_000, "--record-size", 10, "--throughput", 3000]
+    load.start("burst", "ProducerPerformance", *burst, settings="batch.size=0\nbuffer.memory=100000\n")
+    time.sleep(150)
+    assert load.is_running("burst")
+    load.stop("burst")
+    time.sleep(10)
+
+
 def assert_nothing_lost(load):
     assert load.result["per_second"] >= 1000
     assert (load.result["failed"], load.result["lost"]) == (0, 0)
@@ -117,8 +127,8 @@ def test_the_gate_writes_only_to_a_topic_that_is_named(cluster, one_agent, tmp_p
 def test_a_harmless_profile_that_needs_restarts_passes_five_times_in_five(cluster, tmp_path):
     starts = cluster.starts()
     with verifiable.load(cluster) as load, cluster.outages() as outages:
-        time.sleep(60)
         for attempt in range(5):
+            warm_up(load)
             outcome = roll_out(cluster, tmp_path, f"broker: {{queued.max.requests: {501 + attempt}}}\n")
             assert outcome.record.state == "done", outcome.message
     assert real.restarts_since(cluster, starts) == {f"{name}/{install.UNIT}": 5 for name in BROKERS}
