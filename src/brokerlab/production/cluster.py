@@ -16,10 +16,7 @@ from brokerlab.production.inventory import Client, Host, nodes_of
 from brokerlab.production.journal import Journal
 from brokerlab.production.kafka import TIMED_OUT, Kafka, start_agent
 from brokerlab.production.lockout import BRIEFLY, Lockout
-from brokerlab.production.model import Node, Partition, Status, View
-
-# As long as a voter goes without a fetch before it calls an election, by default.
-_BEHIND_MS = 2000
+from brokerlab.production.model import BEHIND_MS, Node, Partition, Status, View
 
 
 class Cluster:
@@ -110,7 +107,7 @@ class Cluster:
         leaders = {names[health["controller"]]} if health["controller"] in names else set()
         voters = {
             names.get(voter["id"], f"node {voter['id']}"): voter["behind_ms"] is not None
-            and voter["behind_ms"] < _BEHIND_MS
+            and voter["behind_ms"] < BEHIND_MS
             for voter in health["voters"]
         }
         if not self.kraft:

@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 Role = Literal["broker", "controller", "zookeeper"]
 
+# A voter that lags by less keeps up: by default, it calls an election after this long without a fetch.
+BEHIND_MS = 2000
+
 
 class Node(BaseModel):
     """One Kafka or ZooKeeper process. It holds no secret."""

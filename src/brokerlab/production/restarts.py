@@ -7,9 +7,11 @@ from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import LabError
 from brokerlab.production import safety
 from brokerlab.production.inventory import Limits
-from brokerlab.production.model import Node, Partition, Status, View
+from brokerlab.production.model import BEHIND_MS, Node, Partition, Status, View
 
 _QUIET_SECONDS = 60  # between reports on a node that is not yet back
+# A voter counts as keeping up for this long after its last fetch, and a fetch can wait for half a second.
+_VOTE_OUTLIVES_SECONDS = BEHIND_MS / 1000 + 1
 
 
 class Unsafe(LabError):
@@ -101,6 +103,9 @@ class Restarts:
             if stopped or status.crashes > crashes or new_process not in (None, status.process):
                 raise NotBack(f"{node.name} does not stay up. {self._log_of(node)}")
             started = status.process not in (None, old_process) and not status.changing
+            if started and not new_process and "controller" in node.roles and not node.is_broker:
+                # Until then, the quorum would vouch for this process with the old one's last fetch.
+                cluster.sleep(_VOTE_OUTLIVES_SECONDS)
             new_process = status.process if started else None
             if status.recovering or (old_process and status.process == old_process and status.changing):
                 # Neither is cut short: that would only begin a log recovery anew. systemd limits the stop.
