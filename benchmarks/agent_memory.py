@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import psutil
 
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.suite.model import Point
 from brokerlab.tools.java import java
 from brokerlab.trials.trial import Hooks, Tick, run_trial

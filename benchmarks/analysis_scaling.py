@@ -16,8 +16,8 @@ from pathlib import Path
 from brokerlab.analysis import results, sweeps
 from brokerlab.analysis.compare import compare
 from brokerlab.analysis.recommend import recommend
-from brokerlab.report.build import build
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.build_report import build
 
 SIZES = (1_000, 10_000)
 MOST_GROWTH = 15

@@ -15,10 +15,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from brokerlab.agents.fleet import Fleet
 from brokerlab.analysis.figures import headline
 from brokerlab.drills.checked import CheckedLoad
 from brokerlab.drills.model import Account
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.profile import jvm
 from brokerlab.suite.model import Point
 from brokerlab.trials.trial import run_trial

@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from brokerlab import paths
-from brokerlab.lab.inventory import ansible_program
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.inventory import ansible_program
 
 TRIAL_SECONDS = 10
 SUITE = """\

@@ -19,7 +19,7 @@ from statistics import median
 
 from benchmarks import omb
 from benchmarks.omb import Figures
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.suite.model import Point
 from brokerlab.trials.trial import TrialFailed, run_trial
 from tests.support.kafka import LocalKafka

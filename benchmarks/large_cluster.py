@@ -20,10 +20,10 @@ from typing import TypeVar
 from unittest import mock
 
 from brokerlab.errors import LabError
-from brokerlab.production import safety
+from brokerlab.kafka import safety
+from brokerlab.kafka.view import View
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.inventory import Client
-from brokerlab.production.model import View
 from tests.support import made_up
 
 T = TypeVar("T")

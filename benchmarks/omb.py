@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.suite.model import Point
 from brokerlab.tools.java import java
 

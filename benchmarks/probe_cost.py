@@ -16,9 +16,9 @@ from statistics import median
 
 import psutil
 
-from brokerlab.cluster.model import Hardware, Host
+from brokerlab.lab.cluster import Hardware, Host
 from brokerlab.probe.session import Probes, Target
-from brokerlab.reach import Reach
+from brokerlab.remote.ssh import Connection
 from brokerlab.suite.model import Point
 from brokerlab.trials.trial import run_trial
 from tests.support.kafka import LocalKafka
@@ -90,7 +90,7 @@ def main(seconds: float) -> int:
             log_dirs=[str(kafka.log_dir(1))],
             config_file=str(kafka.config_file(1)),
         )
-        target = Target(host=host, reach=Reach(), python=sys.executable)
+        target = Target(host=host, reach=Connection(), python=sys.executable)
         return int(max(under_load(kafka, target, seconds), at_rest(kafka, target, seconds)) >= TARGET)
 
 

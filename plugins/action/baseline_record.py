@@ -11,8 +11,8 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabA
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.described import described
 
 from brokerlab.baseline import kept, network, parse, plan
-from brokerlab.cluster.model import Host
-from brokerlab.reach import Reach
+from brokerlab.lab.cluster import Host
+from brokerlab.remote.ssh import Connection
 from brokerlab.results.folder import RunFolder
 
 
@@ -26,7 +26,7 @@ class ActionModule(LabAction):
         def end(host: Host) -> network.End:
             way = hostvars[host.name]["_load_access"]
             outside = boolean(hostvars[host.name].get("kafka_outside", False))
-            return network.End(host, Reach(tuple(way["prefix"])), way["python"], outside)
+            return network.End(host, Connection(tuple(way["prefix"])), way["python"], outside)
 
         rows = [
             row

@@ -7,7 +7,7 @@ from typing import Any
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
 from brokerlab.lab.model import Lab
-from brokerlab.trials.tidy import tidy
+from brokerlab.workflow.tidy import tidy
 
 
 class ActionModule(LabAction):

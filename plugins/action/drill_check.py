@@ -8,8 +8,8 @@ from ansible.utils.display import Display
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils import drill
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
-from brokerlab.analysis import words
-from brokerlab.drills import aftermath, run
+from brokerlab import formatting as fmt
+from brokerlab.drills import interrupted, run
 from brokerlab.lab.model import Lab
 
 
@@ -19,7 +19,7 @@ class ActionModule(LabAction):
         drill.patience(self._templar, task_vars)
         cases = run.check(lab, names, drill.shape(lab, self._templar, task_vars))
         drills = list(dict.fromkeys(case.drill for case in cases))
-        Display().display(f"{words.listed(drills)}: {words.count(len(cases), 'case')}.")
+        Display().display(f"{fmt.listed(drills)}: {fmt.count(len(cases), 'case')}.")
         name = drills[0] if len(drills) == 1 else "drills"
-        mended = not self._task.check_mode and aftermath.mend(lab)
+        mended = not self._task.check_mode and interrupted.mend(lab)
         return {"changed": mended, "ansible_facts": {"_lab_suite": {"name": name}}}

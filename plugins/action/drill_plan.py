@@ -8,10 +8,10 @@ from ansible.utils.display import Display
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils import drill
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
+from brokerlab.cluster import access
 from brokerlab.cluster.topology import services_of
 from brokerlab.drills import run
 from brokerlab.errors import InputError
-from brokerlab.lab import access
 from brokerlab.lab.model import Lab
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.reach import ssh_prefix
 
+from brokerlab.cluster import external
 from brokerlab.cluster.formats import properties
 from brokerlab.errors import LabError
-from brokerlab.lab import external
 from brokerlab.lab.model import Lab
-from brokerlab.lab.push import push
-from brokerlab.reach import Reach
+from brokerlab.remote.push import push
+from brokerlab.remote.ssh import Connection
 from brokerlab.roles import role_defaults
 from brokerlab.tools import java, kafka
 
@@ -22,7 +22,7 @@ class ActionModule(LabAction):
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         lab, host = Lab.model_validate(args["lab"]), task_vars["inventory_hostname"]
-        reach = Reach(ssh_prefix(self._connection, host))
+        reach = Connection(ssh_prefix(self._connection, host))
         home = lab.state_dir if reach.local else self._remote_expand_user(f"~/.cache/brokerlab/{lab.name}")
         folder = f"{home}/external-{host}"
         if args["state"] == "absent":

@@ -9,11 +9,11 @@ from typing import Any
 from ansible import context
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
-from brokerlab.lab import watcher
 from brokerlab.lab.model import Lab
 from brokerlab.lab.owner import Process
-from brokerlab.lab.run import open_run
+from brokerlab.results.lifecycle import open_run
 from brokerlab.suite.model import Suite
+from brokerlab.workflow import watcher
 
 
 class ActionModule(LabAction):

@@ -9,11 +9,11 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabA
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agreed, lab_groups
 
 from brokerlab.baseline import plan as baseline
-from brokerlab.lab.checks import check_inputs, has_baselines
 from brokerlab.lab.model import Lab
-from brokerlab.lab.shape import expected_shape
 from brokerlab.roles import role_defaults
 from brokerlab.trials.guard import Limits
+from brokerlab.workflow.checks import check_inputs, has_baselines
+from brokerlab.workflow.shape import expected_shape
 
 
 class ActionModule(LabAction):

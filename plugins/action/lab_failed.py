@@ -7,8 +7,8 @@ from typing import Any
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
 from brokerlab.lab.model import Lab
-from brokerlab.lab.run import record_failure
 from brokerlab.results.folder import RunFolder
+from brokerlab.results.lifecycle import record_failure
 
 
 class ActionModule(LabAction):

@@ -9,10 +9,11 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabA
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import lab_hosts
 
 from brokerlab.errors import LabError
-from brokerlab.lab import watcher
 from brokerlab.lab.model import Lab
-from brokerlab.lab.run import close_run, record_failure
 from brokerlab.results.folder import RunFolder
+from brokerlab.results.lifecycle import record_failure
+from brokerlab.workflow import watcher
+from brokerlab.workflow.finish import close_run
 
 
 class ActionModule(LabAction):

@@ -11,8 +11,9 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabA
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agreed, lab_groups, lab_hosts
 
 from brokerlab.errors import InputError
-from brokerlab.lab import choices, inventory, owner, watcher
+from brokerlab.lab import choices, owner
 from brokerlab.lab.model import Lab
+from brokerlab.workflow import inventory, watcher
 
 
 class ActionModule(LabAction):

@@ -7,7 +7,7 @@ from typing import Any
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.described import described
 
-from brokerlab.lab import access, external
+from brokerlab.cluster import access, external
 from brokerlab.lab.model import Lab
 
 

@@ -7,14 +7,14 @@ from typing import Any
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 from ansible_collections.brokerlab.kafka.plugins.plugin_utils.reach import python_on_host, ssh_prefix
 
-from brokerlab.lab.push import push
-from brokerlab.reach import Reach
+from brokerlab.remote.push import push
+from brokerlab.remote.ssh import Connection
 from brokerlab.tools.agent import jars
 
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        reach = Reach(ssh_prefix(self._connection, task_vars["inventory_hostname"]))
+        reach = Connection(ssh_prefix(self._connection, task_vars["inventory_hostname"]))
         access = {
             **args["client"],
             "prefix": list(reach.prefix),

@@ -12,10 +12,10 @@ from brokerlab.cloud import settings
 from brokerlab.cloud.root import Root
 from brokerlab.cloud.settings import Accounts
 from brokerlab.lab.model import Lab
-from brokerlab.lab.shape import expected_shape
 from brokerlab.roles import role_defaults
 from brokerlab.suite.estimate import Estimate, estimate, read_warmup_limit
 from brokerlab.suite.load import load_suite
+from brokerlab.workflow.shape import expected_shape
 
 
 class CloudAction(LabAction):

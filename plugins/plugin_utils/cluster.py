@@ -13,9 +13,9 @@ from brokerlab.cluster.plan import Plan
 from brokerlab.cluster.topology import Layout
 from brokerlab.cluster.variables import Variables, parse
 from brokerlab.errors import LabError
-from brokerlab.lab.inventory import is_local
 from brokerlab.lab.model import Lab
 from brokerlab.roles import role_defaults
+from brokerlab.workflow.inventory import is_local
 
 from .action import LabAction
 from .choices import lab_hosts

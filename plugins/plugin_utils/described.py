@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
 
 
 def described(task_vars: dict[str, Any]) -> Cluster:

@@ -11,9 +11,9 @@ from brokerlab.drills.load import chosen
 from brokerlab.inputs import units
 from brokerlab.inputs.node import Node
 from brokerlab.lab.model import Lab
-from brokerlab.lab.shape import expected_shape
 from brokerlab.roles import role_defaults
 from brokerlab.suite.shape import Shape
+from brokerlab.workflow.shape import expected_shape
 
 
 def drill_names(templar: Templar, task_vars: dict[str, Any]) -> list[str]:

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brokerlab.agents import clock
-from brokerlab.agents.fleet import with_defaults
 from brokerlab.errors import InputError
+from brokerlab.kafka import clock
+from brokerlab.kafka.fleet import with_defaults
 from brokerlab.results.model import Flow, Measurement
-from brokerlab.trials import limits, payloads, shares
+from brokerlab.suite import driver_limits, payloads
+from brokerlab.trials import shares
 from brokerlab.trials.job import Member, settled
 from brokerlab.trials.measurement import discount
 from brokerlab.trials.programs import series
@@ -124,7 +125,7 @@ def test_a_small_payload_file_under_a_codec_is_flagged(tmp_path):
 
 def test_a_codec_is_refused_for_a_tool_that_repeats_one_message():
     asked = point(driver="librdkafka", producer={"compression.codec": "lz4"})
-    assert [key for key, _ in limits.faults(asked)] == ["producer.compression.codec"]
+    assert [key for key, _ in driver_limits.faults(asked)] == ["producer.compression.codec"]
 
 
 def test_default_flags_give_way_to_those_that_they_would_clash_with():

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.tools import kafka as kafka_jars
 from brokerlab.trials.trial import Hooks, TrialFailed
 from tests.agent.common import PASSWORD, trial, write_properties

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from brokerlab.agents.fleet import AgentLost, CommandFailed, Fleet
+from brokerlab.kafka.fleet import AgentLost, CommandFailed, Fleet
 from brokerlab.trials import watch
 from brokerlab.trials.trial import Hooks, TrialFailed
 from tests.agent.common import assert_no_topics_left, trial

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from brokerlab.agents.fleet import Fleet
 from brokerlab.analysis.figures import records_per_s
-from brokerlab.reach import Reach
+from brokerlab.kafka.fleet import Fleet
+from brokerlab.remote.ssh import Connection
 from brokerlab.results.histogram import decode, percentiles_ms
 from brokerlab.trials.trial import Hooks
 from tests.agent.common import trial
@@ -171,7 +171,7 @@ def test_payloads_compress_as_asked_even_in_huge_batches(fleet, driver, codec, c
 
 
 def test_distant_load_hosts_compare_their_clocks_through_a_broker(kafka):
-    far = Reach((sys.executable, str(Path(__file__).with_name("far_host.py"))))
+    far = Connection((sys.executable, str(Path(__file__).with_name("far_host.py"))))
     with Fleet([kafka.launch("near"), kafka.launch("far", reach=far)]) as fleet:
         seen = trial(fleet, mode="end_to_end", consumers=1, assignment="assigned", rate=200, duration=2)
         direct = fleet.offsets()[1].error_us

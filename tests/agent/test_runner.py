@@ -11,15 +11,15 @@ from datetime import UTC, datetime
 import pytest
 
 from brokerlab.analysis.results import analyse
-from brokerlab.cluster.model import Cluster, Hardware, Host
+from brokerlab.cluster.cleanup import delete_topics
+from brokerlab.cluster.live_settings import LiveSettings
+from brokerlab.lab.cluster import Cluster, Hardware, Host
 from brokerlab.probe.session import Probes, Target
-from brokerlab.reach import Reach
+from brokerlab.remote.ssh import Connection
 from brokerlab.results.model import Run
 from brokerlab.suite.model import Suite
 from brokerlab.trials.guard import Guard, Limits
-from brokerlab.trials.live import LiveSettings
 from brokerlab.trials.runner import Runner
-from brokerlab.trials.topics import delete_topics
 from tests.agent.common import PREFIX, point
 
 pytestmark = pytest.mark.kafka
@@ -39,7 +39,7 @@ def watched(kafka):
         )
         for node in kafka.nodes
     ]
-    with Probes([Target(host, Reach(), sys.executable) for host in hosts]) as probes:
+    with Probes([Target(host, Connection(), sys.executable) for host in hosts]) as probes:
         yield Cluster(name="test", kind="local", bootstrap=kafka.bootstrap, brokers=2, hosts=hosts), probes
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from brokerlab.suite import payloads
 from brokerlab.tools import agent
 from brokerlab.tools.java import java
-from brokerlab.trials import payloads
-from brokerlab.trials.course import Course
+from brokerlab.trials.agent_trial import AgentTrial
 from brokerlab.trials.topics import Topics
 from brokerlab.trials.watch import Hooks, Watch
 from tests.agent.common import PREFIX, point
@@ -33,7 +33,7 @@ def write(fleet, tmp_path):
         def run(hooks=None, **changes):
             asked, watch = point(driver="wire", payload_file=str(file), **changes), Watch(hooks or Hooks())
             topics = stack.enter_context(Topics(fleet.admin, asked, PREFIX, watch))
-            return topics.names[0], Course(fleet, asked, payloads.for_point(asked), watch).write(topics)
+            return topics.names[0], AgentTrial(fleet, asked, payloads.for_point(asked), watch).write(topics)
 
         yield run
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from brokerlab.report.build import build
 from brokerlab.suite.model import Point
+from brokerlab.workflow.build_report import build
 from tests.analysis.sample import everything
 from tests.support import runs
 from tests.support.needs import need_programs

@@ -7,15 +7,16 @@ import shutil
 import pytest
 
 from brokerlab.errors import InputError
-from brokerlab.lab.checks import check_inputs
 from brokerlab.lab.model import Lab
-from brokerlab.lab.run import close_run, open_run
 from brokerlab.profile.load import load_profile
 from brokerlab.profile.resolve import HostShape, resolve
 from brokerlab.results import payload_hashes
+from brokerlab.results.lifecycle import open_run
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.shape import Shape
 from brokerlab.trials import prepare
+from brokerlab.workflow.checks import check_inputs
+from brokerlab.workflow.finish import close_run
 from tests.support import runs
 
 FIXED = "base: {payload_file: FILE}"

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from brokerlab import paths
-from brokerlab.cloud import parallel
 from brokerlab.errors import InputError
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow import parallel
 from tests.job.test_installed import call, install
 
 # Says what a playbook and its watcher would. The watcher speaks after the playbook has gone.

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from brokerlab.agents.admin import LogDir, Replica
 from brokerlab.drills import checked
 from brokerlab.drills.accounting import Tally, Told, minus, settle, size, total, union
 from brokerlab.drills.model import Account, Loss
+from brokerlab.kafka.admin import LogDir, Replica
 from brokerlab.suite.model import Point
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)

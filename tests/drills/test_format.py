@@ -2,12 +2,12 @@
 
 import pytest
 
-from brokerlab.cluster.model import Cluster, Hardware, Host
 from brokerlab.drills import expectations, run, staging
 from brokerlab.drills.load import chosen, load_drills, read
 from brokerlab.drills.model import Account, Incident, Outcome
 from brokerlab.errors import InputError
 from brokerlab.inputs import document
+from brokerlab.lab.cluster import Cluster, Hardware, Host
 from brokerlab.lab.model import Lab
 from brokerlab.suite.shape import Shape
 

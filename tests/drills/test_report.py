@@ -9,8 +9,8 @@ from brokerlab.drills import record
 from brokerlab.drills.load import load_drills
 from brokerlab.drills.model import Account, Incident, Loss, Mark, Outcome
 from brokerlab.errors import InputError
-from brokerlab.report.build import build
 from brokerlab.suite.shape import Shape
+from brokerlab.workflow.build_report import build
 from tests.analysis.test_pages import MARKUP, browser, opened
 from tests.support import runs
 

@@ -1,10 +1,10 @@
 import pytest
 
 from brokerlab.errors import InputError
-from brokerlab.lab import inventory
 from brokerlab.lab.choices import choose
 from brokerlab.lab.workspace import create
 from brokerlab.roles import role_defaults
+from brokerlab.workflow import inventory
 
 BROKERS = {"kafka_broker": ["a", "b"]}
 

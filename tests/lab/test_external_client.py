@@ -1,7 +1,7 @@
 import pytest
 
+from brokerlab.cluster.external import client
 from brokerlab.errors import InputError
-from brokerlab.lab.external import client
 from brokerlab.roles import role_defaults
 
 DEFAULTS = {name.removeprefix("external_"): value for name, value in role_defaults().items()}

@@ -2,12 +2,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from brokerlab.cluster.model import Cluster, Hardware, Host
+from brokerlab.analysis.ledger import Ledger
+from brokerlab.cluster.in_force import unmet
 from brokerlab.errors import InputError
+from brokerlab.lab.cluster import Cluster, Hardware, Host
 from brokerlab.results.model import Flow, Measurement, Run, Stage, Trial
 from brokerlab.suite.model import Point, Suite
-from brokerlab.trials.in_force import unmet
-from brokerlab.trials.ledger import Ledger
 from brokerlab.trials.progress import Progress
 from brokerlab.trials.resume import check_cluster
 

@@ -10,7 +10,7 @@ from brokerlab.suite.estimate import estimate, read_warmup_limit
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
-from brokerlab.trials.settling import Course, kinds
+from brokerlab.trials.settling import SettlingLoad, kinds
 
 
 def measured(spell, rate, compiling=0.0):
@@ -26,7 +26,7 @@ def measured(spell, rate, compiling=0.0):
 
 def settle(points, cold_for, seed=0, external=False, slow="broker"):
     """The seconds of load until it settled, and each spell. Rates climb from a third while it is cold."""
-    rng, course, now, spells = random.Random(seed), Course(kinds(points), not external), 0.0, []
+    rng, course, now, spells = random.Random(seed), SettlingLoad(kinds(points), not external), 0.0, []
     while course.unsettled() and now < 1000:
         spells.append(spell := course.next())
         warmth = min(1, now / cold_for) if cold_for else 1
@@ -73,7 +73,7 @@ def test_a_set_rate_is_hurried_only_on_the_labs_own_cluster_and_ends_at_its_own_
 
 
 def test_the_reason_names_the_host_that_is_still_compiling():
-    course = Course(kinds([Point()]), True)
+    course = SettlingLoad(kinds([Point()]), True)
     assert "not every kind" in course.unsettled()
     course.add(measured(course.next(), 1000), {"b1": 0.1, "b2": 0.8})
     assert course.unsettled() == "the JIT compiler of the broker on b2 was still at work 80% of the time"
@@ -82,7 +82,7 @@ def test_the_reason_names_the_host_that_is_still_compiling():
 
 
 def test_work_that_fails_does_not_hold_up_the_rest():
-    course = Course(kinds([Point(), Point(driver="wire")]), True)
+    course = SettlingLoad(kinds([Point(), Point(driver="wire")]), True)
     course.drop()
     for _ in range(2):
         assert course.next().driver == "wire"

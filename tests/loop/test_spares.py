@@ -2,13 +2,13 @@ from collections import Counter
 
 import pytest
 
+from brokerlab.analysis.ledger import Ledger
 from brokerlab.results.model import Run, Stage
 from brokerlab.suite.estimate import estimate
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
 from brokerlab.suite.twins import originals
-from brokerlab.trials.ledger import Ledger
 from tests.support import runs
 from tests.support.simulation import at, heaps, linger, play, scheduled, with_spares
 

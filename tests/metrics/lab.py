@@ -5,8 +5,9 @@ import json
 import shlex
 import subprocess
 
-from brokerlab.lab import access, inventory
+from brokerlab.cluster import access
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow import inventory
 
 TINY_BASELINES = {"baseline_size": "32MiB", "baseline_test_time": "100ms"}
 

@@ -12,9 +12,9 @@ from ansible_collections.brokerlab.kafka.plugins.module_utils import baseline_di
 from ansible_collections.brokerlab.kafka.plugins.module_utils.baseline_disk import MIB, Limits
 
 from brokerlab.baseline import network, parse, plan
-from brokerlab.cluster.model import Cluster, Hardware, Host
 from brokerlab.errors import InputError
-from brokerlab.reach import Reach
+from brokerlab.lab.cluster import Cluster, Hardware, Host
+from brokerlab.remote.ssh import Connection
 from brokerlab.roles import role_defaults
 from tests.support.kafka import free_ports
 from tests.support.needs import need_programs
@@ -135,7 +135,7 @@ def test_a_tools_failure_is_never_a_figure(tool, job, output):
 
 
 def link_rows(port):
-    ends = [network.End(host(name, "kafka_broker"), Reach(), sys.executable) for name in "ab"]
+    ends = [network.End(host(name, "kafka_broker"), Connection(), sys.executable) for name in "ab"]
     return network.measure(*ends, settings(test_time="100ms", port=port))
 
 
@@ -159,7 +159,7 @@ def test_a_port_in_use_is_a_stated_gap():
 
 
 def test_a_host_in_another_network_sends_nothing():
-    ends = [network.End(host(name, "load"), Reach(), "/never-run", outside=name == "a") for name in "ab"]
+    ends = [network.End(host(name, "load"), Connection(), "/never-run", outside=name == "a") for name in "ab"]
     rows = network.measure(*ends, settings())
     assert [(row.value, "outside the brokers' network" in row.note) for row in rows] == [(None, True)] * 2
 

@@ -6,7 +6,7 @@ import urllib.parse
 
 import pytest
 
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.probe import names
 from brokerlab.probe.session import Probes
 from brokerlab.suite.model import Point

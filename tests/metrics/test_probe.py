@@ -8,17 +8,17 @@ import time
 import psutil
 import pytest
 
-from brokerlab.cluster.model import Hardware, Host
 from brokerlab.errors import LabError
+from brokerlab.lab.cluster import Hardware, Host
 from brokerlab.probe.session import ProbeLost, Probes, Target
-from brokerlab.reach import Reach
+from brokerlab.remote.ssh import Connection
 from tests.support.needs import need_programs, need_root
 
 
 def target(folder, reach=None, python=sys.executable, **fields):
     hardware = Hardware(machine_id="m", cores=1, memory_bytes=1)
     host = Host(name="one", groups=["kafka_broker"], hardware=hardware, log_dirs=[str(folder)], **fields)
-    return Target(host=host, reach=reach or Reach(), python=python)
+    return Target(host=host, reach=reach or Connection(), python=python)
 
 
 def probe_processes():
@@ -36,7 +36,7 @@ def cached_bytes(file):
 def test_a_login_script_and_another_clock_change_nothing(tmp_path):
     need_root()
     noisy = "printf 'Welcome'; eval \"$0\""
-    far_off = Reach(("unshare", "--time", "--monotonic=100000", "--fork", "sh", "-c", noisy))
+    far_off = Connection(("unshare", "--time", "--monotonic=100000", "--fork", "sh", "-c", noisy))
     with Probes([target(tmp_path, far_off)]) as probes:
         start = time.time()
         time.sleep(2)
@@ -104,4 +104,4 @@ def test_a_lost_probe_is_an_error_that_names_its_host(tmp_path):
 
 def test_a_host_without_python_says_so(tmp_path):
     with pytest.raises(ProbeLost, match=r"Python 3\.9.*no-python.*not found"):
-        Probes([target(tmp_path, Reach(("sh", "-c")), "/no-python")]).__enter__()
+        Probes([target(tmp_path, Connection(("sh", "-c")), "/no-python")]).__enter__()

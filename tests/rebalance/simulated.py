@@ -4,16 +4,16 @@ import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from brokerlab.agents import admin
-from brokerlab.agents.link import CommandFailed
+from brokerlab.kafka import admin
+from brokerlab.kafka.view import Node, Partition, Status, View
 from brokerlab.production.inventory import Client, Limits
-from brokerlab.production.model import Node, Partition, Status, View
 from brokerlab.rebalance import run, throttles
 from brokerlab.rebalance.cleaning import Cleaner
 from brokerlab.rebalance.record import Record
-from brokerlab.rebalance.site import Site
 from brokerlab.rebalance.snapshot import Partition as Seen
 from brokerlab.rebalance.snapshot import Replica, Snapshot
+from brokerlab.rebalance.target import RebalanceTarget
+from brokerlab.remote.link import CommandFailed
 from tests.rebalance.made_up import chosen
 
 
@@ -59,7 +59,7 @@ class Simulated:
         )
         options = chosen(**{"apply": "plan.yml" if plan else "", **values})
         job = run.Job([], Client(), limits, options, Path(), folder, self.said.append, check)
-        site = Site(self, self, self.observe, self.save, self.said.append, self.cleaners)
+        site = RebalanceTarget(self, self, self.observe, self.save, self.said.append, self.cleaners)
         last = Record.model_validate_json(self.journal) if self.journal else None
         if options.cancel:
             return run.cancel(job, site, last)

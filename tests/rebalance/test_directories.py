@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from brokerlab.production.model import Status
+from brokerlab.kafka.view import Status
 from brokerlab.rebalance import output, rules, space
 from brokerlab.rebalance.cleaning import Cleaner
 from brokerlab.rebalance.plan import Plan, Step
 from brokerlab.rebalance.planner import level
 from brokerlab.rebalance.record import Pace
-from brokerlab.rebalance.site import Look
+from brokerlab.rebalance.target import Look
 from tests.rebalance.made_up import GB, MB, chosen, cluster, drawn, partition, places
 from tests.rebalance.simulated import Killed, Simulated
 from tests.rebalance.test_apply import kill

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from brokerlab.agents import admin
+from brokerlab.kafka import admin
 from brokerlab.rebalance import output
 from brokerlab.rebalance.assemble import assemble
 from brokerlab.rebalance.findings import explain

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from brokerlab.kafka.view import Partition, View
 from brokerlab.production.inventory import Client, Limits
 from brokerlab.production.kafka import Kafka
-from brokerlab.production.model import Partition, View
 from brokerlab.rebalance import observe, plan_file, run
-from brokerlab.rebalance.site import Site
+from brokerlab.rebalance.target import RebalanceTarget
 from tests.rebalance import load
 from tests.rebalance.made_up import chosen
 from tests.support.kafka import LocalKafka
@@ -56,7 +56,7 @@ def level(brokers, kafka, folder):
     admin.alter_broker_configs(1, {"leader.replication.throttled.rate": "7654321"})
     before = load.until(lambda: load.throttles(admin, [1, 2], ["t"]), "the user's own throttle")
     watch = partial(observe.observe, kafka, lambda: dict)
-    site = Site(Hostless(kafka), admin, watch, lambda _: None, print)
+    site = RebalanceTarget(Hostless(kafka), admin, watch, lambda _: None, print)
     limits = Limits(
         wait_seconds=120, stop_seconds=1, return_seconds=1, accept_unavailable=[], accept_quorum_loss=False
     )

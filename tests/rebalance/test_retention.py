@@ -2,7 +2,7 @@
 
 import pytest
 
-from brokerlab.agents.admin import Setting
+from brokerlab.kafka.admin import Setting
 from brokerlab.kafka_keys import risk
 from brokerlab.rebalance import page, run, snapshot, throttles
 from brokerlab.rebalance.assemble import assemble

@@ -3,8 +3,8 @@
 import functools
 from dataclasses import dataclass, field
 
-from brokerlab.production import properties
-from brokerlab.production.model import Node
+from brokerlab.kafka import properties
+from brokerlab.kafka.view import Node
 
 CONFIG = "/etc/bus/node.cfg"
 # The phases that a machine does not leave by itself. One that is stuck is alive, but its broker has dropped

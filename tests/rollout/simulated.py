@@ -5,16 +5,17 @@ import hashlib
 import random
 import threading
 
-from brokerlab.agents.admin import Setting
-from brokerlab.agents.link import AgentLost, CommandFailed
+from brokerlab.kafka import dynamic
+from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.view import Node, Partition, Status, View
 from brokerlab.production.discovery import Process
 from brokerlab.production.inventory import Limits, parse
-from brokerlab.production.model import Node, Partition, Status, View
-from brokerlab.rollout import dynamic, gate
+from brokerlab.remote.link import AgentLost, CommandFailed
+from brokerlab.rollout import gate
+from brokerlab.rollout.cluster_plan import Survey
 from brokerlab.rollout.engine import Engine
 from brokerlab.rollout.model import Change, KernelPlan, Options, Record
 from brokerlab.rollout.plan import Facts, drop_in_path, plan_node
-from brokerlab.rollout.start import Survey
 from tests.rollout.machine import CONFIG, SETTLED, Machine, check_restart
 from tests.rollout.real import defaults
 

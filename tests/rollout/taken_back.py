@@ -3,7 +3,7 @@
 import pytest
 
 from brokerlab.errors import LabError
-from brokerlab.rollout.back import CLUSTER
+from brokerlab.rollout.rollback import CLUSTER
 from tests.rollout.real import defaults
 from tests.rollout.simulated import Simulated, sections
 

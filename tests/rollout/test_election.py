@@ -1,6 +1,6 @@
 import pytest
 
-from brokerlab.agents.admin import Partition
+from brokerlab.kafka.admin import Partition
 from brokerlab.production.kafka import Kafka
 from tests.support.containers.shell import wait_until
 from tests.support.kafka import LocalKafka

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from brokerlab.production.model import Node
+from brokerlab.kafka.view import Node
 from brokerlab.rollout import gate, order, signals
 
 BOUNDS = gate.Bounds(tolerance=1.5, latency_floor_ms=3, min_requests=100)

@@ -8,7 +8,7 @@ import pytest
 from brokerlab.production.hosts import Hosts
 from brokerlab.production.inventory import Host
 from brokerlab.production.journal import Journal
-from brokerlab.rollout import live
+from brokerlab.rollout import live_target
 from tests.support.containers import Spec, need_containers, start
 from tests.support.containers.roles import run_role
 
@@ -41,7 +41,7 @@ class Machine:
         host = Host(
             name="host", prefix=("ssh", "-F", str(self.hosts.ssh_config), "host"), units={"broker": "kafka"}
         )
-        with Hosts([host], self.hosts.folder / "logs", live.extensions()) as helpers:
+        with Hosts([host], self.hosts.folder / "logs", live_target.extensions()) as helpers:
             helpers.lock("test")
             yield helpers
 

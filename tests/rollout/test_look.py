@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from brokerlab.agents.link import AgentOutOfMemory, CommandFailed
 from brokerlab.errors import InputError
 from brokerlab.production.inventory import Client, parse
 from brokerlab.production.lockout import LIMIT, LockedOut
+from brokerlab.remote.link import AgentOutOfMemory, CommandFailed
 from tests.support import made_up
 
 pytestmark = pytest.mark.kafka

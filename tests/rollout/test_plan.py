@@ -2,13 +2,14 @@ import itertools
 
 import pytest
 
-from brokerlab.agents.admin import Setting
 from brokerlab.errors import InputError
+from brokerlab.kafka import dynamic
+from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.view import Node
 from brokerlab.production.discovery import Process
 from brokerlab.production.inventory import parse
-from brokerlab.production.model import Node
 from brokerlab.profile.resolve import HostShape, resolve_sections
-from brokerlab.rollout import dynamic, jvm, wanted
+from brokerlab.rollout import jvm, profile_settings
 from brokerlab.rollout.model import Options
 from brokerlab.rollout.plan import Facts, plan_node
 from tests.rollout import real
@@ -135,15 +136,15 @@ def test_thread_counts_move_by_at_most_a_factor_of_two():
 
 def test_a_profile_brings_none_of_stocks_settings_to_production(tmp_path):
     real.profile(tmp_path, "broker: {num.io.threads: 3}\n", "base")
-    profile = wanted.load(real.profile(tmp_path, "extends: base.yml\ndisk: {read_ahead_kb: 8}\n"))
+    profile = profile_settings.load(real.profile(tmp_path, "extends: base.yml\ndisk: {read_ahead_kb: 8}\n"))
     assert resolve_sections(profile, HostShape(8, 64 << 30, 3, "4.4.0", "kraft")) == sections(
         broker={"num.io.threads": "3"}, disk={"read_ahead_kb": "8"}
     )
-    digest = wanted.digest(profile)
+    digest = profile_settings.digest(profile)
     real.profile(tmp_path, "broker: {num.io.threads: 4}\n", "base")
-    assert wanted.digest(profile) != digest
+    assert profile_settings.digest(profile) != digest
     with pytest.raises(InputError, match="lab_profile"):
-        wanted.load("stock")
+        profile_settings.load("stock")
 
 
 @pytest.mark.parametrize(

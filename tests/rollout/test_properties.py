@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from brokerlab.production.properties import edit, parse
+from brokerlab.kafka.properties import edit, parse
 from brokerlab.tools.java import java
 
 PIECES = [

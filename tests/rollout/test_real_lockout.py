@@ -5,9 +5,9 @@ from functools import partial
 
 import pytest
 
-from brokerlab.agents.link import CommandFailed
 from brokerlab.production.cluster import opened
 from brokerlab.production.lockout import LIMIT, LockedOut
+from brokerlab.remote.link import CommandFailed
 from tests.rollout import real
 from tests.support import foreign
 from tests.support.containers.shell import wait_until

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from brokerlab.agents.link import CommandFailed
 from brokerlab.production.kafka import Kafka
+from brokerlab.remote.link import CommandFailed
 from brokerlab.tools.java import java
 from tests.support.containers.shell import wait_until
 from tests.support.kafka import LIGHT, LocalKafka

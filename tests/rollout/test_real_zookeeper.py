@@ -4,7 +4,7 @@ import pytest
 
 from brokerlab.production.cluster import Cluster
 from brokerlab.rollout import run
-from brokerlab.rollout.live import LiveSite
+from brokerlab.rollout.live_target import LiveTarget
 from tests.rollout import real
 from tests.rollout.simulated import Killed
 from tests.support.foreign import install
@@ -24,12 +24,12 @@ def _stand(record):
 
 # Every call that changes a host or Kafka, and what tells it from the others of its kind.
 STEPS = {
-    (LiveSite, "save"): _stand,
-    (LiveSite, "stash"): _on_node,
-    (LiveSite, "put_kernel"): _on_node,
-    (LiveSite, "limit_open_files"): _on_node,
-    (LiveSite, "alter"): lambda node, values: f"{node.name} {values}",
-    (LiveSite, "put_files"): _on_node,
+    (LiveTarget, "save"): _stand,
+    (LiveTarget, "stash"): _on_node,
+    (LiveTarget, "put_kernel"): _on_node,
+    (LiveTarget, "limit_open_files"): _on_node,
+    (LiveTarget, "alter"): lambda node, values: f"{node.name} {values}",
+    (LiveTarget, "put_files"): _on_node,
     (Cluster, "restart"): _on_node,
     (Cluster, "elect"): lambda partitions: f"bus{partitions[0].replicas[0]}",
     (Cluster, "end_restart"): _on_node,

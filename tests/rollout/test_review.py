@@ -6,13 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from brokerlab.agents.admin import EARLIEST, LATEST, GroupSessions
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import InputError
+from brokerlab.kafka.admin import EARLIEST, LATEST, GroupSessions
 from brokerlab.production.discovery import Process
 from brokerlab.production.inventory import Limits, parse
 from brokerlab.profile.resolve import HostShape, resolve_sections
-from brokerlab.rollout import cost, review_back, risky, run, wanted, words
+from brokerlab.remote.link import CommandFailed
+from brokerlab.rollout import cost, plan_text, profile_settings, review_back, risky, run
 from brokerlab.rollout.engine import Engine
 from brokerlab.rollout.model import Change, NodePlan, Options, Progress, Record
 from brokerlab.rollout.plan import Facts, plan_node
@@ -196,7 +196,7 @@ def test_the_plan_shows_a_synonyms_value_and_warns_of_the_way_back():
 def test_a_value_that_held_through_a_synonym_is_not_left_behind_by_a_rollback():
     site = Simulated(1, brokers=3, wanted=sections(broker={"log.retention.ms": "999999999999"}))
     original = site.snapshot()
-    table = words.plan(site.survey(), "tuned", options(), None)
+    table = plan_text.plan(site.survey(), "tuned", options(), None)
     assert "604800000  log.retention.hours, default  999999999999  live     safe" in table
     assert (site.run().state, site.run(back=True).state) == ("done", "undone")
     assert site.snapshot() == original
@@ -248,7 +248,7 @@ def test_a_group_whose_timeout_was_not_found_is_named():
 
 
 def test_the_throughput_profile_does_not_shrink_a_large_broker(tmp_path):
-    profile = wanted.load(real.profile(tmp_path, "extends: throughput\n"))
+    profile = profile_settings.load(real.profile(tmp_path, "extends: throughput\n"))
     goal = resolve_sections(profile, HostShape(16, 64 << 30, 3, "4.4.0", "kraft"))
     maps = {"key": "vm.max_map_count", "before": "1048576", "after": goal["kernel"]["vm.max_map_count"]}
 
@@ -363,7 +363,7 @@ def playbook(tmp_path, monkeypatch):
 
     def play(record, back=False, check=False, **variables):
         fake, profile = Fake(), real.profile(tmp_path, "broker: {log.retention.ms: 5}\n")
-        fake.recall, record.digest = lambda _: None, wanted.digest(wanted.load(profile))
+        fake.recall, record.digest = lambda _: None, profile_settings.digest(profile_settings.load(profile))
         monkeypatch.setattr(run, "_open", lambda *_: contextlib.nullcontext(fake))
         monkeypatch.setattr(run, "_latest", lambda _: record)
         monkeypatch.setattr(run, "_drive", lambda *_: run.Outcome(True, "driven"))

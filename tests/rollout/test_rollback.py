@@ -5,12 +5,12 @@ from unittest.mock import Mock
 
 import pytest
 
-from brokerlab.agents.link import AgentLost, CommandFailed
 from brokerlab.errors import LabError
 from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.lockout import LockedOut
 from brokerlab.production.restarts import Restarts
-from brokerlab.rollout.back import CLUSTER
+from brokerlab.remote.link import AgentLost, CommandFailed
+from brokerlab.rollout.rollback import CLUSTER
 from brokerlab.rollout.steps import Steps
 from tests.rollout.real import defaults
 from tests.rollout.simulated import CONFIG, SILENCE, Simulated, sections

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from brokerlab.production import safety
-from brokerlab.production.model import Node, Partition, Status, View
+from brokerlab.kafka import safety
+from brokerlab.kafka.view import Node, Partition, Status, View
 from brokerlab.rollout import order
 
 NONE = safety.Waivers()

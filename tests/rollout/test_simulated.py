@@ -9,7 +9,7 @@ import pytest
 from brokerlab.errors import LabError
 from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.restarts import Restarts, Unsafe
-from brokerlab.rollout import words
+from brokerlab.rollout import plan_text
 from tests.rollout.real import defaults
 from tests.rollout.simulated import CONFIG, FATAL, SLOW, SLOW_FOLLOWER, Killed, Simulated, sections
 
@@ -80,7 +80,7 @@ def test_a_bad_profile_stops_at_the_canary_and_is_undone(seed, value):
     assert site.snapshot() == original
     (canary,) = record.progress
     assert [name for name, machine in site.machines.items() if machine.stash or machine.restarts] == [canary]
-    assert "Restarts: 2." in words.report(record)
+    assert "Restarts: 2." in plan_text.report(record)
 
 
 def killed_everywhere(make, prepare=lambda site: None, back=False):
@@ -179,7 +179,7 @@ def test_a_rollback_after_a_kill_in_the_first_measurement_leaves_the_rollout_bef
     site.meter = Mock(side_effect=Killed)
     with pytest.raises(Killed):
         site.run()
-    assert "stopped before its first change" in words.state(site.run(back=True))
+    assert "stopped before its first change" in plan_text.state(site.run(back=True))
     assert site.snapshot() == tuned
 
 
@@ -203,7 +203,7 @@ def test_a_figure_a_little_over_its_limit_is_measured_again(soaks, state):
     site.readings["b0"] = iter([{}, *({"produce_local_ms": each} for each in soaks)])
     record = site.run(rollout_pause=True, rollout_canary="b0")
     assert record.state == state
-    assert ("was repeated" in words.report(record)) == (soaks[0] < 50)
+    assert ("was repeated" in plan_text.report(record)) == (soaks[0] < 50)
 
 
 def test_refused_writes_end_the_warm_up():
@@ -242,7 +242,7 @@ def test_with_too_little_traffic_nothing_starts_unless_that_is_accepted():
     assert (site.saved().begun, site.saved().unfinished) == (False, False)
     record = site.run(rollout_accept_unjudged=True)
     assert {wave.verdict.outcome for wave in record.waves} == {"unjudged"}
-    assert "too little traffic to judge" in words.report(record)
+    assert "too little traffic to judge" in plan_text.report(record)
 
 
 def test_traffic_that_ends_stops_the_rollout_where_it_is():

@@ -4,9 +4,11 @@ from itertools import pairwise
 import pytest
 
 from brokerlab.inputs.document import shipped_names
+from brokerlab.kafka.dynamic import steps
 from brokerlab.suite.load import load_suite
+from brokerlab.suite.stages import count_stages, live_settings, stage_overrides
 from brokerlab.suite.twins import to_run
-from brokerlab.trials.schedule import count_stages, live_settings, schedule, stage_overrides, steps
+from brokerlab.trials.schedule import schedule
 from tests.support.suites import point_of, suite_of
 
 VERSION = "4.4.0"

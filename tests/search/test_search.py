@@ -5,9 +5,10 @@ from collections import deque
 
 import pytest
 
+from brokerlab.analysis.holding import holds
 from brokerlab.results.model import Flow, Latency, Measurement
 from brokerlab.suite.model import Point
-from brokerlab.trials.search import holds, search_producers, search_rate
+from brokerlab.trials.search import search_producers, search_rate
 from brokerlab.trials.watch import TrialFailed
 
 

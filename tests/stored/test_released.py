@@ -11,9 +11,9 @@ from pydantic import TypeAdapter
 from brokerlab.drills import record as drills
 from brokerlab.rebalance import plan_file, snapshot
 from brokerlab.rebalance.record import Record as RebalanceJournal
-from brokerlab.report.build import build
 from brokerlab.results.folder import RunFolder
 from brokerlab.rollout.model import Record as RolloutJournal
+from brokerlab.workflow.build_report import build
 
 STORED = Path(__file__).with_name("format-1")
 

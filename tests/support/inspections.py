@@ -6,10 +6,10 @@ from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cluster import def
 
 from brokerlab.cluster.assignment import Assignment
 from brokerlab.cluster.inspection import Inspection, Record
-from brokerlab.cluster.model import Hardware
 from brokerlab.cluster.plan import make_plan
 from brokerlab.cluster.topology import Layout
 from brokerlab.cluster.variables import parse
+from brokerlab.lab.cluster import Hardware
 
 COMBINED = ["kafka_broker", "kafka_controller"]
 

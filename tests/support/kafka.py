@@ -14,8 +14,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from brokerlab.agents.fleet import CommandFailed, Fleet, Launch
-from brokerlab.reach import Reach
+from brokerlab.kafka.fleet import CommandFailed, Fleet, Launch
+from brokerlab.remote.ssh import Connection
 from brokerlab.tools import agent, kafka
 from brokerlab.tools.java import java
 
@@ -100,11 +100,11 @@ class LocalKafka:
         host: str = "load-1",
         listener: str = "PLAINTEXT",
         properties_file: Path | None = None,
-        reach: Reach | None = None,
+        reach: Connection | None = None,
     ) -> Launch:
         return Launch(
             host=host,
-            reach=reach or Reach(),
+            reach=reach or Connection(),
             java=java(),
             jars=agent.jars(),
             kafka_libs=self.libs,

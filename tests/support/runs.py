@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from hdrh.histogram import HdrHistogram
 
-from brokerlab.cluster.model import Cluster, Hardware, Host
+from brokerlab.lab.cluster import Cluster, Hardware, Host
 from brokerlab.probe.names import METRICS
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Baseline, Flow, Generator, Latency, Measurement, Run, Trial

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from brokerlab.analysis import sweeps
+from brokerlab.analysis.ledger import Ledger
 from brokerlab.analysis.results import analyse
 from brokerlab.results.model import Flow, Measurement, Trial
 from brokerlab.suite.load import load_suite
-from brokerlab.trials.ledger import Ledger
 from brokerlab.trials.schedule import schedule
 from tests.support import runs
 

@@ -1,6 +1,6 @@
 """A drill's helper on one node. It stages the faults, and undoes them if the control machine goes away.
 
-Its other end is brokerlab.drills.crew. Commands are JSON lines, and each runs on a thread of its own.
+Its other end is brokerlab.drills.fault_injectors. Each command is a JSON line, and runs on its own thread.
 """
 
 from __future__ import annotations

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
 from brokerlab.results.model import Baseline
 
 # Disks and links of one kind commonly differ by a tenth from one test to the next.
@@ -23,7 +23,7 @@ class Straggler:
         row = self.baseline
         return (
             f"{row.host} is slower than its peers in {row.tool} {row.test.replace('_', ' ')} "
-            f"({row.target}): {words.number(row.value)} {row.unit} against {words.number(self.peers)}."
+            f"({row.target}): {fmt.number(row.value)} {row.unit} against {fmt.number(self.peers)}."
         )
 
 

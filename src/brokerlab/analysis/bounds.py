@@ -7,7 +7,7 @@ from typing import Literal
 
 from scipy.special import bdtr, bdtrc, stdtrit
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
 from brokerlab.analysis.latency import log_spread
 from brokerlab.analysis.stats import ALPHA
 from brokerlab.results import histogram
@@ -104,19 +104,19 @@ def what_would_tell(sample: Sample, bound_ms: float) -> str:
     records, repeats = sample.whole.total, len(sample.by_repeat)
     if sample.allowed and records < (needed := math.ceil(math.log(ALPHA) / math.log1p(-sample.allowed))):
         return (
-            f"{words.count(records, 'record')} cannot show a {sample.percentile}: it takes at least "
+            f"{fmt.count(records, 'record')} cannot show a {sample.percentile}: it takes at least "
             f"{needed:,}. Raise `duration` or `repeats`."
         )
     if not few_enough(sample, bound_ms) and not too_many(sample.over(bound_ms), records, sample.allowed):
         return (
-            f"With {sample.over(bound_ms):,} of {words.count(records, 'record')} over the bound, "
+            f"With {sample.over(bound_ms):,} of {fmt.count(records, 'record')} over the bound, "
             "it is too close to call. Raise `duration`."
         )
     if interval := sample.interval:
-        low, high = map(words.number, (min(sample.by_repeat), max(sample.by_repeat)))
+        low, high = map(fmt.number, (min(sample.by_repeat), max(sample.by_repeat)))
         seen = f"The {repeats} repeats ran from {low} to {high} ms"
         if interval[1] < 100 * sample.merged:
-            seen += f" (95% interval {words.number(interval[0])} to {words.number(interval[1])} ms)"
+            seen += f" (95% interval {fmt.number(interval[0])} to {fmt.number(interval[1])} ms)"
     else:
         seen = f"One repeat decides only if it is {CLEAR:g} times over or under the bound"
     gap, spread = abs(math.log(max(sample.merged, 1e-3) / bound_ms)), sample.spread or _USUAL_SPREAD

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from brokerlab.analysis import cautions, figures, settings, throughput, verdicts, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import cautions, figures, naming, settings, throughput, verdicts
 from brokerlab.analysis.ceiling import holders
 from brokerlab.analysis.ranges import ONE_REPEAT, Range
 from brokerlab.analysis.record_bytes import RecordBytes
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.storage import Log
 from brokerlab.analysis.throughput import Basis, Bound, Step
-from brokerlab.analysis.words import number
-from brokerlab.cluster.model import Cluster
 from brokerlab.errors import InputError
+from brokerlab.formatting import number
+from brokerlab.lab.cluster import Cluster
 from brokerlab.suite import twins
 from brokerlab.suite.model import Point
 
@@ -112,8 +113,8 @@ def plan(analysis: Analysis, target: Target) -> Capacity:
     size = round(measured.mb_per_s.mean * 1e6 / measured.rate.mean)
     return Capacity(
         point=point.id,
-        description=f"{words.name(point)}: {words.size(size)} records, "
-        f"{words.count(point.replication_factor, 'replica')}, acks {point.producer.get('acks', 'all')}",
+        description=f"{naming.name(point)}: {fmt.size(size)} records, "
+        f"{fmt.count(point.replication_factor, 'replica')}, acks {point.producer.get('acks', 'all')}",
         brokers=cluster.brokers,
         record_size=size,
         target_mb_per_s=wanted,
@@ -154,7 +155,7 @@ def _choose(analysis: Analysis, target: Target) -> tuple[Measured, int]:
     if target.point is not None:
         if chosen := next((each for each in writing if each.point.id == target.point), None):
             return chosen, 1
-        known = words.listed((each.point.id for each in writing), 8) or "none"
+        known = fmt.listed((each.point.id for each in writing), 8) or "none"
         raise InputError(
             f"--point: {target.point!r} is not a point that wrote to Kafka. This run has {known}."
         )
@@ -295,7 +296,7 @@ class _Sizer:
 def _doubts(rates: Sequence[Step], start: Step, unseen: Sequence[str]) -> Iterator[str]:
     """Why the range is as it is."""
     if unseen:
-        yield f"The run has no figures for {words.listed(unseen)}, so only the rate reached is counted on."
+        yield f"The run has no figures for {fmt.listed(unseen)}, so only the rate reached is counted on."
     for each in rates:
         if each.verdict and not each.usable and each is not start and each.measured.point.rate != "max":
             yield f"At {number(each.mb_per_s)} MB/s the slo was {each.verdict.status}. {each.verdict}"
@@ -316,10 +317,10 @@ def _cautions(cluster: Cluster, measured: Measured, target: Target) -> Iterator[
     if holders(point, cluster.brokers) < cluster.brokers:
         yield f"The topics lay on only {holders(point, cluster.brokers)} of the {cluster.brokers} brokers."
     if target.record_size and target.record_size != point.record_size:
-        yield f"The point had {words.size(point.record_size)} records; its MB/s is assumed to carry over."
+        yield f"The point had {fmt.size(point.record_size)} records; its MB/s is assumed to carry over."
     groups = figures.groups_reading(point)
     if target.consumer_groups not in (None, groups):
-        yield f"It ran with {words.count(groups, 'consumer group')}. Only the network bound allows for yours."
+        yield f"It ran with {fmt.count(groups, 'consumer group')}. Only the network bound allows for yours."
     elif not groups:
         yield "No consumers ran in this point. Give --consumer-groups, or measure an end_to_end point."
     if point.rate != "search" and not measured.held and not point.slo:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from brokerlab.analysis import settings, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import naming, settings
 from brokerlab.analysis.settings import UNSET, Settings
 from brokerlab.kafka_keys import risk
 from brokerlab.kafka_keys.risk import Risk
@@ -66,12 +67,12 @@ def risks(profile: Settings) -> Iterator[str]:
     """What to say of the settings that a rollout of the profile would change."""
     if keys := [key for key, value in profile.items() if _reason(key, value, Risk.LOSES_DATA)]:
         yield (
-            f"The profile, or one that it extends, sets {words.listed(keys, len(keys))}. Where that can lose "
+            f"The profile, or one that it extends, sets {fmt.listed(keys, len(keys))}. Where that can lose "
             "data, a rollout refuses it unless rollout_accept_risky names the key."
         )
     if keys := [key for key, value in profile.items() if _reason(key, value, Risk.REFUSES_CLIENTS)]:
         yield (
-            f"Compare {words.listed(keys, len(keys))} with production's values in the rollout's plan: "
+            f"Compare {fmt.listed(keys, len(keys))} with production's values in the rollout's plan: "
             "a value that suits the lab can refuse clients there."
         )
 
@@ -82,7 +83,7 @@ def frozen(suite: Suite, written: Settings) -> Iterator[str]:
     if suite.typed is None and numbers:
         yield (
             f"This run is from an earlier release, which kept only numbers. If the suite gave "
-            f"{words.listed(numbers, len(numbers))} as an expression, such as 2 * cores, or scaled it down, "
+            f"{fmt.listed(numbers, len(numbers))} as an expression, such as 2 * cores, or scaled it down, "
             "profile.yml has the lab's value. Copy it from the suite."
         )
 
@@ -92,7 +93,7 @@ def _host_side(point: Point) -> Settings:
 
 
 def _shown(key: str, value: str) -> str:
-    return value.rpartition("/")[2] if key == "profile" else words.setting(key, value)
+    return value.rpartition("/")[2] if key == "profile" else naming.setting(key, value)
 
 
 def _reason(key: str, value: str, kind: Risk) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from brokerlab.analysis import figures, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import figures
 from brokerlab.analysis.ceiling import holders
 from brokerlab.analysis.latency import Latencies, log_spread
 from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.stats import Estimate, drift
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
 from brokerlab.results.model import Measurement, Run
 from brokerlab.suite.model import Point
 
@@ -84,8 +85,8 @@ def gravest(found: Sequence[Caution]) -> list[str]:
 
 def _losses(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
     if errors := sum(each.errors for each in repeats):
-        kinds = words.listed(sorted({kind for each in repeats for kind in each.error_kinds}))
-        detail = f"{words.count(errors, 'error')}{f' ({kinds})' if kinds else ''}."
+        kinds = fmt.listed(sorted({kind for each in repeats for kind in each.error_kinds}))
+        detail = f"{fmt.count(errors, 'error')}{f' ({kinds})' if kinds else ''}."
         yield Caution("errors", "rate", "Records that failed are not counted in the rate.", detail)
     offered = figures.set_rate(point)
     if offered and (short := sum(not figures.held_rate(point, each) for each in repeats)):
@@ -94,26 +95,26 @@ def _losses(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
             "fell short",
             "rate",
             "The set rate was not reached, so records queued and latency grows with the trial's length.",
-            f"{short} of {words.count(len(repeats), 'repeat')} missed {words.number(offered)} records/s, "
-            f"with {words.count(unsent, 'record')} never sent.",
+            f"{short} of {fmt.count(len(repeats), 'repeat')} missed {fmt.number(offered)} records/s, "
+            f"with {fmt.count(unsent, 'record')} never sent.",
         )
     counts = [(each.produced.total_records, each.log_records) for each in repeats if each.produced]
     if lost := sum(sent - kept for sent, kept in counts if sent and kept is not None and kept < sent):
         meaning = "The log's offsets grew by less than was counted as sent, so the rate is too high."
-        yield Caution("lost records", "rate", meaning, f"{words.count(lost, 'record')} missing.")
+        yield Caution("lost records", "rate", meaning, f"{fmt.count(lost, 'record')} missing.")
     if not point.backlog and any(figures.lag_grew(each) for each in repeats):
         meaning = "The consumers fell further and further behind: they cannot keep up with this rate."
         yield Caution("lag grew", "latency", meaning)
 
 
 def _settling(point: Point, repeats: Sequence[Measurement]) -> Iterator[Caution]:
-    if reasons := [words.sentence(each.unsettled) for each in repeats if each.unsettled]:
+    if reasons := [fmt.sentence(each.unsettled) for each in repeats if each.unsettled]:
         yield Caution(
             NOT_SETTLED,
             "latency" if figures.set_rate(point) else "rate",
             "Measured before the brokers and generators had settled, so it may be slower than a warm "
             "cluster's. Raise benchmark_warmup_limit.",
-            f"{len(reasons)} of {words.count(len(repeats), 'repeat')}: {reasons[0]}",
+            f"{len(reasons)} of {fmt.count(len(repeats), 'repeat')}: {reasons[0]}",
         )
 
 
@@ -122,7 +123,7 @@ def _steadiness(point: Point, repeats: Sequence[Measurement], rate: Estimate) ->
         yield Caution("one repeat", "rate", "One repeat gives no interval, and can name no winner.")
     elif rate.half_width > _NOISY * rate.mean:
         meaning = "The repeats disagree. More repeats, longer trials or a quieter machine would narrow it."
-        detail = f"The interval is ±{words.percent(rate.half_width / rate.mean)}."
+        detail = f"The interval is ±{fmt.percent(rate.half_width / rate.mean)}."
         yield Caution("noisy", "rate", meaning, detail)
     drifts = [drift(flow.per_second) for each in repeats if (flow := figures.main_flow(point, each))]
     if moved := [share for share in drifts if share is not None and abs(share) >= _DRIFT]:
@@ -131,8 +132,8 @@ def _steadiness(point: Point, repeats: Sequence[Measurement], rate: Estimate) ->
             "rate",
             "Throughput was not steady. A fall suggests spent burst credits or a full page cache; "
             "a rise, too short a warm-up.",
-            f"It moved {words.percent(max(moved, key=abs), True)} from a trial's first third to its last, "
-            f"in {len(moved)} of {words.count(len(repeats), 'repeat')}.",
+            f"It moved {fmt.percent(max(moved, key=abs), True)} from a trial's first third to its last, "
+            f"in {len(moved)} of {fmt.count(len(repeats), 'repeat')}.",
         )
 
 
@@ -164,7 +165,7 @@ def _cache_fit(point: Point, repeats: Sequence[Measurement], cluster: Cluster) -
     memory = min(host.hardware.memory_bytes for host in hosts)
     if stored >= memory:
         return None
-    return f"{words.size(round(stored, -3))} on a machine with {words.size(memory)} of memory."
+    return f"{fmt.size(round(stored, -3))} on a machine with {fmt.size(memory)} of memory."
 
 
 def _timing(latency: Latencies) -> Iterator[Caution]:
@@ -174,7 +175,7 @@ def _timing(latency: Latencies) -> Iterator[Caution]:
             "latency",
             "The repeats' p99 disagree, and the slowest weigh most in the merged one. "
             "Look for a stall or a cold start, or run longer trials.",
-            f"The repeats' p99 were {words.listed(map(words.number, latency.p99_by_repeat), 8)} ms.",
+            f"The repeats' p99 were {fmt.listed(map(fmt.number, latency.p99_by_repeat), 8)} ms.",
         )
     if latency.origin == "send":
         yield Caution(
@@ -188,7 +189,7 @@ def _timing(latency: Latencies) -> Iterator[Caution]:
         yield Caution("tool's own", "latency", meaning)
     if latency.clock_error_us:
         meaning = "Producer and consumer ran on different hosts, whose clocks were aligned within this error."
-        label = f"clocks ±{words.number(latency.clock_error_us / 1000, 1)} ms"
+        label = f"clocks ±{fmt.number(latency.clock_error_us / 1000, 1)} ms"
         yield Caution(label, "latency", meaning)
 
 
@@ -215,13 +216,11 @@ def of_run(run: Run) -> list[str]:
         brokers = sum("kafka_broker" in host.groups for host in sharing)
         load = any("load" in host.groups for host in sharing)
         if brokers + load > 1:
-            who = words.count(brokers, "broker") + (" and the load generator" if load else "")
+            who = fmt.count(brokers, "broker") + (" and the load generator" if load else "")
             found.append(
-                f"{who} shared one machine with {words.count(max(h.hardware.cores for h in sharing), 'core')}"
+                f"{who} shared one machine with {fmt.count(max(h.hardware.cores for h in sharing), 'core')}"
                 ", and competed for it. Separate hosts would give other figures."
             )
     if burstable := [host.name for host in hosts if host.hardware.burstable]:
-        found.append(
-            f"Burstable machines ({words.listed(burstable)}) slow down when their credits are spent."
-        )
+        found.append(f"Burstable machines ({fmt.listed(burstable)}) slow down when their credits are spent.")
     return list(dict.fromkeys([*found, *run.notes]))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from brokerlab.analysis.baselines import disk_speeds, link_speeds
 from brokerlab.analysis.figures import groups_reading, uses_kafka
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
 from brokerlab.results.model import Baseline
 from brokerlab.suite.model import Point
 

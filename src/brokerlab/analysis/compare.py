@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from brokerlab.analysis import cautions, figures, matching, setups, stats, verdicts, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import cautions, figures, matching, naming, setups, stats, verdicts
 from brokerlab.analysis.cost import Cost, per_terabyte, prices_of
 from brokerlab.analysis.results import Analysis, Measured, Result
 from brokerlab.analysis.setups import Setup
@@ -112,7 +113,7 @@ def compare(analyses: Sequence[Analysis], pool: bool = True) -> Comparison:
                     index.why_not(point, own.brokers) for index in indexes.values() if index is not own
                 )
                 why = next(filter(None, reasons), "No other set-up has a point like it.")
-                alone.setdefault((id(analysis), own.originals[point.id]), (words.name(result.point), why))
+                alone.setdefault((id(analysis), own.originals[point.id]), (naming.name(result.point), why))
     unmatched: dict[str, str] = {}
     for key, (name, why) in alone.items():
         if key not in ranked:
@@ -148,9 +149,9 @@ def _disturbed(labels: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
         points = defaultdict(list)
         for row in rows:
             for what in cell.disturbances if (cell := row.cells[place]) else ():
-                points[what].append(words.name(row.point))
+                points[what].append(naming.name(row.point))
         for what, names in points.items():
-            yield f"{label} {what} at {words.listed(names)}. A change there may come from that alone."
+            yield f"{label} {what} at {fmt.listed(names)}. A change there may come from that alone."
 
 
 def _disturbances(measured: Measured) -> Iterator[str]:
@@ -168,7 +169,7 @@ def _cautions(analyses: Sequence[Analysis]) -> Iterator[str]:
             if len(cold) < len(analyses)
             else "A change may come from how warm each cluster was."
         )
-        yield f"{words.listed(cold)} never waited to settle, and cold brokers are slower. {effect}"
+        yield f"{fmt.listed(cold)} never waited to settle, and cold brokers are slower. {effect}"
     for analysis in analyses:
         if analysis.run.status != "complete":
             yield f"{analysis.run.id} is not complete: its status is {analysis.run.status}."

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from brokerlab.analysis import durability, figures, settings, verdicts, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import durability, figures, naming, settings, verdicts
 from brokerlab.analysis.baselines import stragglers
 from brokerlab.analysis.limits import LABELS
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.stats import SMALLEST_DIFFERENCE, change, differ, resolution
 from brokerlab.analysis.sweeps import Contest, Sweep, broke, choices, missed
-from brokerlab.analysis.words import number
+from brokerlab.formatting import number
 
 Tone = Literal["winner", "tie", "fact", "problem"]
 
@@ -31,22 +32,22 @@ def problems(analysis: Analysis) -> list[Finding]:
     """What went wrong with the run itself."""
     run, found = analysis.run, []
     counts = Counter(result.status for result in analysis.results)
-    of_all = f"of {words.count(len(analysis.results), 'point')}"
+    of_all = f"of {fmt.count(len(analysis.results), 'point')}"
     if run.status != "complete":
         what = {"failed": "failed", "interrupted": "was interrupted", "running": "has not ended"}[run.status]
-        detail = words.sentence(run.reason) if run.reason else ""
+        detail = fmt.sentence(run.reason) if run.reason else ""
         if counts["not_run"]:
             detail += f" {counts['not_run']:,} {of_all} did not run."
         found.append(Finding("problem", f"The run {what}.", detail.strip()))
     if failed := [result for result in analysis.results if result.status == "failed"]:
-        detail = f"{words.name(failed[0].point)}: {words.sentence(failed[0].reason)}"
+        detail = f"{naming.name(failed[0].point)}: {fmt.sentence(failed[0].reason)}"
         found.append(Finding("problem", f"{len(failed):,} {of_all} failed.", detail))
-    if erring := [words.name(each.point) for each in analysis.measured if each.errors]:
-        detail = f"Left out of the rankings: {words.listed(erring)}."
+    if erring := [naming.name(each.point) for each in analysis.measured if each.errors]:
+        detail = f"Left out of the rankings: {fmt.listed(erring)}."
         found.append(Finding("problem", f"{len(erring):,} {of_all} had errors.", detail))
     if slow := stragglers(run.baselines):
         hosts = list(dict.fromkeys(each.baseline.host for each in slow))
-        found.append(Finding("problem", f"Uneven hardware: {words.listed(hosts)}.", str(slow[0])))
+        found.append(Finding("problem", f"Uneven hardware: {fmt.listed(hosts)}.", str(slow[0])))
     return found
 
 
@@ -67,7 +68,7 @@ def ceiling_sentence(measured: Measured) -> str:
     if share is None or ceiling is None:
         return ""
     text = (
-        f"It reached {words.percent(share)} of the {number(ceiling.mb_per_s)} MB/s (after compression) "
+        f"It reached {fmt.percent(share)} of the {number(ceiling.mb_per_s)} MB/s (after compression) "
         f"that the {ceiling.resource} baselines allow"
     )
     return text + (
@@ -88,12 +89,12 @@ def of_sweep(sweep: Sweep) -> list[Finding]:
 
 def _rate(measured: Measured) -> str:
     half = measured.rate.half_width
-    spread = f" ±{words.percent(half / measured.rate.mean)}" if half and not measured.held else ""
+    spread = f" ±{fmt.percent(half / measured.rate.mean)}" if half and not measured.held else ""
     return f"{number(measured.rate.mean)} records/s{spread}"
 
 
 def _chosen(measured: Measured) -> str:
-    return words.settings(choices(measured.point)) or measured.point.id
+    return naming.settings(choices(measured.point)) or measured.point.id
 
 
 def _contest(contest: Contest) -> Finding:
@@ -106,12 +107,12 @@ def _contest(contest: Contest) -> Finding:
         claim, detail = f"{_chosen(best)} is the only choice.", f"{_figure(contest)}."
     if contest.barred:
         out = (f"{_chosen(contest.entrants[place])} {why}" for place, why in contest.barred.items())
-        claim += f" Not ranked: {words.listed(out)}."
+        claim += f" Not ranked: {fmt.listed(out)}."
     if ranking.beaten and missed(best):
         claim += f" But {_chosen(best)} missed its slo."
     if ranking.beaten and by_rate and best.limit.name in ("offered_rate", "load_generator"):
         detail += f" It was limited by {LABELS[best.limit.name]}, so the brokers may take more."
-    given = f"At {words.settings(contest.given)}: " if contest.given else ""
+    given = f"At {naming.settings(contest.given)}: " if contest.given else ""
     return Finding("winner" if ranking.winner and not missed(best) else "tie", given + claim, detail)
 
 
@@ -134,7 +135,7 @@ def _against(contest: Contest, place: int, other: int) -> str:
     if found is None:
         return f"above {name}, which is at 0"
     way = "above" if found.share > 0 else "below"
-    return f"{words.percent(abs(found.share))} {way} {name} (95% interval {words.interval(found)})"
+    return f"{fmt.percent(abs(found.share))} {way} {name} (95% interval {naming.interval(found)})"
 
 
 def _won(contest: Contest) -> tuple[str, str]:
@@ -147,7 +148,7 @@ def _won(contest: Contest) -> tuple[str, str]:
         claims = [f"{_chosen(contest.best)} {won}: {_against(contest, ranking.best, second)}."]
     else:
         second = tied[0]
-        leaders = words.listed(_chosen(contest.entrants[place]) for place in (ranking.best, *tied))
+        leaders = fmt.listed(_chosen(contest.entrants[place]) for place in (ranking.best, *tied))
         claims = [f"{leaders} lead, and cannot be told apart."]
         detail.append(" ".join(_unseen(contest, second)))
     # Of many, the nearest and the furthest give the range.
@@ -157,11 +158,9 @@ def _won(contest: Contest) -> tuple[str, str]:
         if len(beaten) == 1 and differ(contest.estimates[place], contest.estimates[second], pairs):
             sizes.append(_against(contest, place, second))
         lost = "is slower" if by_rate else "has a higher mean p99"
-        claims.append(f"{_chosen(contest.entrants[place])} {lost}: {words.listed(sizes)}.")
+        claims.append(f"{_chosen(contest.entrants[place])} {lost}: {fmt.listed(sizes)}.")
     if between := beaten[1:-1]:
-        claims.append(
-            f"Between those: {words.listed(_chosen(contest.entrants[place]) for place in between)}."
-        )
+        claims.append(f"Between those: {fmt.listed(_chosen(contest.entrants[place]) for place in between)}.")
     if durability.at_stake(settings.flat(contest.best.point), settings.flat(rival.point)):
         detail.append("These settings also differ in how safe the records are.")
     return " ".join(claims), " ".join(filter(None, detail))
@@ -190,11 +189,11 @@ def _unseen(contest: Contest, rival: int) -> Iterator[str]:
         yield "The noise could hide any difference."
     else:
         what = "rate" if contest.metric == "rate" else "mean p99"
-        yield f"A difference in {what} under {words.percent(found.share)} could have been missed."
+        yield f"A difference in {what} under {fmt.percent(found.share)} could have been missed."
     if found.repeats is None:
         yield "More repeats would not halve that: each restart moves the figures too."
     elif found.share < 100 and found.share > 2 * SMALLEST_DIFFERENCE:
-        yield f"About {found.repeats:,} repeats would show {words.percent(found.share / 2)}."
+        yield f"About {found.repeats:,} repeats would show {fmt.percent(found.share / 2)}."
     elif found.share >= 100:
         yield "Run more repeats, or longer trials."
 
@@ -205,8 +204,8 @@ def _set_rates(sweep: Sweep) -> Iterator[Finding]:
     if len(offered) < 2:
         return
     if short := [each for each in offered if not each.held]:
-        detail = words.listed(
-            f"{words.settings(e.point.varied)} reached {number(e.rate.mean)}/s" for e in short
+        detail = fmt.listed(
+            f"{naming.settings(e.point.varied)} reached {number(e.rate.mean)}/s" for e in short
         )
         claim = f"{len(short)} of {len(offered)} points fell short of their set rate."
         top = (
@@ -246,7 +245,7 @@ def _ramp(sweep: Sweep) -> Finding:
             return Finding(
                 "problem",
                 f"The ramp broke at {step} records/s.",
-                f"{words.sentence(why)} {_carried(carried, target)}",
+                f"{fmt.sentence(why)} {_carried(carried, target)}",
             )
         carried = result.measured
     return Finding("winner", "The cluster carried every step of the ramp.", _carried(carried, target))
@@ -256,7 +255,7 @@ def _carried(step: Measured | None, target: float | None) -> str:
     if step is None:
         return "No step held."
     rate = figures.set_rate(step.point) or step.rate.mean
-    share = f", {words.percent(rate / target)} of the planned load" if target else ""
+    share = f", {fmt.percent(rate / target)} of the planned load" if target else ""
     return f"The last step that held was {number(rate)} records/s{share}{_p99(step)}."
 
 
@@ -275,18 +274,18 @@ def _span(measured: list[Measured]) -> Finding:
         top = max(measured, key=lambda each: each.mb_per_s.mean)
         return Finding(
             "fact",
-            f"The most data moved at {words.settings(top.point.varied) or top.point.id}: "
+            f"The most data moved at {naming.settings(top.point.varied) or top.point.id}: "
             f"{number(top.mb_per_s.mean)} MB/s.",
-            f"From {words.settings(first.point.varied)} to {words.settings(last.point.varied)}, records/s "
+            f"From {naming.settings(first.point.varied)} to {naming.settings(last.point.varied)}, records/s "
             f"went from {number(first.rate.mean)} to {number(last.rate.mean)}, "
             f"and MB/s from {number(first.mb_per_s.mean)} to {number(last.mb_per_s.mean)}.",
         )
     point, rate = first.point, f"{_rate(first)} ({number(first.mb_per_s.mean)} MB/s)"
     if point.rate == "search":
-        bounds = words.listed(f"{name} within {bound * 1000:g} ms" for name, bound in point.slo.items())
+        bounds = fmt.listed(f"{name} within {bound * 1000:g} ms" for name, bound in point.slo.items())
         claim = f"The highest rate that held{f', with {bounds},' if bounds else ''} is {rate}."
     elif point.producers == "search":
-        producers = words.count(first.measurements[0].producers, "producer")
+        producers = fmt.count(first.measurements[0].producers, "producer")
         claim = f"The total stopped rising at {rate}, with {producers}."
     elif offered := figures.set_rate(point):
         claim = (

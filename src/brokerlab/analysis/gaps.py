@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import naming
 from brokerlab.analysis.findings import Finding
+from brokerlab.analysis.ledger import Ledger
 from brokerlab.analysis.results import Analysis, analyse
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Trial
-from brokerlab.trials.ledger import Ledger
 
 
 @dataclass(frozen=True)
@@ -42,21 +43,21 @@ def read(folder: RunFolder) -> tuple[Analysis, Gaps]:
 
 
 def problem(analysis: Analysis, gaps: Gaps) -> Finding | None:
-    names = [words.name(each.point) for each in analysis.results if each.point.id in gaps.by_point]
-    share = f"{gaps.total:,} of {words.count(gaps.total + gaps.present, 'trial')}"
+    names = [naming.name(each.point) for each in analysis.results if each.point.id in gaps.by_point]
+    share = f"{gaps.total:,} of {fmt.count(gaps.total + gaps.present, 'trial')}"
     if analysis.run.status != "complete":
         return (
-            Finding("problem", f"{share} did not run.", f"That affects {words.listed(names)}.")
+            Finding("problem", f"{share} did not run.", f"That affects {fmt.listed(names)}.")
             if names
             else None
         )
-    absent = [words.name(each.point) for each in analysis.results if each.status == "not_run"]
+    absent = [naming.name(each.point) for each in analysis.results if each.status == "not_run"]
     if not (names or absent):
         return None
-    what = share if names else f"The trials of {words.count(len(absent), 'point')}"
+    what = share if names else f"The trials of {fmt.count(len(absent), 'point')}"
     return Finding(
         "problem",
         f"{what} {'is' if gaps.total == 1 else 'are'} missing from trials.jsonl, though the run completed.",
-        f"That affects {words.listed(names or absent)}. The figures are from the rest. "
+        f"That affects {fmt.listed(names or absent)}. The figures are from the rest. "
         "Restore the file, or run the suite again.",
     )

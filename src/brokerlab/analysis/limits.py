@@ -8,7 +8,7 @@ from brokerlab.analysis import figures
 from brokerlab.analysis.ceiling import Ceilings
 from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.usage import Usage
-from brokerlab.analysis.words import number, percent
+from brokerlab.formatting import number, percent
 from brokerlab.results.model import Measurement
 from brokerlab.suite.model import Point
 

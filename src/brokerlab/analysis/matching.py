@@ -5,7 +5,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from pathlib import PurePath
 
-from brokerlab.analysis import settings, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import settings
 from brokerlab.analysis.results import Analysis, Result
 from brokerlab.results import payload_hashes
 from brokerlab.results.model import Run
@@ -74,7 +75,7 @@ class Index:
         if not found:
             return None
         if keys := self.unlike(point, brokers, found.point):
-            said = f"In {self.run.id} it differs in {words.listed(keys)}."
+            said = f"In {self.run.id} it differs in {fmt.listed(keys)}."
             if "payload_file" not in keys or not (point.payload_file and found.point.payload_file):
                 return said
             files = point.payload_file, str(self.portable(found.point).payload_file)
@@ -132,7 +133,7 @@ def unhashed(run: Run) -> list[str]:
     """A caution, if the run's payload files are matched on less than their recorded contents."""
     paths = [path for path in payload_hashes.record_sizes(run.suite) if path not in run.payload_hashes]
     return [
-        f"{run.id} recorded no hash of {words.listed(PurePath(path).name for path in paths)}. It is matched "
+        f"{run.id} recorded no hash of {fmt.listed(PurePath(path).name for path in paths)}. It is matched "
         "by its path, by what that holds now, or else by its name and mean record size, so an edit may go "
         "unseen."
     ] * bool(paths)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal
 
-from brokerlab.analysis import candidates, carried, cautions, durability, figures, settings, stats, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import candidates, carried, cautions, durability, figures, naming, settings, stats
 from brokerlab.analysis.candidates import Candidate, Group
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.settings import UNSET, Settings
@@ -97,7 +98,7 @@ def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, tr
     # Where several sweeps vary a key, the one whose work is most like the suite's base decides.
     every.sort(
         key=lambda each: (
-            sum(base.get(key) != words.plain(value) for key, value in work(each.start.point).items()),
+            sum(base.get(key) != naming.plain(value) for key, value in work(each.start.point).items()),
             not each.start.must_move,
         )
     )
@@ -205,7 +206,7 @@ def _judge(
 def _values(candidate: Candidate) -> str:
     """Files by their names alone: these words are written into files too."""
     varied = choices(candidate.point)
-    return words.settings({key: shown(key, words.plain(value)) for key, value in varied.items()})
+    return naming.settings({key: shown(key, naming.plain(value)) for key, value in varied.items()})
 
 
 def shown(key: str, value: str) -> str:
@@ -214,13 +215,13 @@ def shown(key: str, value: str) -> str:
 
 def _fault(candidate: Candidate) -> str:
     if candidate.short:
-        return f"missed its set rate in {candidate.short} of {words.count(candidate.repeats, 'repeat')}"
+        return f"missed its set rate in {candidate.short} of {fmt.count(candidate.repeats, 'repeat')}"
     return "missed the slo" if candidate.status == "missed" else "had errors or failed trials"
 
 
 def _why_stay(choice: _Choice, key: str, pick: Candidate | None, aside: str) -> str:
     start = choice.start
-    before = words.setting(key, start.settings.get(key, UNSET))
+    before = naming.setting(key, start.settings.get(key, UNSET))
     if start.must_move and not pick:
         why = f"{before} {_fault(start)}, and no value that it may take was shown to mend that."
     elif start.repeats < 2 and not pick:
@@ -238,7 +239,7 @@ def _why_stay(choice: _Choice, key: str, pick: Candidate | None, aside: str) -> 
 def _outcome(choice: _Choice, pick: Candidate | None, changes: Sequence[Advice]) -> list[str]:
     """What to say if the settings that are left do not meet their bound, or may not."""
     final, others = pick or choice.start, choice.group.candidates
-    name = words.name(final.point)
+    name = naming.name(final.point)
     if final.status == "unsure":
         said = f"The run cannot tell whether {name} meets its slo. {final.verdict}"
     elif final.status == "missed":
@@ -246,17 +247,17 @@ def _outcome(choice: _Choice, pick: Candidate | None, changes: Sequence[Advice])
     elif final.misses_rate:
         said = f"{name} {_fault(final)}."
     elif figures.set_rate(final.point) and choice.wanted and not choice.group.holdable:
-        return [f"{choice.group.sweep}: no value held the set {words.setting('rate', final.point.rate)}."]
+        return [f"{choice.group.sweep}: no value held the set {naming.setting('rate', final.point.rate)}."]
     else:
         return []
     if later := [each.key for each in changes if final.settings.get(each.key, UNSET) != each.after]:
-        return [f"{said} That is without the change to {words.listed(later)} below."]
+        return [f"{said} That is without the change to {fmt.listed(later)} below."]
     if good := [_values(each) for each in others if each.eligible and each.status == "met"]:
-        return [f"{said} {words.listed(good)} would do, but is not taken: see what is left alone."]
+        return [f"{said} {fmt.listed(good)} would do, but is not taken: see what is left alone."]
     if final.status == "unsure":
         return [said]
     if unsure := [_values(each) for each in others if each.eligible]:
-        return [f"{said} The run cannot tell whether {words.listed(unsure)} would meet it."]
+        return [f"{said} The run cannot tell whether {fmt.listed(unsure)} would meet it."]
     return [f"{said} Nothing that this sweep measured meets it: try other values, or a lower rate."]
 
 
@@ -281,10 +282,10 @@ def _changes(run: Run, choice: _Choice, pick: Candidate, aside: str) -> Iterator
         )
         if len(moved) > 1 and (not near or start.must_move):
             near = None
-            notes.append(f"Measured together with {words.listed(other for other in moved if other != key)}.")
+            notes.append(f"Measured together with {fmt.listed(other for other in moved if other != key)}.")
         if lack := choice.lacks(key):
             notes.append(
-                f"The starting value {lack}, so the gain is over {words.setting(key, shown(key, before))}."
+                f"The starting value {lack}, so the gain is over {naming.setting(key, shown(key, before))}."
             )
         if key in _at_stake(start.settings, pick.settings):
             notes.append("This changes how safe the records are.")

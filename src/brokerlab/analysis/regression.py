@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from brokerlab.analysis import matching, stats, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import matching, naming, stats
 from brokerlab.analysis.compare import FIGURES, figure_of, metric_for, settled
 from brokerlab.analysis.matching import Index
 from brokerlab.analysis.results import Analysis, Measured, Result
@@ -35,7 +36,7 @@ class Verdict:
         return {"regression": 1, "unsure": 3 if self.strict else 0, "ok": 0}[self.status]
 
     def __str__(self) -> str:
-        points, allowed = words.count(self.checked, "point"), words.percent(self.allowed)
+        points, allowed = fmt.count(self.checked, "point"), fmt.percent(self.allowed)
         if self.regressions:
             return f"Regression in {len(self.regressions):,} of {points}, with {allowed} allowed."
         if unsure := len(self.doubts) + len(self.unseen):
@@ -65,10 +66,10 @@ def check(analyses: Sequence[Analysis], allowed: float, strict: bool = False) ->
         accounted, judged = len(regressions), False
         reasons: list[str | None] = []
         for before, result in _counterparts(first, ours, index):
-            name = f"{index.run.id}, {words.name(before.point)}"
+            name = f"{index.run.id}, {naming.name(before.point)}"
             if not result:
                 why = index.why_not(ours.portable(before.point), ours.brokers)
-                reasons.append(f"{words.name(before.point)}: {why or f'{index.run.id} has no such point.'}")
+                reasons.append(f"{naming.name(before.point)}: {why or f'{index.run.id} has no such point.'}")
                 absent.append(f"{name}: cannot tell. {why or 'It has no such point.'} Run one suite on both.")
             elif result.status != "ok" or not result.measured:
                 regressions.append(f"{name}: {result.status.replace('_', ' ')}. {result.reason}")
@@ -117,16 +118,16 @@ def _judge(pair: _Pair, comparisons: float, found: Verdict) -> None:
     if change is None:
         return  # from zero there is nothing to lose
     sign = 1 if metric == "p99" else -1
-    said = f"{pair.name}: {FIGURES[metric]} {words.percent(change.share, True)}"
+    said = f"{pair.name}: {FIGURES[metric]} {fmt.percent(change.share, True)}"
     unsure = found.doubts if sign * change.share > found.allowed else found.unseen
     if change.low is None or change.high is None:
         unsure.append(f"{said}, but one repeat cannot tell a loss from noise. Give `repeats: 3` or more.")
         return
     best, worst = (change.low, change.high)[::sign]
     if sign * best > found.allowed:
-        found.regressions.append(f"{said}, and at best {words.percent(best, True)}.")
+        found.regressions.append(f"{said}, and at best {fmt.percent(best, True)}.")
     elif sign * worst > found.allowed:
-        reach = "of any size" if worst >= 100 else words.percent(worst, True)
+        reach = "of any size" if worst >= 100 else fmt.percent(worst, True)
         needed = _what_would_tell(before, after, metric, found.allowed, comparisons)
         unsure.append(f"{said}, but the noise is too great to be sure: the change may be {reach}. {needed}")
     elif pair.before.held and not pair.after.held:

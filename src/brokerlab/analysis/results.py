@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Literal
 
-from brokerlab.analysis import alike, cautions, figures, latency, limits, stalls, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import alike, cautions, figures, latency, limits, naming, stalls
 from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.ceiling import Ceiling, Ceilings
 from brokerlab.analysis.latency import Latencies
@@ -233,7 +234,7 @@ def _in_force(trial: Trial) -> dict[str, str]:
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for settings in trial.in_force.values():
         for key, value in settings.items():
-            values[key][words.plain(value)] = None
+            values[key][naming.plain(value)] = None
     return {key: ", ".join(found) for key, found in values.items()}
 
 
@@ -291,7 +292,7 @@ def _measure(
 def _adjusted(rate: Fitted, p99: Fitted | None) -> Iterator[Caution]:
     def caution(label: str, figure: cautions.Figure, name: str, share: float) -> Caution:
         meaning = "The figures moved in the course of the run, so this one is adjusted to the run's average."
-        detail = f"The {name} is {words.percent(share, True)} from the plain mean of its repeats."
+        detail = f"The {name} is {fmt.percent(share, True)} from the plain mean of its repeats."
         return Caution(label, figure, meaning, detail)
 
     if rate.adjustment is not None:

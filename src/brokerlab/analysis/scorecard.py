@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from brokerlab.analysis import figures, findings, verdicts, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import figures, findings, naming, verdicts
 from brokerlab.analysis.bounds import Status
 from brokerlab.analysis.cautions import STALLS
 from brokerlab.analysis.findings import Finding
@@ -27,7 +28,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return words.name(self.point)
+        return naming.name(self.point)
 
     @property
     def detail(self) -> str:
@@ -67,7 +68,7 @@ class Scorecard:
         if self.scale < 1:
             text += f", with the suite scaled down to {self.scale:g}"
         if tally.total() > 1:
-            each = words.listed(f"{tally[status]:,} {status}" for status in WORST_FIRST if tally[status])
+            each = fmt.listed(f"{tally[status]:,} {status}" for status in WORST_FIRST if tally[status])
             text += f": of {tally.total():,} points, {each}"
         if self.status == "unsure" and not self.whole:
             text += ". The run is incomplete"
@@ -85,7 +86,7 @@ def of(analysis: Analysis, gaps: Gaps | None = None) -> Scorecard:
         if verdict := verdicts.of_result(result):
             if result.measured and (count := missing[originals[result.point.id]]):
                 fix = "Run it again" if analysis.run.status == "complete" else "Finish the run"
-                verdict = verdict.doubted(f"It lacks {words.count(count, 'trial')}. {fix}.")
+                verdict = verdict.doubted(f"It lacks {fmt.count(count, 'trial')}. {fix}.")
             entries.append(Entry(result.point, verdict, result.point.id not in headroom))
     lost = problem(analysis, gaps)
     failed = {result.point.id for result in analysis.results if result.status == "failed"}
@@ -116,11 +117,11 @@ def _stalls(analysis: Analysis, originals: dict[str, str]) -> Iterator[Finding]:
         for each in analysis.measured:
             for caution in each.cautions:
                 if caution.label == label:
-                    said = f"{words.name(each.point)}: {words.sentence(caution.detail or caution.meaning)}"
+                    said = f"{naming.name(each.point)}: {fmt.sentence(caution.detail or caution.meaning)}"
                     found.setdefault((originals[each.point.id], caution.detail), said)
         if found:
             details = list(found.values())[:_MOST_STALLS]
             if len(found) > _MOST_STALLS:
                 details.append("The others are marked in the tables.")
-            points = words.count(len({point for point, _ in found}), "point")
+            points = fmt.count(len({point for point, _ in found}), "point")
             yield Finding("problem", f"{who} stalled at {points}.", " ".join(details))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from brokerlab.analysis import words
+from brokerlab.analysis import naming
 from brokerlab.profile.sections import SECTIONS as HOST_SECTIONS
 from brokerlab.suite.model import Point
 
@@ -16,9 +16,9 @@ def flat(point: Point) -> Settings:
     found: Settings = {}
     for name, value in point:
         if isinstance(value, dict) and name not in _BOOKKEEPING:
-            found |= {f"{name}.{key}": words.plain(each) for key, each in value.items()}
+            found |= {f"{name}.{key}": naming.plain(each) for key, each in value.items()}
         elif value is not None and name not in _BOOKKEEPING:
-            found[name] = words.plain(value)
+            found[name] = naming.plain(value)
     return found
 
 

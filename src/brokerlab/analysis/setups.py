@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from brokerlab.analysis import settings, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import naming, settings
 from brokerlab.analysis.cost import prices_of
 from brokerlab.analysis.results import Analysis
-from brokerlab.cluster.model import Host
+from brokerlab.lab.cluster import Host
 from brokerlab.results.model import Run
 
 # These name a deployment, and differ between two of the same set-up.
@@ -102,7 +103,7 @@ def _machines(hosts: Sequence[Host], brokers: Sequence[Host] = ()) -> str:
     kinds: Counter[str] = Counter()
     for machine, sharing in machines.items():
         it = max(sharing, key=lambda hardware: hardware.cores)
-        size = f"{words.count(it.cores, 'core')}, {it.memory_bytes / 2**30:.0f} GiB {it.cpu}".strip()
+        size = f"{fmt.count(it.cores, 'core')}, {it.memory_bytes / 2**30:.0f} GiB {it.cpu}".strip()
         shared = [f"by {len(sharing)} hosts"] * (len(sharing) > 1) + ["with brokers"] * (machine in theirs)
         kinds[(it.instance_type or size) + (f", shared {' and '.join(shared)}" if shared else "")] += 1
     return "; ".join(f"{count} x {kind}" for kind, count in sorted(kinds.items()))
@@ -115,7 +116,7 @@ def _read_back(host: Host) -> Iterator[tuple[str, str]]:
                 # By device, and devices are named differently from one boot to the next.
                 yield from leaves(section, value)
             elif not _IDENTITY.search(key):
-                parts = value if isinstance(value, list) else words.plain(value).split()
+                parts = value if isinstance(value, list) else naming.plain(value).split()
                 yield (
                     f"{section}.{key}",
                     " ".join(p for p in map(str, parts) if not _PATH_OR_ADDRESS.search(p)),
@@ -181,7 +182,7 @@ def labels(setups: Sequence[Setup]) -> list[str]:
 
 def _part(key: str, value: str) -> str:
     if key == "brokers" and value:
-        return words.count(int(value), "broker")
+        return fmt.count(int(value), "broker")
     if key in _HEADLINES:
         return _HEADLINES[key].format(value) if value else ""
-    return words.settings({key: value or None})
+    return naming.settings({key: value or None})

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from brokerlab.analysis import figures
-from brokerlab.analysis.words import number
+from brokerlab.formatting import number
 from brokerlab.results.histogram import percentiles_ms
 from brokerlab.results.model import Measurement
 from brokerlab.suite.model import Point

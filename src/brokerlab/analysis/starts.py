@@ -1,6 +1,6 @@
 """The value that a swept key had before its sweep."""
 
-from brokerlab.analysis import words
+from brokerlab.analysis import naming
 from brokerlab.analysis.settings import UNSET, Settings
 from brokerlab.results.model import Run
 from brokerlab.suite.model import Point
@@ -20,7 +20,7 @@ def starting_value(run: Run, base: Settings, key: str, point: Point) -> str | No
         if key == "jvm.heap" and isinstance(value, int):
             return str(value >> 20 << 20)  # the JVM reports a few bytes more than it was given
         if isinstance(value, str | int):
-            return words.plain(value)
+            return naming.plain(value)
     return _CLIENT_DEFAULTS.get(key) if point.driver != "librdkafka" else None
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 
 from scipy.special import stdtr, stdtrit
 
+from brokerlab.suite.model import FEWEST_REPEATS
+
 ALPHA = 0.05
 # A difference below this share is never called one: trials held at a set rate barely vary, so a
 # test alone would tell 29,999 records a second from 30,000.
@@ -15,7 +17,6 @@ SMALLEST_DIFFERENCE = 0.01
 # Stopping when the repeats agree favours samples that agree by luck, and a plain interval then covers
 # the truth as seldom as 90% of the time. Widening it by this much restores about 95% in simulation.
 EARLY_STOP_WIDENING = 1.25
-FEWEST_REPEATS = 3
 # An effect "could have been seen" if it would be found this often.
 POWER = 0.8
 _MOST_REPEATS = 1000

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from brokerlab.analysis import record_bytes, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import record_bytes
 from brokerlab.analysis.ranges import Range
 from brokerlab.analysis.record_bytes import RecordBytes
 from brokerlab.analysis.results import Measured
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
 
 # A topic's key: the broker's key that it falls back on, and Kafka's default.
 _DEFAULTS = {
@@ -55,7 +56,7 @@ class Log:
             if segments > _WORTH_SAYING * retained.top:
                 cautions.append(
                     "Retention deletes whole segments, so leave room for up to "
-                    f"{words.size(segments * replicas)} more over all replicas, or lower segment.bytes."
+                    f"{fmt.size(segments * replicas)} more over all replicas, or lower segment.bytes."
                 )
             return Storage(retained.times(replicas), False, cautions)
         keys = self._point.topics * self._point.key_count
@@ -69,7 +70,7 @@ class Log:
             # Rare keys expire, so as little as the newest record of each partition may be left.
             least, most = min(partitions * self.kept.low, retained.low), min(most, retained.top + segments)
         cautions.append(
-            f"The topic is compacted. Its size is that of the point's {words.count(keys, 'key')}, and of the "
+            f"The topic is compacted. Its size is that of the point's {fmt.count(keys, 'key')}, and of the "
             "segments that wait for a cleaner that keeps up. Set key_count to your own number of keys."
         )
         return Storage(Range(least, most).times(replicas), True, cautions)
@@ -80,7 +81,7 @@ class Log:
             return None
         return (
             "The target is under half the rate measured, so its batches may be smaller. Alone in a batch, "
-            f"a record takes up to {words.size(alone)}. Measure a point at the target's rate."
+            f"a record takes up to {fmt.size(alone)}. Measure a point at the target's rate."
         )
 
     def _recompressed(self) -> RecordBytes | None:

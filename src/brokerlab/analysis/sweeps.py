@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from brokerlab.analysis import figures, verdicts
+from brokerlab.analysis.holding import holds
 from brokerlab.analysis.results import Measured, Result
 from brokerlab.analysis.stats import Estimate, Ranking, rank
 from brokerlab.suite.model import Point, Scalar
-from brokerlab.trials.search import holds
 
 # These say what work was asked for. Of points that differ in one, neither beats the other.
 _WORKLOAD = {

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal
 
-from brokerlab.analysis import cpu_line, figures, settings, verdicts, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import cpu_line, figures, settings, verdicts
 from brokerlab.analysis.limits import LABELS
 from brokerlab.analysis.ranges import Range, around
 from brokerlab.analysis.results import Analysis, Measured, Repeat
 from brokerlab.analysis.storage import Log
 from brokerlab.analysis.verdicts import Verdict
-from brokerlab.analysis.words import number, percent
+from brokerlab.formatting import number, percent
 from brokerlab.suite import twins
 
 Basis = Literal["measured", "extrapolated"]
@@ -222,7 +223,7 @@ def _baselines(
         readers = figures.groups_reading(point)
         if readers <= figures.groups_reading(measured.point):
             found = found.at_least(floor)
-        how = f"From the network baselines, with {words.count(readers, 'consumer group')}."
+        how = f"From the network baselines, with {fmt.count(readers, 'consumer group')}."
         yield _bound("network", found, "extrapolated", how)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brokerlab.analysis.figures import mean
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
 from brokerlab.probe.names import PHASES, REQUESTS
 from brokerlab.results.model import Trial
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from brokerlab.analysis import bounds, figures, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import bounds, figures
 from brokerlab.analysis.bounds import Sample, Status
+from brokerlab.analysis.holding import holds
 from brokerlab.analysis.results import Measured, Result
 from brokerlab.analysis.stalls import generator_pause_ms
 from brokerlab.results import histogram
 from brokerlab.results.histogram import Distribution
 from brokerlab.results.model import Latency, Measurement
 from brokerlab.suite.model import Point
-from brokerlab.trials.search import holds
 
 WORST_FIRST: tuple[Status, ...] = ("missed", "unsure", "met")
 # The records that queue up in a pause take time to clear, so it delays those due for this many times as long.
@@ -37,7 +38,7 @@ class Bound:
             return f"{name} was not measured, against a bound of {self.bound_ms:,g} ms."
         # Three figures could round one side of the bound to the other.
         digits = 5 if abs(self.measured_ms / self.bound_ms - 1) < 0.01 else 3
-        figure = words.number(self.measured_ms, digits)
+        figure = fmt.number(self.measured_ms, digits)
         return f"{name} was {figure} ms, against a bound of {self.bound_ms:,g} ms."
 
 
@@ -103,7 +104,7 @@ def of_result(result: Result) -> Verdict | None:
     """As `judge`, and also for a point that failed, was skipped or never ran."""
     if result.measured:
         return judge(result.measured)
-    point, reason = result.point, words.sentence(result.reason)
+    point, reason = result.point, fmt.sentence(result.reason)
     # A search fails when even its lowest rate is too slow, and that is an answer.
     if point.rate == "search" and reason.startswith("No rate held") and "over the bound" in reason:
         return _unmeasured(point, reason, [name for name in point.slo if f"The {name} latency" in reason])
@@ -129,7 +130,7 @@ def of_measurements(point: Point, repeats: Sequence[Measurement]) -> Verdict | N
         fault = fault or "Some of its trials timed no record. Run it again."
     notes = []
     if reasons := [each.unsettled for each in repeats if each.unsettled]:
-        notes.append(f"{len(reasons)} of {words.count(len(repeats), 'trial')} had not settled.")
+        notes.append(f"{len(reasons)} of {fmt.count(len(repeats), 'trial')} had not settled.")
     return Verdict(
         tuple(_bound(point, name, seconds * 1000, timed, fault) for name, seconds in point.slo.items()),
         tuple(notes),
@@ -176,18 +177,18 @@ def _on_latency(point: Point, sample: Sample, bound_ms: float, timed: Sequence[_
     # Its noise shows in the rate, and each repeat's answer was confirmed on a fresh trial.
     if point.rate == "search" and max(sample.by_repeat) <= bound_ms and bounds.few_enough(sample, bound_ms):
         rate = figures.mean(figures.records_per_s(each.measurement.produced) for each in timed)
-        return "met", f"That is at the {words.number(rate)} records/s that the search found."
+        return "met", f"That is at the {fmt.number(rate)} records/s that the search found."
     if bounds.within(sample, bound_ms - clocks):
         return "met", ""
     if pause := _pause_to_blame(sample, bound_ms + clocks, timed):
         return "unsure", (
-            f"The load generator itself paused for {words.number(pause)} ms, which alone could explain that. "
+            f"The load generator itself paused for {fmt.number(pause)} ms, which alone could explain that. "
             "Run it again with the load on a quiet host of its own."
         )
     if bounds.beyond(sample, bound_ms + clocks):
         return "missed", ""
     if bounds.within(sample, bound_ms) or bounds.beyond(sample, bound_ms):
-        return "unsure", f"The load hosts' clocks agree only to {words.number(clocks)} ms. Use one load host."
+        return "unsure", f"The load hosts' clocks agree only to {fmt.number(clocks)} ms. Use one load host."
     return "unsure", bounds.what_would_tell(sample, bound_ms)
 
 
@@ -199,7 +200,7 @@ def _at_full_speed(sample: Sample, bound_ms: float, timed: Sequence[_Timed]) -> 
     for each in timed:
         slowest = each.distribution.quantiles_ms([1.0])[0]
         if slowest - bound_ms > sample.allowed * each.measurement.window_seconds * 1000:
-            return "unsure", f"At full speed that hides a wait of {words.number(slowest)} ms. {fix}"
+            return "unsure", f"At full speed that hides a wait of {fmt.number(slowest)} ms. {fix}"
     if bounds.within(sample, bound_ms):
         return "met", "That is at full speed, with the wait in the client's buffer."
     return "unsure", bounds.what_would_tell(sample, bound_ms)
@@ -242,17 +243,17 @@ def _not_carried(point: Point, sample: Sample, bound_ms: float, timed: Sequence[
         (1 - rate / offered) * each.window_seconds * 1000 > bound_ms + generator_pause_ms(each)
         for rate, each in zip(rates, repeats, strict=True)
     ):
-        reached = words.number(figures.mean(rates))
-        return f"Only {reached} of the set {words.number(offered)} records/s were acknowledged."
+        reached = fmt.number(figures.mean(rates))
+        return f"Only {reached} of the set {fmt.number(offered)} records/s were acknowledged."
     return None
 
 
 def _fault(point: Point, measurement: Measurement) -> str | None:
     """Why a trial's latencies cannot show that a bound was met."""
     if measurement.errors:
-        return f"{words.count(measurement.errors, 'record')} failed in a trial. Fix that, and run it again."
+        return f"{fmt.count(measurement.errors, 'record')} failed in a trial. Fix that, and run it again."
     if measurement.unsent:
-        return f"A trial left {words.count(measurement.unsent, 'record')} unsent. Lower `rate`."
+        return f"A trial left {fmt.count(measurement.unsent, 'record')} unsent. Lower `rate`."
     if _left_unread(point, measurement):
         return "A trial left records unread, and they were the slowest. Lower `rate`, or add consumers."
     kept_up, why = holds(point.model_copy(update={"slo": {}}), measurement)

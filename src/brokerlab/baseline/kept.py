@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from brokerlab.cluster.model import Cluster
 from brokerlab.files import write_atomically
+from brokerlab.lab.cluster import Cluster
 from brokerlab.results.model import Baseline
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from brokerlab.baseline import parse, peer
 from brokerlab.baseline.plan import Settings
-from brokerlab.cluster.model import Host
-from brokerlab.reach import Reach
+from brokerlab.lab.cluster import Host
+from brokerlab.remote.ssh import Connection
 from brokerlab.results.model import Baseline
 
 _BOOTSTRAP = "import json,sys;exec(json.loads(sys.stdin.readline()))  # brokerlab baseline"
@@ -26,7 +26,7 @@ _TESTS = {
 @dataclass(frozen=True)
 class End:
     host: Host
-    reach: Reach
+    reach: Connection
     python: str
     outside: bool = (
         False  # in another network, where a broker's private address is someone else's or nobody's

@@ -6,9 +6,9 @@ from fractions import Fraction
 from itertools import cycle
 from typing import Any
 
-from brokerlab.cluster.model import Cluster, Host
 from brokerlab.errors import InputError
 from brokerlab.inputs import units
+from brokerlab.lab.cluster import Cluster, Host
 
 TOOLS = ("dd", "hdparm", "fio", "iperf3", "round_trip")
 VARIABLES = tuple(

@@ -11,8 +11,8 @@ from brokerlab.drills import record as drills_record
 from brokerlab.errors import InputError, LabError
 from brokerlab.paths import typed
 from brokerlab.report import gate
-from brokerlab.report.build import save
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.build_report import save
 
 
 def command(

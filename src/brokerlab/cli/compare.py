@@ -13,9 +13,9 @@ from brokerlab.errors import InputError
 from brokerlab.inputs import units
 from brokerlab.paths import typed
 from brokerlab.report import comparison
-from brokerlab.report.build import save
 from brokerlab.report.options import quantity
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.build_report import save
 
 
 def command(

@@ -44,7 +44,7 @@ def command(
 
 def _from_inventory(path: str) -> tuple[Shape, float, Mapping[str, Any]]:
     # Imported here, so that planning with no inventory starts sooner.
-    from brokerlab.lab.inventory import read
+    from brokerlab.workflow.inventory import read
 
     inventory = read(path)
     return inventory.cluster_shape(), inventory.lab().scale, inventory.variables

@@ -13,8 +13,8 @@ from brokerlab.analysis.recommend import recommend, starting_profile
 from brokerlab.errors import InputError
 from brokerlab.paths import typed
 from brokerlab.report import advice
-from brokerlab.report.build import save
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.build_report import save
 
 
 def command(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from brokerlab.paths import typed
-from brokerlab.report.build import build
 from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.build_report import build
 
 
 def command(run: Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]) -> None:

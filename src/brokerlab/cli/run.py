@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from brokerlab.cloud import parallel
+from brokerlab.workflow import parallel
 
 
 def command(

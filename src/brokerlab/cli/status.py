@@ -12,11 +12,12 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from brokerlab.cluster import access
 from brokerlab.errors import LabError
-from brokerlab.lab import access, inventory
 from brokerlab.status.summary import COMMIT_INTERVAL, Status
 from brokerlab.status.view import render
 from brokerlab.status.watch import statuses
+from brokerlab.workflow import inventory
 
 _ROWS = 15
 

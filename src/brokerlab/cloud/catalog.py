@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-CloudName = Literal["aws", "azure", "gcp"]
 SizeName = Literal["small", "medium", "large"]
 
 

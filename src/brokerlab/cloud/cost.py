@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from brokerlab.cloud.catalog import CLOUDS
-from brokerlab.cloud.layout import Disk, Machine, Site
+from brokerlab.cloud.layout import Disk, Machine, Network
 from brokerlab.cloud.prices import PriceList, Prices
 from brokerlab.cloud.settings import Settings
 from brokerlab.errors import InputError
@@ -48,7 +48,7 @@ class _Lookup:
         return _product(price, times)
 
 
-def rates(settings: Settings, sites: Mapping[str, Site]) -> Prices:
+def rates(settings: Settings, sites: Mapping[str, Network]) -> Prices:
     """The lab's rates, as run.json records them."""
     missing: list[str] = []
     home, away = sites["cluster"], sites.get("load")
@@ -121,7 +121,7 @@ def check_limit(limit: float | None, cost: Cost, prices: Prices) -> None:
         )
 
 
-def _machine(machine: Machine, site: Site, price: _Lookup) -> float | None:
+def _machine(machine: Machine, site: Network, price: _Lookup) -> float | None:
     return _sum(
         [
             price("spot_hour" if machine.spot else "machine_hour", machine.type),
@@ -130,14 +130,14 @@ def _machine(machine: Machine, site: Site, price: _Lookup) -> float | None:
     )
 
 
-def _disks(machine: Machine, site: Site, price: _Lookup) -> float | None:
+def _disks(machine: Machine, site: Network, price: _Lookup) -> float | None:
     monthly = _sum(_disk(disk, site, price) for disk in [machine.boot_disk, *machine.disks])
     # Only GCP bills local disks apart from their machine.
     local = price("local_disk_hour", times=machine.local_disks * (site.cloud == "gcp"))
     return _sum([_product(monthly, 1 / _HOURS_PER_MONTH), local])
 
 
-def _disk(disk: Disk, site: Site, price: _Lookup) -> float | None:
+def _disk(disk: Disk, site: Network, price: _Lookup) -> float | None:
     iops, throughput = CLOUDS[site.cloud].disk_types[disk.type]
     return _sum(
         [

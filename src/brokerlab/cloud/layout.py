@@ -43,7 +43,7 @@ class Place(BaseModel):
     account: str
 
 
-class Site(Place):
+class Network(Place):
     """One network with its machines, made by one module."""
 
     machines: dict[str, Machine]
@@ -77,14 +77,14 @@ def places(accounts: Accounts) -> dict[str, Place]:
     return found
 
 
-def lay_out(settings: Settings) -> dict[str, Site]:
+def lay_out(settings: Settings) -> dict[str, Network]:
     """The sites, by name."""
     where = places(settings)
     home, away = where["cluster"], where.get("load")
     _check_region(home, "cloud_region", settings.zones)
     load = _load_hosts(settings, (away or home).cloud)
     sites = {
-        "cluster": Site(
+        "cluster": Network(
             **home.model_dump(),
             machines=_cluster_machines(settings) | ({} if away else load),
             network_cidr=settings.network_cidr,
@@ -97,7 +97,7 @@ def lay_out(settings: Settings) -> dict[str, Site]:
     }
     if away:
         _check_region(away, "cloud_load_region", [])
-        sites["load"] = Site(**away.model_dump(), machines=load, network_cidr=settings.network_cidr)
+        sites["load"] = Network(**away.model_dump(), machines=load, network_cidr=settings.network_cidr)
     for site in sites.values():
         _check_tags(site.cloud, settings.tags)
     return sites

@@ -5,7 +5,7 @@ from collections import Counter
 from brokerlab.cloud import deadline
 from brokerlab.cloud.catalog import CLOUDS
 from brokerlab.cloud.cost import Cost
-from brokerlab.cloud.layout import Machine, Site, known_type
+from brokerlab.cloud.layout import Machine, Network, known_type
 from brokerlab.cloud.prices import Prices
 from brokerlab.cloud.request import Request
 from brokerlab.inputs.units import show_size, show_time
@@ -46,7 +46,7 @@ def set_up(request: Request) -> dict[str, str]:
     }
 
 
-def _site(site: Site) -> list[str]:
+def _site(site: Network) -> list[str]:
     kinds = Counter(_machine(name, machine, site) for name, machine in site.machines.items())
     return [
         f"{CLOUDS[site.cloud].title} {site.region}:",
@@ -54,7 +54,7 @@ def _site(site: Site) -> list[str]:
     ]
 
 
-def _machine(name: str, machine: Machine, site: Site) -> str:
+def _machine(name: str, machine: Machine, site: Network) -> str:
     parts = [f"{name.rpartition('-')[0]}: {machine.type}"]
     if machine.spot:
         parts.append("spot")

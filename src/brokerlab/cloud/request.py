@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from brokerlab.cloud.layout import Site
+from brokerlab.cloud.layout import Network
 from brokerlab.errors import InputError
 
 
 class Request(BaseModel):
     name: str
     deadline: datetime
-    sites: dict[str, Site]
+    sites: dict[str, Network]
     ssh_public_key: str
     ssh_user: str
     ssh_cidrs: list[str]

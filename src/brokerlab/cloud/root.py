@@ -32,7 +32,8 @@ fi
 # Ansible's module asks for this before every command. It takes seconds, and a plan repeats it.
 [ "$*" = "validate -no-color" ] && exit 0
 case $1 in
-  init | plan | apply | destroy) exec {python} -m brokerlab.cloud.shield {root} {terraform} "$@" ;;
+  init | plan | apply | destroy)
+    exec {python} -m brokerlab.cloud.detached_terraform {root} {terraform} "$@" ;;
   *) exec {terraform} "$@" ;;
 esac
 """

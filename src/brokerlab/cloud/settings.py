@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from brokerlab.cloud.catalog import CloudName, SizeName
+from brokerlab.cloud.catalog import SizeName
 from brokerlab.cloud.prices import PriceList
 from brokerlab.errors import InputError
 from brokerlab.inputs.nearest import nearest, suggestion
+from brokerlab.lab.model import CloudName
 from brokerlab.roles import role_defaults
 
 # Other roles' variables that decide which machines and ports there are.

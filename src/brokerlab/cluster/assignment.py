@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.plan import Plan
-from brokerlab.cluster.topology import ServiceName, Site, join
+from brokerlab.cluster.topology import HostPlacement, ServiceName, join
 from brokerlab.errors import InputError
 
 
@@ -35,7 +35,7 @@ class Assignment:
     added_flags: Sequence[str] = ()
 
     @property
-    def site(self) -> Site:
+    def site(self) -> HostPlacement:
         return self.plan.topology.sites[self.name]
 
     @property

@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import BaseModel
 
 from brokerlab.cluster.inspection import Asked, Inspection
-from brokerlab.cluster.model import Cluster, Host
 from brokerlab.cluster.services import config_file
 from brokerlab.cluster.topology import ServiceName, Topology
 from brokerlab.errors import LabError
+from brokerlab.kafka.dynamic import same
+from brokerlab.lab.cluster import Cluster, Host
 
 # Recorded even at their defaults, which differ between versions and bear on every figure.
 _ALWAYS_RECORDED = (
@@ -128,13 +129,3 @@ def _broker_adjustments(
         value, source = found.get(key, (None, ""))
         if value is not None and not same(value, wanted) and not _SECRET.search(key):
             yield f"{key} is {value}, not {wanted}: the broker's {source} value is in force."
-
-
-def same(one: str, other: str) -> bool:
-    """Kafka reports a value as it parsed it."""
-    try:
-        return float(one) == float(other)
-    except ValueError:
-        return [part.strip() for part in one.lower().split(",")] == [
-            part.strip() for part in other.lower().split(",")
-        ]

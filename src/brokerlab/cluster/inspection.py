@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
-from brokerlab.cluster.model import Group, Hardware
 from brokerlab.cluster.topology import Layout, ServiceName, Topology
 from brokerlab.cluster.variables import Variables
+from brokerlab.lab.cluster import Group, Hardware
 
 
 class Record(BaseModel):

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from brokerlab.cluster.inspection import Inspection
-from brokerlab.cluster.model import Group
-from brokerlab.cluster.topology import Site, Topology, services_of
+from brokerlab.cluster.topology import HostPlacement, Topology, services_of
 from brokerlab.cluster.variables import SHARED, Variables
 from brokerlab.errors import InputError
+from brokerlab.lab.cluster import Group
 
 Hosts = Mapping[str, Inspection]
 
@@ -37,7 +37,7 @@ def shared_variables(hosts: Hosts) -> Variables:
     return next(iter(brokers.values()))
 
 
-def installed_sites(hosts: Hosts) -> dict[str, Site]:
+def installed_sites(hosts: Hosts) -> dict[str, HostPlacement]:
     """The sites of the last deploy. After one that was cut short, a host's word on itself counts most."""
     records = {name: host.record.topology.sites for name, host in hosts.items() if host.record}
     sites = {name: site for known in records.values() for name, site in known.items()}
@@ -63,7 +63,7 @@ def place(hosts: Hosts, free_port: Callable[[], int]) -> Topology:
         wanted = [port for group in groups[name] for port in PORTS[group]]
         wanted = [port for port in wanted if public_address or port != "kafka_outside_port"]
         kept = before[name].ports if name in before else {}
-        sites[name] = Site(
+        sites[name] = HostPlacement(
             groups=groups[name],
             layout=host.layout,
             systemd=not host.local,

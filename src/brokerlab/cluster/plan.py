@@ -11,7 +11,7 @@ from brokerlab import kafka_keys
 from brokerlab.cluster import preflight, settings
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.placement import Hosts, place
-from brokerlab.cluster.topology import ServiceName, Site, Topology
+from brokerlab.cluster.topology import HostPlacement, ServiceName, Topology
 from brokerlab.errors import InputError
 from brokerlab.profile.load import load_profile
 from brokerlab.profile.resolve import HostShape, resolve
@@ -82,7 +82,7 @@ def make_plan(
 def _tune(
     host: Inspection,
     topology: Topology,
-    site: Site,
+    site: HostPlacement,
     profile: str,
     overrides: dict[str, dict[str, str]],
     sharing: int,

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from brokerlab.cluster.inspection import Inspection
-from brokerlab.cluster.model import Group
 from brokerlab.cluster.placement import Hosts, installed_sites
-from brokerlab.cluster.topology import Site, Topology
+from brokerlab.cluster.topology import HostPlacement, Topology
 from brokerlab.errors import InputError
+from brokerlab.lab.cluster import Group
 
 _OLDEST = (3, 9)
 _FIRST_WITHOUT_ZOOKEEPER = (4, 0)
@@ -105,7 +105,7 @@ def _listener_problems(topology: Topology) -> Iterator[str]:
         yield f"Some brokers have a kafka_rack, so all need one. Set it for {', '.join(unracked)}."
 
 
-def _host_problems(lab: str, host: Inspection, site: Site) -> Iterator[str]:
+def _host_problems(lab: str, host: Inspection, site: HostPlacement) -> Iterator[str]:
     if host.record and host.record.lab != lab:
         yield f"it belongs to another lab. Destroy that lab, or pass -e lab_name={host.record.lab}."
     if not host.local:
@@ -168,7 +168,7 @@ def _fixed(topology: Topology) -> dict[str, Any]:
     }
 
 
-def _fixed_of_site(site: Site) -> dict[str, Any]:
+def _fixed_of_site(site: HostPlacement) -> dict[str, Any]:
     return {
         "its role": " and ".join(group for group in site.groups if group != "load") or "none",
         "kafka_address": site.address,

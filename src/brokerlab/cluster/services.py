@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from brokerlab.cluster import formats, settings
 from brokerlab.cluster.assignment import Assignment, File, Folder
 from brokerlab.cluster.inspection import Asked
-from brokerlab.cluster.topology import ServiceName, Site, join
+from brokerlab.cluster.topology import HostPlacement, ServiceName, join
 
 _MAIN_CLASSES = {"kafka": "kafka.Kafka", "zookeeper": "org.apache.zookeeper.server.quorum.QuorumPeerMain"}
 _CONFIG_FILES = {"kafka": "server.properties", "zookeeper": "zookeeper.properties"}
@@ -32,7 +32,7 @@ class Node(BaseModel):
     asked: Asked
 
 
-def config_file(site: Site, service: ServiceName) -> str:
+def config_file(site: HostPlacement, service: ServiceName) -> str:
     return join(site.layout.config, service, _CONFIG_FILES[service])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from brokerlab.cluster.topology import Site, Topology, endpoint, join
+from brokerlab.cluster.topology import HostPlacement, Topology, endpoint, join
 from brokerlab.errors import InputError
 
 # Keys that follow from the inventory, and the variables that decide them.
@@ -50,7 +50,7 @@ def replication(brokers: int) -> dict[str, str]:
     }
 
 
-def kafka(topology: Topology, site: Site, log_dirs: Sequence[str]) -> dict[str, object]:
+def kafka(topology: Topology, site: HostPlacement, log_dirs: Sequence[str]) -> dict[str, object]:
     """The keys that make this node a part of this cluster."""
     ports = {name: site.ports[port] for name, port in _LISTENERS.items() if port in site.ports}
     # A public address is often NAT's and not the host's own, so that listener takes every interface.
@@ -93,7 +93,9 @@ def kafka(topology: Topology, site: Site, log_dirs: Sequence[str]) -> dict[str, 
     }
 
 
-def zookeeper(topology: Topology, site: Site, data_dir: str, tuned: Mapping[str, str]) -> dict[str, object]:
+def zookeeper(
+    topology: Topology, site: HostPlacement, data_dir: str, tuned: Mapping[str, str]
+) -> dict[str, object]:
     members = {}
     for each in topology.group("zookeeper"):
         peer, election = each.endpoint("zookeeper_peer_port"), each.ports["zookeeper_election_port"]
@@ -114,7 +116,7 @@ def zookeeper(topology: Topology, site: Site, data_dir: str, tuned: Mapping[str,
     }
 
 
-def client(topology: Topology, site: Site) -> dict[str, object]:
+def client(topology: Topology, site: HostPlacement) -> dict[str, object]:
     """Empty if the host's clients need no settings."""
     if not (topology.tls or site.outside):
         return {}

@@ -11,7 +11,7 @@ from brokerlab.cluster import certificates
 from brokerlab.cluster.certificates import Identity, Key
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.placement import Hosts, shared_variables
-from brokerlab.cluster.topology import Site, Topology
+from brokerlab.cluster.topology import HostPlacement, Topology
 from brokerlab.errors import InputError
 from brokerlab.files import write_atomically
 
@@ -62,7 +62,7 @@ class Trust:
             self.identity(name, hosts[name], topology.sites[name])
         return names
 
-    def identity(self, name: str, host: Inspection, site: Site) -> Identity:
+    def identity(self, name: str, host: Inspection, site: HostPlacement) -> Identity:
         """The user's certificate for this host, or a new one."""
         variables = host.variables
         if variables.tls_cert_file:
@@ -82,7 +82,7 @@ class Trust:
             self.authority, name, _served(site) or [site.address], variables.tls_valid_days
         )
 
-    def _keeps_its_own(self, host: Inspection, site: Site) -> bool:
+    def _keeps_its_own(self, host: Inspection, site: HostPlacement) -> bool:
         if not host.certificate or not host.record or host.record.client_user != host.user:
             return False
         chain = certificates.from_pem(host.certificate)
@@ -93,7 +93,7 @@ class Trust:
         )
 
 
-def _served(site: Site) -> list[str]:
+def _served(site: HostPlacement) -> list[str]:
     addresses = [site.address, site.public_address] if "kafka" in site.services else []
     return list(dict.fromkeys(filter(None, addresses)))
 

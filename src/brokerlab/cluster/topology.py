@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brokerlab.cluster.model import Group
 from brokerlab.cluster.variables import Variables
 from brokerlab.errors import InputError
+from brokerlab.lab.cluster import Group
 
 ServiceName = Literal["zookeeper", "kafka"]
 
@@ -47,7 +47,7 @@ class Layout(BaseModel):
         return [join(folder, name) for folder, names in parts for name in names]
 
 
-class Site(BaseModel):
+class HostPlacement(BaseModel):
     """One host's place in the cluster."""
 
     # Without the group that the metadata mode does not use.
@@ -80,9 +80,9 @@ class Topology(BaseModel):
     cluster_id: str
     chroot: str = ""
     tls: bool = False
-    sites: dict[str, Site]
+    sites: dict[str, HostPlacement]
 
-    def group(self, name: Group) -> list[Site]:
+    def group(self, name: Group) -> list[HostPlacement]:
         """The group's sites in the order of their ids, whatever the inventory's order."""
         members = [site for site in self.sites.values() if name in site.groups]
         return sorted(

@@ -9,14 +9,14 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from brokerlab.agents import clock
-from brokerlab.agents.fleet import CommandFailed, Fleet
 from brokerlab.drills import accounting
 from brokerlab.drills.accounting import Runs, Tally, Told
 from brokerlab.drills.model import Account, Loss
 from brokerlab.errors import LabError
+from brokerlab.kafka import clock
+from brokerlab.kafka.fleet import CommandFailed, Fleet
+from brokerlab.suite import payloads
 from brokerlab.suite.model import Point
-from brokerlab.trials import payloads
 
 # Longer than a consumer group takes to notice a lost member, and to form again.
 _PATIENCE = 120.0

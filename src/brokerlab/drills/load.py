@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from brokerlab.analysis import words
+from brokerlab.analysis import naming
 from brokerlab.drills import expectations
 from brokerlab.drills.model import Case
 from brokerlab.drills.timeline import read_timeline
@@ -92,7 +92,7 @@ def _cases(root: Node, node: Node, shape: Shape, scale: float) -> Iterator[Case]
     suite = {"base": replace(root, value=base), "sweeps": replace(node, value=[replace(node, value=sweep)])}
     suite |= {key: drill[key] for key in ("allow_keys",) if key in drill}
     for point in expand(replace(root, value=suite), shape, scale).points:
-        labels = [read_name(own["name"]) if "name" in own else "", words.settings(point.varied)]
+        labels = [read_name(own["name"]) if "name" in own else "", naming.settings(point.varied)]
         if point.record_size < STAMP_BYTES:
             raise (
                 (base | sweep["fixed"].mapping())

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Self
 
-from brokerlab.agents import clock
-from brokerlab.drills.crew import Crew
+from brokerlab.drills.fault_injectors import FaultInjectors
 from brokerlab.errors import LabError
+from brokerlab.kafka import clock
 
 INTERVAL = 0.2
 
@@ -36,7 +36,7 @@ History = list[tuple[int, View]]
 class Observer:
     """A context manager."""
 
-    def __init__(self, crew: Crew, brokers: Sequence[str], topic: str, partitions: int) -> None:
+    def __init__(self, crew: FaultInjectors, brokers: Sequence[str], topic: str, partitions: int) -> None:
         self._crew, self._brokers, self._topic, self._partitions = crew, brokers, topic, partitions
         self.history: History = []
         self.suspects: Collection[str] = ()  # hosts whose word may be stale, or never come

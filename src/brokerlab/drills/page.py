@@ -3,12 +3,12 @@
 import math
 from typing import Any
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
 from brokerlab.drills import expectations, summary
 from brokerlab.drills.model import Outcome
 from brokerlab.drills.record import Record
-from brokerlab.report import html
-from brokerlab.report.charts import Chart, rounded
+from brokerlab.pages import html
+from brokerlab.pages.charts import Chart, rounded
 from brokerlab.results.model import Run
 
 _CHARTS = {
@@ -38,12 +38,12 @@ def render(run: Run, record: Record) -> str:
 def _case(outcome: Outcome) -> dict[str, Any]:
     point = outcome.case.point
     settings = [
-        f"{words.number(float(point.rate))} records/s of {words.size(point.record_size)}",
-        words.count(int(point.producers), "producer"),
-        words.count(point.consumers, "consumer"),
-        words.count(point.partitions, "partition"),
-        words.count(point.replication_factor, "replica"),
-        *([f"a backlog of {words.size(point.backlog)}"] if point.backlog else []),
+        f"{fmt.number(float(point.rate))} records/s of {fmt.size(point.record_size)}",
+        fmt.count(int(point.producers), "producer"),
+        fmt.count(point.consumers, "consumer"),
+        fmt.count(point.partitions, "partition"),
+        fmt.count(point.replication_factor, "replica"),
+        *([f"a backlog of {fmt.size(point.backlog)}"] if point.backlog else []),
     ]
     for section in ("producer", "consumer", "topic", "broker", "jvm", "kernel", "disk", "zookeeper"):
         settings += [f"{key}={value}" for key, value in getattr(point, section).items()]

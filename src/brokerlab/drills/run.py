@@ -7,26 +7,24 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from brokerlab.agents.fleet import Fleet
-from brokerlab.cluster.model import Cluster
-from brokerlab.drills import aftermath, record, staging, summary
-from brokerlab.drills.crew import Crew
+from brokerlab.cluster import access, in_force, leftovers
+from brokerlab.cluster.cleanup import undo
+from brokerlab.drills import interrupted, record, staging, summary
+from brokerlab.drills.case_run import CaseContext, perform
+from brokerlab.drills.fault_injectors import FaultInjectors
 from brokerlab.drills.load import EVERY, load_drills
 from brokerlab.drills.model import Case, Outcome
-from brokerlab.drills.perform import Troupe, perform
 from brokerlab.errors import InputError
 from brokerlab.files import write_atomically
-from brokerlab.lab import access
+from brokerlab.kafka.fleet import Fleet
+from brokerlab.lab.cluster import Cluster
 from brokerlab.lab.model import Lab
-from brokerlab.lab.run import check_results_dir, record_failure
-from brokerlab.lab.shape import measured_shape
 from brokerlab.profile.sections import SECTIONS
 from brokerlab.results.folder import RunFolder
+from brokerlab.results.lifecycle import check_results_dir, record_failure
 from brokerlab.suite.estimate import Estimate, estimate
 from brokerlab.suite.model import Suite
-from brokerlab.suite.shape import Shape
-from brokerlab.trials import in_force, leftovers
-from brokerlab.trials.tidy import undo
+from brokerlab.suite.shape import Shape, measured_shape
 
 Say = Callable[[str], None]
 
@@ -66,7 +64,7 @@ def plan(lab: Lab, names: list[str], config_dirs: Mapping[str, str], say: Say) -
     """Refuse what the running cluster cannot stage. Returns the cases that will run."""
     way_in = access.load(lab)
     cluster = way_in.cluster
-    with Crew(lab.name, way_in, config_dirs, lab.state_dir / "tidy-logs") as crew:
+    with FaultInjectors(lab.name, way_in, config_dirs, lab.state_dir / "tidy-logs") as crew:
         # Another control machine's drill may have left something.
         crew.mend()
         nodes = crew.survey()
@@ -113,8 +111,8 @@ def run_stage(lab: Lab, cluster: Cluster, overrides: Mapping[str, Any], patience
     with leftovers.editing(lab.state_dir, cluster.cluster_id) as left:
         left.topic_prefix = prefix
     unmet = in_force.unmet(overrides, cluster)
-    crew = Crew(lab.name, way_in, config_dirs, folder.logs)
-    with aftermath.answerable(lab, config_dirs), crew, Fleet(way_in.launches(folder.logs)) as fleet:
+    crew = FaultInjectors(lab.name, way_in, config_dirs, folder.logs)
+    with interrupted.answerable(lab, config_dirs), crew, Fleet(way_in.launches(folder.logs)) as fleet:
         for place, planned in enumerate(kept.outcomes):
             case = planned.case
             if planned.status != "not run" or _overrides(case) != overrides:
@@ -123,7 +121,9 @@ def run_stage(lab: Lab, cluster: Cluster, overrides: Mapping[str, Any], patience
             if unmet:
                 outcome = Outcome(case=case, status="failed", reasons=[unmet])
             else:
-                outcome = perform(case, f"{prefix}{place + 1}", Troupe(cluster, fleet, crew, patience, say))
+                outcome = perform(
+                    case, f"{prefix}{place + 1}", CaseContext(cluster, fleet, crew, patience, say)
+                )
             kept.outcomes[place] = outcome
             record.write(folder.path, kept)
             say(f"  {summary.verdict(outcome)}")

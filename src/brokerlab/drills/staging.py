@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from brokerlab.cluster.model import Cluster, Host
 from brokerlab.cluster.topology import services_of
 from brokerlab.drills.model import ROLES, Case, Step
 from brokerlab.drills.timeline import parts
 from brokerlab.inputs.nearest import suggestion
 from brokerlab.inputs.units import show_size
+from brokerlab.lab.cluster import Cluster, Host
 
 BROKERS = ("broker", "second_broker")
 

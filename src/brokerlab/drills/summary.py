@@ -4,10 +4,11 @@ import csv
 import io
 from collections.abc import Sequence
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import naming
 from brokerlab.drills.expectations import COUNTS, TIMES, figure, show
 from brokerlab.drills.model import Account, Outcome
-from brokerlab.report.summary import Cell, cell
+from brokerlab.formatting import Cell, cell
 
 
 def copy_rate(outcome: Outcome) -> float | None:
@@ -32,7 +33,7 @@ def terminal(outcomes: Sequence[Outcome]) -> str:
             key.replace("_", " ").replace("isr", "ISR"): show(key, figure(outcome, key)) for key in TIMES
         }
         if rate := copy_rate(outcome):
-            times["re-replication"] = f"{words.number(rate)} MB/s"
+            times["re-replication"] = f"{fmt.number(rate)} MB/s"
         if any(times.values()):
             lines.append("  " + ", ".join(f"{name} {text}" for name, text in times.items() if text))
     return "\n".join(lines)
@@ -49,7 +50,7 @@ def as_csv(outcomes: Sequence[Outcome]) -> str:
         row: dict[str, Cell] = {
             "drill": outcome.case.drill,
             "case": outcome.case.name,
-            **{key: words.plain(value) for key, value in outcome.case.point.varied.items()},
+            **{key: naming.plain(value) for key, value in outcome.case.point.varied.items()},
             "status": outcome.status,
             **(outcome.account.model_dump() if outcome.account else {}),
             **{f"{key}_s": figure(outcome, key) for key in TIMES},

@@ -1,12 +1,11 @@
 """What every role knows of the lab, as `_lab`."""
 
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 from pydantic import BaseModel, computed_field
 
-from brokerlab.cloud.catalog import CloudName
-
+CloudName = Literal["aws", "azure", "gcp"]
 GROUPS = ("kafka_broker", "kafka_controller", "zookeeper", "load")
 CLOUDS = get_args(CloudName)
 

@@ -7,7 +7,7 @@ from brokerlab.errors import InputError
 from brokerlab.inputs import units
 from brokerlab.inputs.nearest import suggestion
 from brokerlab.inputs.node import Node
-from brokerlab.trials import payloads
+from brokerlab.suite import payloads
 
 _REQUIRED = ("topics", "partitionsPerTopic", "messageSize", "producersPerTopic", "testDurationMinutes")
 _FIELDS = (

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from brokerlab.cluster.model import Host
 from brokerlab.errors import LabError
+from brokerlab.lab.cluster import Host
 from brokerlab.probe import metrics, payload
 from brokerlab.probe.history import Window
 from brokerlab.probe.link import Link, ProbeLost, Sample
-from brokerlab.reach import Reach
+from brokerlab.remote.ssh import Connection
 
 __all__ = ["ProbeLost", "Probes", "Sample", "Target"]
 
@@ -23,7 +23,7 @@ class Target:
     """A host to watch. `sudo` is needed to read the JMX and files of a broker that runs as another user."""
 
     host: Host
-    reach: Reach
+    reach: Connection
     python: str = "python3"
     sudo: bool = False
 

@@ -6,17 +6,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from brokerlab.agents.admin import Setting
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import InputError, LabError
-from brokerlab.production import discovery, properties
+from brokerlab.kafka import properties
+from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.view import BEHIND_MS, Node, Partition, Status, View
+from brokerlab.production import discovery
 from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts, Module
 from brokerlab.production.inventory import Client, Host, nodes_of
 from brokerlab.production.journal import Journal
 from brokerlab.production.kafka import TIMED_OUT, Kafka, start_agent
 from brokerlab.production.lockout import BRIEFLY, Lockout
-from brokerlab.production.model import BEHIND_MS, Node, Partition, Status, View
+from brokerlab.remote.link import CommandFailed
 
 
 class Cluster:

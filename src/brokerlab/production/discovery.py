@@ -9,8 +9,8 @@ from functools import cached_property
 from pydantic import BaseModel, Field
 
 from brokerlab.errors import InputError
-from brokerlab.production import properties
-from brokerlab.production.model import Node, Role
+from brokerlab.kafka import properties
+from brokerlab.kafka.view import Node, Role
 
 
 class Process(BaseModel):

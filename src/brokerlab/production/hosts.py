@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-from brokerlab.agents.heartbeat import beat_until
-from brokerlab.agents.link import CommandFailed, Link
 from brokerlab.errors import LabError
 from brokerlab.production.inventory import Host
-from brokerlab.reach import AsRoot
+from brokerlab.remote.heartbeat import beat_until
+from brokerlab.remote.link import CommandFailed, Link
+from brokerlab.remote.ssh import RootConnection
 
 Module = tuple[str, Path]  # its dotted name, and its file
 
@@ -68,7 +68,7 @@ class Hosts:
         modules = _sources([*modules_in(_REMOTE, _PACKAGE, "server", "state", "units"), *self._extensions])
         try:
             for name, host in self.inventory.items():
-                command = AsRoot(host.prefix).command([host.python, "-I", "-S", "-c", _BOOTSTRAP])
+                command = RootConnection(host.prefix).command([host.python, "-I", "-S", "-c", _BOOTSTRAP])
                 self._links[name] = Link(name, command, self._log_dir / name / "helper.log")
             beat_until(self._closed, self._links.values(), _HEARTBEAT)
             self.majority("start", modules=modules)

@@ -7,8 +7,8 @@ from typing import Any, TypeVar, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from brokerlab.errors import InputError
-from brokerlab.production.model import Node, Role
-from brokerlab.production.safety import Waivers
+from brokerlab.kafka.safety import Waivers
+from brokerlab.kafka.view import Node, Role
 
 Model = TypeVar("Model", bound=BaseModel)
 

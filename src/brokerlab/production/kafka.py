@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from brokerlab import paths
-from brokerlab.agents.admin import TIMEOUT as USUAL_TIMEOUT
-from brokerlab.agents.admin import Admin, rows
-from brokerlab.agents.fleet import Launch
-from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed, Link
 from brokerlab.errors import InputError
-from brokerlab.lab.push import push
-from brokerlab.production import credentials, properties
+from brokerlab.kafka import properties
+from brokerlab.kafka.admin import TIMEOUT as USUAL_TIMEOUT
+from brokerlab.kafka.admin import Admin, rows
+from brokerlab.kafka.fleet import Launch
+from brokerlab.kafka.safety import listed
+from brokerlab.kafka.view import Node, Partition
+from brokerlab.production import credentials
 from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts
 from brokerlab.production.inventory import Client
-from brokerlab.production.model import Node, Partition
-from brokerlab.production.safety import listed
-from brokerlab.reach import AsRoot, Reach
+from brokerlab.remote.link import AgentLost, AgentOutOfMemory, CommandFailed, Link
+from brokerlab.remote.push import push
+from brokerlab.remote.ssh import Connection, RootConnection
 from brokerlab.tools import agent, java
 
 TIMEOUT = Client().admin_timeout_seconds
@@ -35,7 +36,7 @@ _BECOME = (
 
 
 @dataclass(frozen=True)
-class _AsOwner(AsRoot):
+class _AsOwner(RootConnection):
     """Runs as the broker's user and in its folder, where its key stores can be read."""
 
     become: tuple[str, ...] = ()
@@ -190,7 +191,7 @@ def start_on(
     else:
         text = properties.render(credentials.client_settings(settings, _jaas(node, process, hosts)))
     folder = hosts.call(node.host, "scratch", owner=process.uid, files={"client.properties": text})
-    jars, _ = push(AsRoot(host.prefix), agent.jars(), folder)
+    jars, _ = push(RootConnection(host.prefix), agent.jars(), folder)
     become = (host.python, "-I", "-S", "-c", _BECOME, str(process.uid), process.folder)
     launch = Launch(
         host=node.host,
@@ -217,7 +218,7 @@ def start_here(client: Client, bootstrap: str, settings: Mapping[str, str], log_
     if file and not file.is_file():
         raise InputError(f"production_client_properties: this machine has no file {file}.")
     log = log_dir / "localhost" / "agent.log"
-    launch = Launch("localhost", Reach(), java.java(), agent.jars(), None, log_dir, bootstrap, file, log)
+    launch = Launch("localhost", Connection(), java.java(), agent.jars(), None, log_dir, bootstrap, file, log)
     return Kafka(launch, (), client.admin_timeout_seconds, client.admin_heap_mb)
 
 

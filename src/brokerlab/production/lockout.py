@@ -12,15 +12,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
-from brokerlab.agents.admin import Setting
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.view import Node
 from brokerlab.production import credentials
 from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts
 from brokerlab.production.inventory import Client
 from brokerlab.production.kafka import TIMED_OUT, Kafka, start_here, start_on
-from brokerlab.production.model import Node
+from brokerlab.remote.link import CommandFailed
 
 LIMIT = "max.connections.per.ip"
 BRIEFLY = 3.0  # seconds, after which another way is tried

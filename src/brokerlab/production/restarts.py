@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import LabError
-from brokerlab.production import safety
+from brokerlab.kafka import safety
+from brokerlab.kafka.view import BEHIND_MS, Node, Partition, Status, View
 from brokerlab.production.inventory import Limits
-from brokerlab.production.model import BEHIND_MS, Node, Partition, Status, View
+from brokerlab.remote.link import CommandFailed
 
 _QUIET_SECONDS = 60  # between reports on a node that is not yet back
 # A voter counts as keeping up for this long after its last fetch, and a fetch can wait for half a second.

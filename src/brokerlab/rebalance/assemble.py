@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from brokerlab.agents.admin import Name
 from brokerlab.errors import LabError
-from brokerlab.production.safety import listed
+from brokerlab.kafka.admin import Name
+from brokerlab.kafka.safety import listed
 from brokerlab.rebalance import reads, retention
 from brokerlab.rebalance.readings import HostWindow, Readings
 from brokerlab.rebalance.snapshot import FORMAT, Broker, Mount, Partition, Replica, Snapshot, Topic, Traffic

@@ -16,8 +16,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brokerlab.production.model import Node, View
-from brokerlab.production.safety import listed
+from brokerlab.kafka.safety import listed
+from brokerlab.kafka.view import Node, View
 
 Cause = Literal["cancel", "leader"]
 _FIXED_IN: dict[Cause, tuple[int, int]] = {"cancel": (4, 2), "leader": (3, 8)}

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from brokerlab.production.safety import listed
+from brokerlab.kafka.safety import listed
 from brokerlab.rebalance import cleaning
 from brokerlab.rebalance.plan import Step
 from brokerlab.rebalance.record import Record
-from brokerlab.rebalance.site import Look, Site
 from brokerlab.rebalance.snapshot import Place
+from brokerlab.rebalance.target import Look, RebalanceTarget
 
 Move = tuple[Step, Place]
 
 
 class Directories:
-    def __init__(self, site: Site, record: Record) -> None:
+    def __init__(self, site: RebalanceTarget, record: Record) -> None:
         self._site = site
         self._record = record
         self._leaders: dict[tuple[str, int], int | None] = {}  # at the last look, by partition and copier

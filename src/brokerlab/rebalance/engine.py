@@ -5,21 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from brokerlab.agents.admin import Name
-from brokerlab.agents.link import CommandFailed
-from brokerlab.analysis.words import count
 from brokerlab.errors import LabError
+from brokerlab.formatting import count
 from brokerlab.inputs.units import show_size, show_time
-from brokerlab.production import safety
+from brokerlab.kafka import safety
+from brokerlab.kafka.admin import Name
 from brokerlab.production.restarts import Unsafe
-from brokerlab.rebalance import retention, rules, space, throttles, words
-from brokerlab.rebalance.call_off import CallOff
+from brokerlab.rebalance import plan_text, retention, rules, space, throttles
+from brokerlab.rebalance.cancel import CallOff
 from brokerlab.rebalance.directories import Directories
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import KINDS, Step, predict
 from brokerlab.rebalance.record import Pace, Record
-from brokerlab.rebalance.site import PROGRESS_SECONDS, Look, Site, without
 from brokerlab.rebalance.snapshot import Place, Snapshot
+from brokerlab.rebalance.target import PROGRESS_SECONDS, Look, RebalanceTarget, without
+from brokerlab.remote.link import CommandFailed
 
 _CHECK_SECONDS = 60.0
 _LEADERS_A_BATCH = 100
@@ -52,7 +52,7 @@ def next_batch(steps: Sequence[Step], pending: Sequence[int], per_broker: int) -
 
 
 class Engine:
-    def __init__(self, site: Site, record: Record, options: Options, wait_seconds: float) -> None:
+    def __init__(self, site: RebalanceTarget, record: Record, options: Options, wait_seconds: float) -> None:
         self._site = site
         self._record = record
         self._options = options
@@ -106,7 +106,7 @@ class Engine:
                 raise Outdated("\n".join(found))
             self._save_going()
             self._site.admin.alter_configs("TOPIC", less.topic, {"retention.ms": str(less.to_ms)})
-            was, now = words.retention(less.from_ms), words.retention(less.to_ms)
+            was, now = plan_text.retention(less.from_ms), plan_text.retention(less.to_ms)
             self._site.say(f"{less.topic}: retention was {was}, and is {now}.")
         record.state, record.reason, record.earlier = "done", "", {}
         self._site.save(record)
@@ -167,7 +167,7 @@ class Engine:
         look = self._well()
         writes: dict[Name, float] = {each.key: each.write for each in snapshot.partitions}
         self._save_going()
-        self._site.say(f"Starting {words.steps(steps)}: {safety.listed(step.name for step in steps)}.")
+        self._site.say(f"Starting {plan_text.steps(steps)}: {safety.listed(step.name for step in steps)}.")
         self._throttles.set(throttles.wanted(steps, look, writes, self._options.throttle))
         self._begin([step for step in steps if not look.has_arrived(step)], look)
         look = self._see_through(steps)

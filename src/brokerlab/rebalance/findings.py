@@ -4,15 +4,15 @@ import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from brokerlab.analysis.words import count, number, percent
+from brokerlab.formatting import count, number, percent
 from brokerlab.inputs.units import show_size
-from brokerlab.production.safety import listed
+from brokerlab.kafka.safety import listed
 from brokerlab.rebalance import proposals
 from brokerlab.rebalance.layout import is_busy_otherwise
 from brokerlab.rebalance.options import Options
+from brokerlab.rebalance.plan_text import days, rate
 from brokerlab.rebalance.planner import target
 from brokerlab.rebalance.snapshot import Snapshot
-from brokerlab.rebalance.words import days, rate
 
 _CULPRITS = 5
 # A partition is skewed at this many times the average of its topic's others.

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from brokerlab import probe
 from brokerlab.errors import LabError
+from brokerlab.kafka.view import Node
 from brokerlab.probe.payload import reader_jar
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.hosts import Module, modules_in
 from brokerlab.production.kafka import Kafka
-from brokerlab.production.model import Node
 from brokerlab.rebalance.assemble import assemble
 from brokerlab.rebalance.readings import METERS, Counters, Growth, HostWindow, Readings
 from brokerlab.rebalance.retention import TIERED

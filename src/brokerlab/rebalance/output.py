@@ -4,11 +4,11 @@ import itertools
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from brokerlab.analysis.words import percent
 from brokerlab.errors import LabError
 from brokerlab.files import write_atomically
+from brokerlab.formatting import percent
 from brokerlab.inputs.units import show_size
-from brokerlab.rebalance import page, plan_file, space, words
+from brokerlab.rebalance import page, plan_file, plan_text, space
 from brokerlab.rebalance.findings import Finding, explain
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Plan, predict
@@ -33,7 +33,7 @@ def advise(snapshot: Snapshot, options: Options, folder: Path) -> tuple[Plan, st
     """Explain and plan, and write it all in `folder`. Returns the plan, and a summary."""
     plan, findings = make_plan(snapshot, options), explain(snapshot, options)
     predicted = predict(snapshot, plan.steps)
-    verdict = words.verdict(snapshot, plan.steps, predicted, target(snapshot, options), options.tolerance)
+    verdict = plan_text.verdict(snapshot, plan.steps, predicted, target(snapshot, options), options.tolerance)
     verdict = " ".join([verdict, *_pauses(snapshot, plan, options)])
     unmatched = [
         f"No topic matches the exclusion {pattern}."
@@ -58,20 +58,23 @@ def compare(record: Record, after: Snapshot, options: Options, folder: Path) -> 
         [side.get(name, 0.0) for name in names] for side in (record.before, record.predicted)
     )
     verdict = (
-        f"The hottest mount took {words.rate(max(before))}, and now takes {words.rate(max(after.loads))}. "
-        f"The prediction was {words.rate(max(predicted))}."
+        f"The hottest mount took {plan_text.rate(max(before))}, "
+        f"and now takes {plan_text.rate(max(after.loads))}. "
+        f"The prediction was {plan_text.rate(max(predicted))}."
     )
     rows = sorted(zip(before, predicted, after.loads, names, strict=True), key=lambda row: -max(row[:3]))
     cells = [["mount", "before", "predicted", "actual", "off by"]] + [
-        [name, *map(words.rate, (was, due, now)), percent(now / due - 1, signed=True) if due >= 1 else ""]
+        [name, *map(plan_text.rate, (was, due, now)), percent(now / due - 1, signed=True) if due >= 1 else ""]
         for was, due, now, name in rows
     ]
     maps = {"Before": before, "Predicted": predicted, "Actual": after.loads}
     html = page.render("After the rebalance", verdict, after, explain(after, options), maps, record.plan)
     save(
-        folder, {"report.html": html, "report.txt": f"{record.describe()}\n{words.table(cells)}\n{verdict}\n"}
+        folder,
+        {"report.html": html, "report.txt": f"{record.describe()}\n{plan_text.table(cells)}\n{verdict}\n"},
     )
-    return f"{words.table(cells[: _MOUNTS_SHOWN + 1])}\n{verdict}\nEvery mount is in {folder / 'report.html'}"
+    table = plan_text.table(cells[: _MOUNTS_SHOWN + 1])
+    return f"{table}\n{verdict}\nEvery mount is in {folder / 'report.html'}"
 
 
 def _pauses(snapshot: Snapshot, plan: Plan, options: Options) -> Iterator[str]:
@@ -82,7 +85,8 @@ def _pauses(snapshot: Snapshot, plan: Plan, options: Options) -> Iterator[str]:
     ]
     if most := max(moved, key=lambda each: space.growth_alone(each, options.throttle), default=None):
         yield (
-            f"A directory move pauses retention: copied alone at {words.rate(options.throttle)}, {most.name} "
+            f"A directory move pauses retention: copied alone at {plan_text.rate(options.throttle)}, "
+            f"{most.name} "
             f"gains the most, {show_size(space.growth_alone(most, options.throttle))} on both its disks. "
             "The plan leaves room for that."
         )

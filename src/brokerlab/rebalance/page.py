@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 
-from brokerlab.analysis.words import count, percent
+from brokerlab.formatting import count, percent
 from brokerlab.inputs.units import show_size, show_time
-from brokerlab.rebalance import consent, words
+from brokerlab.pages.html import fill
+from brokerlab.rebalance import consent, plan_text
 from brokerlab.rebalance.findings import Finding, culprits
 from brokerlab.rebalance.plan import Plan
 from brokerlab.rebalance.snapshot import Snapshot
-from brokerlab.report.html import fill
 
 _STEPS_SHOWN = 200
 _FINDINGS_SHOWN = 5
@@ -39,7 +39,7 @@ def proposed(plan: Plan) -> list[str]:
         f"Opt in with rebalance_add_partitions={more.topic}"
         for more in plan.more_partitions
     ] + [
-        f"Proposed: keep {less.topic} for {words.retention(less.to_ms)}. This {why}. "
+        f"Proposed: keep {less.topic} for {plan_text.retention(less.to_ms)}. This {why}. "
         f"Opt in with rebalance_shorten_retention={less.topic}"
         for less in plan.shorter_retention
         if (why := consent.why_needed(less))
@@ -79,13 +79,15 @@ def render(
         brokers={broker.id: broker for broker in snapshot.brokers},
         loads=loads,
         hottest_first=sorted(range(len(snapshot.mounts)), key=lambda mount: -snapshot.loads[mount]),
-        culprits=[", ".join(f"{name} ({words.rate(x)})" for x, name in own) for own in culprits(snapshot)],
+        culprits=[
+            ", ".join(f"{name} ({plan_text.rate(x)})" for x, name in own) for own in culprits(snapshot)
+        ],
         causes=[(cause, list(own)) for cause, own in itertools.groupby(findings, lambda each: each.cause)],
         findings_shown=_FINDINGS_SHOWN,
         steps=plan.steps[:_STEPS_SHOWN],
         more_steps=len(plan.steps[_STEPS_SHOWN:]),
         proposals=[] if "Actual" in loads else proposed(plan),
-        words=words,
+        words=plan_text,
         show_size=show_size,
         percent=percent,
     )

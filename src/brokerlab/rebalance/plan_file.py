@@ -7,7 +7,7 @@ from pathlib import Path
 
 from brokerlab.inputs import document, text, units
 from brokerlab.inputs.node import Node
-from brokerlab.rebalance import words
+from brokerlab.rebalance import plan_text
 from brokerlab.rebalance.plan import MorePartitions, Plan, ShorterRetention, Step, predict
 from brokerlab.rebalance.snapshot import Place, Snapshot
 
@@ -29,13 +29,14 @@ def _lines(plan: Plan, snapshot: Snapshot, verdict: str) -> Iterator[str]:
     yield "\n# Each mount's writes and reads from disk. Predicted for the steps alone, before any edit."
     yield "mounts:"
     for mount, now, then in zip(snapshot.mounts, snapshot.loads, predict(snapshot, plan.steps), strict=True):
-        yield f"  - {{mount: {_quoted(mount.name)}, now: {words.rate(now)}, predicted: {words.rate(then)}}}"
+        rates = f"now: {plan_text.rate(now)}, predicted: {plan_text.rate(then)}"
+        yield f"  - {{mount: {_quoted(mount.name)}, {rates}}}"
     yield "\n# Replicas are BROKER:LOG_DIRECTORY, the preferred leader first. Any step can be deleted."
     yield "steps:"
     for step in plan.steps:
         now_held = snapshot.by_key[step.key]
-        figures = f"{units.show_size(now_held.size)}, {words.rate(now_held.write)}"
-        yield "  " + _comment(f"{words.NOUNS[step.kind]} ({figures}): {words.step(step)}")
+        figures = f"{units.show_size(now_held.size)}, {plan_text.rate(now_held.write)}"
+        yield "  " + _comment(f"{plan_text.NOUNS[step.kind]} ({figures}): {plan_text.step(step)}")
         yield f"  - topic: {_quoted(step.topic)}\n    partition: {step.partition}"
         yield f"    from: {_row(step.before)}\n    to: {_row(step.after)}"
         if step.elect:
@@ -48,8 +49,8 @@ def _lines(plan: Plan, snapshot: Snapshot, verdict: str) -> Iterator[str]:
     yield "\n# Older data is deleted, for good. Applied only to topics in rebalance_shorten_retention."
     yield "shorter_retention:"
     for less in plan.shorter_retention:
-        was = -1 if less.from_ms < 0 else words.retention(less.from_ms)
-        yield f"  - {{topic: {_quoted(less.topic)}, from: {was}, to: {words.retention(less.to_ms)}}}"
+        was = -1 if less.from_ms < 0 else plan_text.retention(less.from_ms)
+        yield f"  - {{topic: {_quoted(less.topic)}, from: {was}, to: {plan_text.retention(less.to_ms)}}}"
 
 
 def _quoted(value: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from brokerlab.agents.admin import LogDir, Name, Setting
+from brokerlab.kafka.admin import LogDir, Name, Setting
 from brokerlab.status.snapshot import Snapshot as Status
 
 # By the name that the JMX reader gives each: a meter that Kafka keeps for every topic.

@@ -7,7 +7,7 @@ mount's devices read is put down to the groups that lag on its leaders, as far a
 from collections import defaultdict
 from dataclasses import dataclass
 
-from brokerlab.agents.admin import Name
+from brokerlab.kafka.admin import Name
 from brokerlab.rebalance.readings import Readings
 from brokerlab.rebalance.snapshot import Partition, Reader, Snapshot
 

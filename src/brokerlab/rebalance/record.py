@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from brokerlab.analysis.words import count
-from brokerlab.production.model import Node
-from brokerlab.production.safety import listed
+from brokerlab.formatting import count
+from brokerlab.kafka.safety import listed
+from brokerlab.kafka.view import Node
 from brokerlab.rebalance.cleaning import Paused, restarts_needed
 from brokerlab.rebalance.plan import Plan, Step
 from brokerlab.rebalance.snapshot import Place

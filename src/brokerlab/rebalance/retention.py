@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from brokerlab.agents.admin import Admin, Setting
-from brokerlab.analysis.words import count
-from brokerlab.rebalance import words
+from brokerlab.formatting import count
+from brokerlab.kafka.admin import Admin, Setting
+from brokerlab.rebalance import plan_text
 from brokerlab.rebalance.plan import ShorterRetention
 
 TIERED = "remote.storage.enable"
@@ -31,6 +31,7 @@ def objections(less: ShorterRetention, admin: Admin) -> list[str]:
         return [f"{less.topic} has retention.ms={now}, and the plan has {less.from_ms}."]
     return [
         f"{less.topic}: the group {group} has yet to read {count(records, 'record')} older than "
-        f"{words.retention(less.to_ms)}. Let it catch up, delete it if it is unused, or keep the retention."
+        f"{plan_text.retention(less.to_ms)}. "
+        "Let it catch up, delete it if it is unused, or keep the retention."
         for group, records in admin.unread_older_than(less.topic, less.to_ms).items()
     ]

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from brokerlab.agents.admin import Name
 from brokerlab.inputs.units import show_size
+from brokerlab.kafka.admin import Name
 from brokerlab.rebalance import space
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Plan, Step, bytes_to_copy, predict
+from brokerlab.rebalance.plan_text import rate
 from brokerlab.rebalance.snapshot import Place, Snapshot
-from brokerlab.rebalance.words import rate
 
 
 def is_done(step: Step, snapshot: Snapshot) -> bool:

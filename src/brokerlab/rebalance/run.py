@@ -9,19 +9,19 @@ from json import dumps
 from pathlib import Path
 
 from brokerlab import paths
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import InputError, LabError
 from brokerlab.inputs.units import show_size, show_time
+from brokerlab.kafka import safety
 from brokerlab.production import job as common
-from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
 from brokerlab.production.journal import new_id
-from brokerlab.rebalance import cleaning, consent, observe, output, plan_file, rules, snapshot, words
+from brokerlab.rebalance import cleaning, consent, observe, output, plan_file, plan_text, rules, snapshot
 from brokerlab.rebalance.engine import Engine, Outdated, Stalled
 from brokerlab.rebalance.options import Options
 from brokerlab.rebalance.plan import Plan, bytes_to_copy
 from brokerlab.rebalance.record import KIND, Record
-from brokerlab.rebalance.site import Site
+from brokerlab.rebalance.target import RebalanceTarget
+from brokerlab.remote.link import CommandFailed
 
 Job = common.Job[Options]
 
@@ -86,7 +86,7 @@ def left_out(plan: Plan, options: Options) -> list[str]:
     ]
 
 
-def advise(job: Job, site: Site, last: Record | None) -> Outcome:
+def advise(job: Job, site: RebalanceTarget, last: Record | None) -> Outcome:
     _forget_restarted(site, last)
     if last and last.unfinished:
         return Outcome(False, f"{_standing(site, last)}\n{_ways_on(last)}", failed=True)
@@ -101,7 +101,7 @@ def advise(job: Job, site: Site, last: Record | None) -> Outcome:
     return Outcome(False, _with_restarts(summary, last), folder=folder)
 
 
-def apply(job: Job, site: Site, last: Record | None, plan: Plan) -> Outcome:
+def apply(job: Job, site: RebalanceTarget, last: Record | None, plan: Plan) -> Outcome:
     _forget_restarted(site, last)
     resumed = last if last and last.plan == plan and last.state != "done" else None
     if last and last.unfinished and not resumed:
@@ -142,7 +142,7 @@ def apply(job: Job, site: Site, last: Record | None, plan: Plan) -> Outcome:
         return Outcome(True, f"The plan is applied, but its effect could not be shown: {error}", failed=True)
 
 
-def cancel(job: Job, site: Site, last: Record | None) -> Outcome:
+def cancel(job: Job, site: RebalanceTarget, last: Record | None) -> Outcome:
     _forget_restarted(site, last)
     if not (last and last.unfinished):
         return Outcome(False, f"Nothing to cancel. {last.describe() if last else ''}".strip())
@@ -161,11 +161,13 @@ def cancel(job: Job, site: Site, last: Record | None) -> Outcome:
 def _rehearse(engine: Engine, record: Record) -> Outcome:
     now = engine.check()
     steps = [step for step in record.steps if not rules.is_done(step, now)]
-    text = f"The plan can be applied: {words.steps(steps)}, copying {show_size(bytes_to_copy(now, steps))}."
+    text = (
+        f"The plan can be applied: {plan_text.steps(steps)}, copying {show_size(bytes_to_copy(now, steps))}."
+    )
     return Outcome(bool(steps or record.plan.shorter_retention), _with_restarts(text, record))
 
 
-def _rehearse_cancel(job: Job, site: Site, record: Record) -> str:
+def _rehearse_cancel(job: Job, site: RebalanceTarget, record: Record) -> str:
     text = "Its moves would be called off, and the throttles put back."
     movers = {
         place.broker for step in record.in_flight for place in step.copies if place.broker in step.old_brokers
@@ -176,7 +178,7 @@ def _rehearse_cancel(job: Job, site: Site, record: Record) -> str:
     return text
 
 
-def _forget_restarted(site: Site, record: Record | None) -> None:
+def _forget_restarted(site: RebalanceTarget, record: Record | None) -> None:
     with suppress(CommandFailed):
         if record and record.paused:
             record.paused = cleaning.not_restarted(record.paused, record.nodes, site.cluster.view())
@@ -195,14 +197,14 @@ def _withdraw(engine: Engine, cancelled: bool, reason: str = "", stalled: bool =
     return ""
 
 
-def _observe(job: Job, site: Site, folder: Path) -> snapshot.Snapshot:
+def _observe(job: Job, site: RebalanceTarget, folder: Path) -> snapshot.Snapshot:
     job.say(f"Observing for {show_time(job.options.window)}.")
     seen = site.observe(job.options.window)
     output.save(folder, {"snapshot.json": snapshot.dump(seen)})
     return seen
 
 
-def _standing(site: Site, record: Record) -> str:
+def _standing(site: RebalanceTarget, record: Record) -> str:
     """What the journal says, and what has become of the moves since."""
     lines = [record.describe()]
     with suppress(CommandFailed):
@@ -225,7 +227,7 @@ def _flag(file: str) -> str:
     return f"-e rebalance_apply={file}" if simple else f"-e {shlex.quote(dumps({'rebalance_apply': file}))}"
 
 
-def _site(cluster: Cluster, job: Job) -> Site:
+def _site(cluster: Cluster, job: Job) -> RebalanceTarget:
     def save(record: Record) -> None:
         cluster.journal.write(record.id, KIND, record.model_dump(mode="json"), record.unfinished)
 
@@ -238,4 +240,4 @@ def _site(cluster: Cluster, job: Job) -> Site:
         for node in cluster.nodes
         if node.id is not None and (process := cluster.processes.get(node.name))
     }
-    return Site(cluster, cluster.kafka.admin, observer, save, job.say, cleaners)
+    return RebalanceTarget(cluster, cluster.kafka.admin, observer, save, job.say, cleaners)

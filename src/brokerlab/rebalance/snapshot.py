@@ -9,9 +9,9 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from brokerlab.agents.admin import Name
 from brokerlab.errors import InputError
 from brokerlab.inputs.text import decode
+from brokerlab.kafka.admin import Name
 from brokerlab.rebalance import bound
 
 FORMAT = 1

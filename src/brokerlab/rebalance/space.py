@@ -11,8 +11,8 @@ from typing import Literal
 from brokerlab.inputs.units import show_size
 from brokerlab.rebalance.plan import Step
 from brokerlab.rebalance.record import Pace
-from brokerlab.rebalance.site import Look
 from brokerlab.rebalance.snapshot import Partition, Place
+from brokerlab.rebalance.target import Look
 
 # `finishing` is of a move that would need a restart of its broker if it were cancelled.
 Stage = Literal["starting", "copying", "finishing"]

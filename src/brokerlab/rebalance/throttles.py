@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
-from brokerlab.agents.admin import Name
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import Name
 from brokerlab.rebalance.plan import Step
 from brokerlab.rebalance.record import Record, Values, show_resource
-from brokerlab.rebalance.site import Look, Site
+from brokerlab.rebalance.target import Look, RebalanceTarget
+from brokerlab.remote.link import CommandFailed
 
 LEADER_RATE = "leader.replication.throttled.rate"
 FOLLOWER_RATE = "follower.replication.throttled.rate"
@@ -48,7 +48,7 @@ def wanted(steps: Sequence[Step], look: Look, writes: Mapping[Name, float], rate
 
 
 class Throttles:
-    def __init__(self, site: Site, record: Record) -> None:
+    def __init__(self, site: RebalanceTarget, record: Record) -> None:
         self._site = site
         self._record = record
 

@@ -8,7 +8,8 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
-from brokerlab.analysis import settings, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import naming, settings
 from brokerlab.analysis.compare import FIGURES
 from brokerlab.analysis.recommend import Advice, Recommendation, shown, starting_profile
 from brokerlab.analysis.settings import UNSET, Settings
@@ -50,9 +51,7 @@ def files(run: Run, found: Recommendation, copies: Copies | None = None) -> dict
 def gain(advice: Advice) -> str:
     if not advice.gain:
         return "a gain of unknown size"
-    return (
-        f"{FIGURES[advice.metric]} {words.percent(advice.gain.share, True)} ({words.interval(advice.gain)})"
-    )
+    return f"{FIGURES[advice.metric]} {fmt.percent(advice.gain.share, True)} ({naming.interval(advice.gain)})"
 
 
 def _comment(advice: Advice) -> str:
@@ -90,7 +89,7 @@ def _plugin_keys(keys: list[str]) -> dict[str, list[str]]:
 
 
 def _in_lab(key: str, value: str, typed: str | None) -> str:
-    return f" It was {words.setting(key, value)} in the lab." if typed else ""
+    return f" It was {naming.setting(key, value)} in the lab." if typed else ""
 
 
 def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
@@ -196,8 +195,8 @@ def text(found: Recommendation) -> str:
         rows = [
             (
                 each.key,
-                words.setting(each.key, each.before),
-                words.setting(each.key, each.after) + (f" ({each.typed})" if each.typed else ""),
+                naming.setting(each.key, each.before),
+                naming.setting(each.key, each.after) + (f" ({each.typed})" if each.typed else ""),
                 gain(each),
                 each.sweep,
             )

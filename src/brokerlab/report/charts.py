@@ -3,19 +3,16 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from brokerlab.analysis import figures, words
+from brokerlab.analysis import figures, naming
 from brokerlab.analysis.latency import CURVE_NINES, Latencies
 from brokerlab.analysis.results import Measured
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.sweeps import Sweep
 from brokerlab.analysis.usage import shrink
-
-Chart = dict[str, Any]
+from brokerlab.pages.charts import Chart, rounded
 
 # As many as there are colours that can be told apart.
 MOST_LINES = 10
@@ -23,15 +20,6 @@ MOST_LINES = 10
 MEAN_P99 = "mean p99 ms"
 _MOST_STEPS = 120
 _NINES = {0.30103: "50", 1.0: "90", 2.0: "99", 3.0: "99.9", 4.0: "99.99", 5.0: "99.999"}
-
-
-def rounded(values: ArrayLike | Sequence[float | None]) -> list[Any]:
-    """To three figures, which is finer than a chart can show and keeps the page small. A gap is None."""
-    exact = np.asarray(values, dtype=float)
-    known = np.isfinite(exact)
-    exact = np.where(known, exact, 0)
-    times = 10 ** np.clip(2 - np.floor(np.log10(np.abs(exact) + 1e-12)), 0, 6)
-    return list(np.where(known, (np.round(exact * times) / times).astype(object), np.array(None)).tolist())
 
 
 def over_time(title: str, unit: str, lines: Sequence[tuple[str, Sequence[float]]]) -> Chart | None:
@@ -83,7 +71,7 @@ def of_sweep(sweep: Sweep) -> list[Chart]:
 
 def label(measured: Measured) -> str:
     varied = measured.point.varied
-    return ", ".join(words.setting(key, value) for key, value in varied.items()) or measured.point.sweep
+    return ", ".join(naming.setting(key, value) for key, value in varied.items()) or measured.point.sweep
 
 
 def plotted(sweep: Sweep) -> tuple[str, list[Estimate | None]]:
@@ -113,7 +101,7 @@ def _per_second(measured: Measured) -> list[float]:
 def _curve(sweep: Sweep) -> Chart | None:
     """The figure against a numeric key, with a line for each combination of the other keys."""
     steps = {
-        key: list(dict.fromkeys(words.plain(result.point.varied.get(key)) for result in sweep.results))
+        key: list(dict.fromkeys(naming.plain(result.point.varied.get(key)) for result in sweep.results))
         for key in sweep.keys
     }
     numeric = [key for key, values in steps.items() if all(v.replace(".", "", 1).isdecimal() for v in values)]
@@ -126,14 +114,14 @@ def _curve(sweep: Sweep) -> Chart | None:
     for result, value in zip(sweep.results, values, strict=True):
         if value:
             others = {name: each for name, each in result.point.varied.items() if name != key}
-            lines[words.settings(others) or "mean"][words.plain(result.point.varied[key])] = value
+            lines[naming.settings(others) or "mean"][naming.plain(result.point.varied[key])] = value
     if not 0 < len(lines) <= MOST_LINES:
         return None
-    labels = [words.setting(key, step) for step in order]
+    labels = [naming.setting(key, step) for step in order]
     return {
-        "title": f"By {words.short_key(key)}, with 95% intervals",
+        "title": f"By {naming.short_key(key)}, with 95% intervals",
         "unit": unit,
-        "axis": words.short_key(key),
+        "axis": naming.short_key(key),
         "x": list(range(len(order))),
         "labels": labels,
         "ticks": list(enumerate(labels)),

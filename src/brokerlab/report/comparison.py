@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import naming
 from brokerlab.analysis.compare import ABOUT_THE_SAME, Cell, Comparison, Row
 from brokerlab.analysis.findings import Finding, Tone
 from brokerlab.analysis.regression import Verdict
 from brokerlab.analysis.stats import Estimate
-from brokerlab.analysis.words import number
-from brokerlab.report import html, terminal
+from brokerlab.formatting import number
+from brokerlab.pages import html
+from brokerlab.report import terminal
 from brokerlab.report.rows import Bar, scale
 
 UNITS = {"rate": "records/s", "p99": "mean p99 ms"}
@@ -30,7 +32,7 @@ def findings(found: Comparison, verdict: Verdict | None) -> list[Finding]:
     said += _bounds(found)
     if not found.rows:
         return [*said, Finding("problem", "No two set-ups measured a point alike, so nothing is ranked.")]
-    points = words.count(len(found.rows), "point")
+    points = fmt.count(len(found.rows), "point")
     wins = Counter(row.best for row in found.rows if row.winner)
     said += [
         Finding("winner", f"{found.labels[n]} is best at {won:,} of {points}.")
@@ -50,7 +52,7 @@ def findings(found: Comparison, verdict: Verdict | None) -> list[Finding]:
             for place, label in enumerate(found.labels)
             if any((cell := row.cells[place]) and cell.provisionings == 1 for row in found.rows)
         ]
-        each = "each" if len(once) == len(found.setups) else f"of {words.listed(once)}"
+        each = "each" if len(once) == len(found.setups) else f"of {fmt.listed(once)}"
         detail = "Run again on new machines to include their variation: such runs are pooled."
         said.append(Finding("fact", f"This ranking rests on one provisioning {each}.", detail))
     return said
@@ -65,20 +67,20 @@ def _lead(line: str) -> tuple[str, str]:
 def _bounds(found: Comparison) -> Iterator[Finding]:
     for place, label in enumerate(found.labels):
         judged = [(row.point, cell.slo) for row in found.rows if (cell := row.cells[place]) and cell.slo]
-        points = words.count(len(judged), "point")
+        points = fmt.count(len(judged), "point")
         outcomes: list[tuple[str, Tone, str]] = [
             ("missed", "problem", f"{label} missed its slo"),
             ("unsure", "tie", f"Cannot tell whether {label} met its slo"),
         ]
         for status, tone, claim in outcomes:
-            if some := [f"{words.name(point)}: {slo}" for point, slo in judged if slo.status == status]:
+            if some := [f"{naming.name(point)}: {slo}" for point, slo in judged if slo.status == status]:
                 yield Finding(tone, f"{claim} at {len(some):,} of {points}.", some[0])
         if judged and all(slo.status == "met" for _, slo in judged):
             yield Finding("fact", f"{label} met its slo at {len(judged):,} of {points}.")
 
 
 def _twins(row: Row) -> str:
-    return f"The same trials stand for {words.listed(map(words.name, row.twins))}." if row.twins else ""
+    return f"The same trials stand for {fmt.listed(map(naming.name, row.twins))}." if row.twins else ""
 
 
 def money(amount: float | None) -> str:
@@ -97,7 +99,7 @@ def text(found: Comparison, verdict: Verdict | None) -> str:
     head = ("point", "set-up", "figure", "", "95%", "change (95% interval)", "", "limited by")
     lines = []
     for row in found.rows:
-        name = words.name(row.point)
+        name = naming.name(row.point)
         for place, cell in enumerate(row.cells):
             if cell is None:
                 continue
@@ -108,10 +110,10 @@ def text(found: Comparison, verdict: Verdict | None) -> str:
                     found.labels[place] + (" *" if row.winner and place == row.best else ""),
                     number(cell.figure.mean),
                     UNITS[row.metric],
-                    f"+-{words.percent(half / cell.figure.mean)}"
+                    f"+-{fmt.percent(half / cell.figure.mean)}"
                     if half is not None and cell.figure.mean
                     else "",
-                    f"{words.percent(change.share, True)} ({words.interval(change)})" if change else "",
+                    f"{fmt.percent(change.share, True)} ({naming.interval(change)})" if change else "",
                     row.reading(cell),
                     cell.limited_by,
                     *(_costs(cell) if priced else ()),
@@ -125,8 +127,8 @@ def text(found: Comparison, verdict: Verdict | None) -> str:
         parts.append(terminal.table((*head, *more), lines, (2, 4, 8, 9) if priced else (2, 4)))
         parts += ["* Best by more than the noise."] * any(row.winner for row in found.rows)
         parts += [_MEAN_P99] * any(row.metric == "p99" for row in found.rows)
-        parts += [terminal.paragraph(f"{words.name(r.point)}: {_twins(r)}") for r in found.rows if r.twins]
-    runs = [words.listed(each.run.id for each in setup.analyses) for setup in found.setups]
+        parts += [terminal.paragraph(f"{naming.name(r.point)}: {_twins(r)}") for r in found.rows if r.twins]
+    runs = [fmt.listed(each.run.id for each in setup.analyses) for setup in found.setups]
     named = [f"{label}: {ids}" for label, ids in zip(found.labels, runs, strict=True) if label != ids]
     parts += terminal.bullets("Runs:", named)
     differed = [f"{key}: {' | '.join(v or '-' for v in values)}" for key, values in found.differences.items()]
@@ -200,7 +202,7 @@ def page(found: Comparison, verdict: Verdict | None) -> str:
         "compare.html",
         found=found,
         findings=findings(found, verdict),
-        rows=[(words.name(row.point), UNITS[row.metric], row, _bars(row)) for row in found.rows],
+        rows=[(naming.name(row.point), UNITS[row.metric], row, _bars(row)) for row in found.rows],
         priced=any(cell and cell.cost for row in found.rows for cell in row.cells),
         costs=_costs,
         twins=_twins,

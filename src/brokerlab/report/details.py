@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from brokerlab.analysis import figures, findings, words
+from brokerlab.analysis import figures, findings, naming
 from brokerlab.analysis.results import Measured
 from brokerlab.analysis.usage import shrink
-from brokerlab.analysis.words import number
+from brokerlab.formatting import number
+from brokerlab.pages.charts import Chart, rounded
 from brokerlab.probe.names import describe
 from brokerlab.report import charts
-from brokerlab.report.charts import Chart
 from brokerlab.results.histogram import PERCENTILES
 
 # A value takes about 3 bytes in the page, so the metrics of a run of any length stay near 10 MB.
@@ -134,7 +134,7 @@ def _search(measured: Measured) -> Table:
     rows = [
         {
             "Repeat": str(place),
-            "Producers" if measured.point.producers == "search" else "Offered/s": words.plain(
+            "Producers" if measured.point.producers == "search" else "Offered/s": naming.plain(
                 round(step.value)
             ),
             "Reached/s": number(step.records_per_s),
@@ -166,7 +166,7 @@ def _metrics(measured: Measured, steps: int) -> dict[str, Any]:
     merged = max(1, math.ceil(series.values.shape[1] / steps))
     values = shrink(series.values, merged)
     shown = [_shown(name) for _, name in series.keys]
-    lines = charts.rounded(values * np.array([scale for _, _, scale in shown]).reshape(-1, 1))
+    lines = rounded(values * np.array([scale for _, _, scale in shown]).reshape(-1, 1))
     disks = Counter(host for host, name in series.keys if name.startswith("disk_busy:"))
     moved, known = np.nan_to_num(values).any(axis=1).tolist(), np.isfinite(values).any(axis=1).tolist()
     found: dict[str, Chart] = {}

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brokerlab.analysis import figures, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import figures
 from brokerlab.analysis.results import Result
 from brokerlab.suite.model import Point
 
@@ -26,8 +27,8 @@ def _row_name(point: Point) -> str:
     if point.driver in _FILES:
         return _FILES[point.driver]
     acks = point.producer.get("acks", "all").replace("-1", "all")
-    replicas = words.count(point.replication_factor, "replica")
-    return f"Kafka, {words.count(point.partitions, 'partition')}, {replicas}, acks {acks}"
+    replicas = fmt.count(point.replication_factor, "replica")
+    return f"Kafka, {fmt.count(point.partitions, 'partition')}, {replicas}, acks {acks}"
 
 
 def build(results: Sequence[Result]) -> LoggingTable | None:

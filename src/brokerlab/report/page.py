@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from brokerlab.analysis import cautions, findings, scorecard, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import cautions, findings, naming, scorecard
 from brokerlab.analysis.findings import Finding
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.sweeps import Sweep, broke
-from brokerlab.report import details, html, logging_table, rows, setup
+from brokerlab.pages import html
+from brokerlab.report import details, logging_table, rows, setup
 from brokerlab.report.rows import Section
 from brokerlab.suite import twins
 
@@ -33,14 +35,14 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None =
         tiles=_tiles(analysis, card.gaps.total),
         problems=card.problems,
         peak=peak,
-        peak_name=peak and words.name(peak.point),
+        peak_name=peak and naming.name(peak.point),
         peak_limit=peak and findings.limit_sentence(peak),
         leading=leading,
         more=sum(len(section.findings) for section in sections) - len(leading),
         cautions=cautions.of_run(run),
         logging=logging_table.build(analysis.results),
         sections=sections,
-        missing=[(words.name(result.point), result) for result in analysis.results if result.status != "ok"],
+        missing=[(naming.name(result.point), result) for result in analysis.results if result.status != "ok"],
         baselines=setup.baseline_tests(run),
         facts=setup.facts(run),
         shared_machines=setup.shared_machines(run),
@@ -66,19 +68,19 @@ def _tiles(analysis: Analysis, missing: int) -> list[tuple[str, str, str, str]]:
         return []
     tiles = []
     if peak := findings.peak(analysis):
-        rate = f"{words.number(peak.rate.mean)} records/s of {words.size(peak.point.record_size)}"
+        rate = f"{fmt.number(peak.rate.mean)} records/s of {fmt.size(peak.point.record_size)}"
         if peak.point.driver == "wire":
             rate += "; the broker alone, with no real client"
         title = "Highest rate offered" if peak.held else "Peak throughput"
-        tiles.append((title, words.number(peak.mb_per_s.mean), "MB/s", rate + _doubts(peak, "rate")))
+        tiles.append((title, fmt.number(peak.mb_per_s.mean), "MB/s", rate + _doubts(peak, "rate")))
     if paced := [
         (each, each.latency.percentiles.get("p99")) for each in measured if each.latency and _paced(each)
     ]:
         # The heaviest load that was carried, and among equal loads the lowest latency.
         top, p99 = max(paced, key=lambda p: (p[0].end_to_end, float(f"{p[0].rate.mean:.1e}"), -(p[1] or 0)))
         title = "End-to-end p99" if top.end_to_end else "p99 to acknowledgement"
-        line = f"at {words.number(top.rate.mean)} records/s, in {words.name(top.point)}"
-        tiles.append((title, words.number(p99), "ms", line + _doubts(top, "latency")))
+        line = f"at {fmt.number(top.rate.mean)} records/s, in {naming.name(top.point)}"
+        tiles.append((title, fmt.number(p99), "ms", line + _doubts(top, "latency")))
     return [*tiles, _counts(analysis, missing)]
 
 
@@ -101,13 +103,13 @@ def _counts(analysis: Analysis, missing: int) -> tuple[str, str, str, str]:
         for repeat in each.repeats
     }
     said = [
-        words.count(len(trials), "trial"),
-        words.count(sum(each.errors for each in trials.values()), "error"),
+        fmt.count(len(trials), "trial"),
+        fmt.count(sum(each.errors for each in trials.values()), "error"),
     ]
     if missing:
-        said.append(f"{words.count(missing, 'trial')} missing")
+        said.append(f"{fmt.count(missing, 'trial')} missing")
     if alike := sum(originals[each.point.id] != each.point.id for each in analysis.measured):
-        said.append(f"{words.count(alike, 'point')} with the same settings as another")
+        said.append(f"{fmt.count(alike, 'point')} with the same settings as another")
     return "Points measured", f"{len(analysis.measured):,}", f"of {len(analysis.results):,}", ", ".join(said)
 
 

@@ -3,16 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from brokerlab.analysis import findings, words
+from brokerlab.analysis import findings, naming
 from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.findings import Finding
 from brokerlab.analysis.results import Result
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.sweeps import Sweep
 from brokerlab.analysis.usage import DiskWrites
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
+from brokerlab.pages.charts import Chart
 from brokerlab.report import charts, details
-from brokerlab.report.charts import Chart
 from brokerlab.suite.model import Point
 
 _ALWAYS_SAID = ("mode", "driver", "record_size", "partitions", "replication_factor", "rate")
@@ -97,7 +97,7 @@ def section(number: int, sweep: Sweep, steps: int, cluster: Cluster | None = Non
     rows = [
         Row(
             result=result,
-            label=", ".join(words.setting(*pair) for pair in result.point.varied.items()) or sweep.name,
+            label=", ".join(naming.setting(*pair) for pair in result.point.varied.items()) or sweep.name,
             bar=Bar.of(value, top) if value else None,
             place=places.get(result.point.id, ""),
             cautions=[c for c in cautions.get(result.point.id, []) if (c.label, c.meaning) not in shared],
@@ -109,7 +109,7 @@ def section(number: int, sweep: Sweep, steps: int, cluster: Cluster | None = Non
     return Section(
         anchor=f"sweep-{number}",
         sweep=sweep,
-        keys=", ".join(map(words.short_key, sweep.keys)) or "Point",
+        keys=", ".join(map(naming.short_key, sweep.keys)) or "Point",
         fixed=_fixed([result.point for result in sweep.results]),
         findings=findings.of_sweep(sweep),
         unit=unit,
@@ -145,12 +145,12 @@ def _fixed(points: list[Point]) -> list[str]:
             said += [
                 f"slo.{key}={value[key] * 1000:,g} ms"
                 if name == "slo"
-                else words.settings({f"{name}.{key}": value[key]})
+                else naming.settings({f"{name}.{key}": value[key]})
                 for key in same
             ]
         elif value is not None and all(getattr(each, name) == value for each in points):
             if name in ("duration", "warmup"):
                 said.append(f"{name}={value:g} s")
             elif name in _ALWAYS_SAID or value != field.default:
-                said.append(words.settings({name: value}))
+                said.append(naming.settings({name: value}))
     return said

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from brokerlab.analysis import baselines, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import baselines, naming
 from brokerlab.report.rows import Bar
 from brokerlab.results.model import Baseline, Run
 
@@ -19,7 +20,7 @@ def headline(run: Run) -> list[str]:
     phrases = [
         cluster.kafka_version and f"Kafka {cluster.kafka_version}",
         cluster.metadata_mode and _MODES[cluster.metadata_mode],
-        words.count(cluster.brokers, "broker"),
+        fmt.count(cluster.brokers, "broker"),
         " ".join(filter(None, [_KINDS.get(cluster.kind, f"{cluster.kind} cluster"), cluster.region])),
         cluster.profile and f"profile {cluster.profile}",
         cluster.security_protocol != "PLAINTEXT" and cluster.security_protocol,
@@ -30,13 +31,11 @@ def headline(run: Run) -> list[str]:
 def facts(run: Run) -> dict[str, str]:
     found = {"Run": run.id, "Started": f"{run.started:%Y-%m-%d %H:%M %Z}"}
     if run.ended:
-        found["Took"] = f"{words.number((run.ended.timestamp() - run.started.timestamp()) / 60, 2)} min"
+        found["Took"] = f"{fmt.number((run.ended.timestamp() - run.started.timestamp()) / 60, 2)} min"
     if run.stages:
-        found["Order of trials"] = (
-            f"shuffled with seed {run.seed}, in {words.count(len(run.stages), 'stage')}"
-        )
+        found["Order of trials"] = f"shuffled with seed {run.seed}, in {fmt.count(len(run.stages), 'stage')}"
     if waits := [each for stage in run.stages for each in stage.settling]:
-        found["Settling"] = f"{words.number(sum(each.seconds for each in waits), 2)} s"
+        found["Settling"] = f"{fmt.number(sum(each.seconds for each in waits), 2)} s"
         if len(waits) > 1:
             found["Settling"] += f" in {len(waits):,} waits"
         if short := sum(bool(each.unsettled) for each in waits):
@@ -55,7 +54,7 @@ def shared_machines(run: Run) -> set[str]:
 def text(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key}={text(each)}" for key, each in value.items())
-    return " ".join(map(text, value)) if isinstance(value, list) else words.plain(value)
+    return " ".join(map(text, value)) if isinstance(value, list) else naming.plain(value)
 
 
 def settings(run: Run) -> dict[str, dict[str, dict[str, list[str]]]]:

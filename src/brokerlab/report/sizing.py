@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
 from brokerlab.analysis.capacity import Capacity, Scenario
-from brokerlab.analysis.words import number, percent
+from brokerlab.formatting import number, percent
 from brokerlab.report import terminal
 
 _UNKNOWN = "cannot tell"
@@ -43,9 +43,9 @@ def _summary(found: Capacity) -> list[str | None]:
         found.slo and f"The slo is {found.slo} at {number(found.measured_mb_per_s)} MB/s. {found.slo_detail}",
         found.declined and f"Cannot tell how many brokers are needed. {found.declined}",
         f"Target: {number(found.target_records_per_s)} records/s, {number(found.target_mb_per_s)} MB/s, "
-        f"{kept}: {_span(found.stored_bytes_low or 0, found.stored_bytes, words.size)} over all replicas.",
+        f"{kept}: {_span(found.stored_bytes_low or 0, found.stored_bytes, fmt.size)} over all replicas.",
         f"A record takes {_span(record.low, record.high)} bytes in the log. {record.how}" if record else None,
-        f"Measured: {number(found.measured_mb_per_s)} MB/s on {words.count(found.brokers, 'broker')}, in "
+        f"Measured: {number(found.measured_mb_per_s)} MB/s on {fmt.count(found.brokers, 'broker')}, in "
         f"{found.description}.",
         _answer(found),
     ]
@@ -80,10 +80,10 @@ def _row(each: Scenario) -> tuple[str, ...]:
     most, fewest = each.brokers_needed, each.brokers_needed_low
     if most is None or each.disk_bytes_per_broker is None:
         return (each.name, capacity, headroom, each.basis, _UNKNOWN, "")
-    brokers, disk = str(most), words.size(each.disk_bytes_per_broker)
+    brokers, disk = str(most), fmt.size(each.disk_bytes_per_broker)
     if fewest != most and each.disk_bytes_per_broker_with_fewest:
         brokers = f"at most {most}" if each.capacity_mb_per_s_high is None else f"{fewest} to {most}"
-        disk = f"{words.size(each.disk_bytes_per_broker_with_fewest)} with {fewest}, {disk} with {most}"
+        disk = f"{fmt.size(each.disk_bytes_per_broker_with_fewest)} with {fewest}, {disk} with {most}"
     return (each.name, capacity, headroom, each.basis, brokers, disk)
 
 

@@ -2,16 +2,14 @@
 
 import csv
 import io
-import re
 
-from brokerlab.analysis import figures, scorecard, words
+from brokerlab.analysis import figures, naming, scorecard
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.stats import Estimate
-from brokerlab.cluster.model import Cluster
+from brokerlab.formatting import Cell, cell
+from brokerlab.lab.cluster import Cluster
 from brokerlab.results.histogram import PERCENTILES
-
-Cell = str | float | None
 
 _SETTINGS = (
     "mode",
@@ -35,7 +33,6 @@ _FIGURES = (
 )
 # Last, so that the older columns keep their places.
 _ADDED = ("slo", "slo_detail", "missing_trials", "broker_disk_shared")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
 
 
 def render(analysis: Analysis, card: Scorecard | None = None) -> str:
@@ -48,8 +45,8 @@ def render(analysis: Analysis, card: Scorecard | None = None) -> str:
     for result in analysis.results:
         point, entry = result.point, card.by_point.get(result.point.id)
         row: dict[str, Cell] = {
-            **{key: words.plain(getattr(point, key)) for key in _SETTINGS},
-            **{key: words.plain(value) for key, value in point.varied.items()},
+            **{key: naming.plain(getattr(point, key)) for key in _SETTINGS},
+            **{key: naming.plain(value) for key, value in point.varied.items()},
             **(_figures(result.measured, analysis.run.cluster) if result.measured else {"trials": 0}),
             "sweep": point.sweep,
             "point": point.id,
@@ -91,7 +88,7 @@ def _figures(measured: Measured, cluster: Cluster | None) -> dict[str, Cell]:
         "broker_cpu_cores": measured.usage.broker_cores,
         "broker_memory_bytes": measured.usage.broker_memory,
         "broker_disk_mb_per_s": disk.mb_per_s if disk else None,
-        "broker_disk_shared": words.plain(disk.shared) if disk else None,
+        "broker_disk_shared": naming.plain(disk.shared) if disk else None,
         "ceiling_mb_per_s": measured.ceiling.mb_per_s if measured.ceiling else None,
         "ceiling_share": measured.ceiling_share,
         "warnings": "; ".join(c.meaning if c.label == "note" else c.label for c in measured.cautions),
@@ -100,13 +97,3 @@ def _figures(measured: Measured, cluster: Cluster | None) -> dict[str, Cell]:
 
 def _interval(name: str, prefix: str, figure: Estimate | None) -> dict[str, Cell]:
     return {name: figure.mean, f"{prefix}_low": figure.low, f"{prefix}_high": figure.high} if figure else {}
-
-
-def cell(value: Cell) -> str:
-    if value is None:
-        return ""
-    if not isinstance(value, str):
-        return f"{value:.{3 if value >= 1 else 6}f}".rstrip("0").removesuffix(".")
-    # A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
-    risky = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky and not _NUMBER.fullmatch(value) else value

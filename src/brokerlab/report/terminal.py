@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Sequence
 
-from brokerlab.analysis import cautions, findings, scorecard, words
+from brokerlab import formatting as fmt
+from brokerlab.analysis import cautions, findings, naming, scorecard
 from brokerlab.analysis.results import Analysis, Result
 from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.sweeps import Sweep
@@ -70,7 +71,7 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None =
         parts.append("* At full speed, latency is mostly time in the client's buffer.")
     if not results and analysis.run.baselines:
         rows = [
-            (row.host, row.tool, row.test, row.target, words.number(row.value) or "-", row.unit)
+            (row.host, row.tool, row.test, row.target, fmt.number(row.value) or "-", row.unit)
             for row in analysis.run.baselines
         ]
         parts.append(table(("host", "tool", "test", "target", "value", ""), rows, right=(4,)))
@@ -91,17 +92,17 @@ def _warnings(result: Result) -> str:
 
 def _row(result: Result) -> tuple[str, ...]:
     point, measured = result.point, result.measured
-    names = (point.sweep, words.settings(point.varied))
+    names = (point.sweep, naming.settings(point.varied))
     if not measured:
         return (*names, "", "", "", "", f"({result.status.replace('_', ' ')})")
     half, latency = measured.rate.half_width, measured.latency
-    p99 = words.number(latency.percentiles.get("p99")) if latency else ""
+    p99 = fmt.number(latency.percentiles.get("p99")) if latency else ""
     faults = [(result.failed_trials, "failed trial"), (measured.errors, "error")]
     return (
         *names,
-        words.number(measured.rate.mean),
-        f"+-{words.percent(half / measured.rate.mean)}" if half is not None and measured.rate.mean else "",
-        words.number(measured.mb_per_s.mean),
+        fmt.number(measured.rate.mean),
+        f"+-{fmt.percent(half / measured.rate.mean)}" if half is not None and measured.rate.mean else "",
+        fmt.number(measured.mb_per_s.mean),
         p99 + ("*" if p99 and latency and latency.origin == "send" else " "),
-        measured.limit.name + "".join(f" ({words.count(n, noun)})" for n, noun in faults if n),
+        measured.limit.name + "".join(f" ({fmt.count(n, noun)})" for n, noun in faults if n),
     )

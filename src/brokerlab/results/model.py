@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from brokerlab.cluster.model import Cluster
+from brokerlab.lab.cluster import Cluster
 from brokerlab.suite.model import Suite
 
 FORMAT_VERSION = 1

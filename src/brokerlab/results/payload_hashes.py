@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from brokerlab.errors import InputError
+from brokerlab.suite import payloads
 from brokerlab.suite.model import Suite
-from brokerlab.trials import payloads
 
 
 def digest(content: bytes) -> str:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Iterable
 
-from brokerlab.analysis import words
-from brokerlab.production.safety import listed
+from brokerlab import formatting as fmt
+from brokerlab.kafka.safety import listed
 from brokerlab.rollout.model import GroupReading
 from brokerlab.rollout.signals import Readings
 
@@ -136,4 +136,4 @@ def _is_final(name: str) -> bool:
 
 def _described(count: int, name: str) -> str:
     request, _, code = name.partition(" ")
-    return f"{words.count(count, f'{request} request')} with {code}"
+    return f"{fmt.count(count, f'{request} request')} with {code}"

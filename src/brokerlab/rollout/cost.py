@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from brokerlab.agents.admin import EARLIEST, LATEST, Admin, Name
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import EARLIEST, LATEST, Admin, Name
+from brokerlab.kafka.safety import listed
 from brokerlab.kafka_keys import synonyms
 from brokerlab.production.kafka import Kafka
-from brokerlab.production.safety import listed
 
 T = TypeVar("T")
 Values = Mapping[str, str]
@@ -75,12 +75,12 @@ def describe(cost: Cost) -> str:
     if not cost.topics:
         return "No topic takes this value from the brokers now."
     sentences = [
-        f"It affects {words.count(len(cost.topics), 'topic')} ({listed(cost.topics)}), with "
-        f"{words.size(cost.size)} on disk before replication."
+        f"It affects {fmt.count(len(cost.topics), 'topic')} ({listed(cost.topics)}), with "
+        f"{fmt.size(cost.size)} on disk before replication."
     ]
     if cost.removed_size is None:
         return " ".join([*sentences, f"Unread records there, by group: {_by_group(cost.unread)}."])
-    share = f"About {words.size(cost.removed_size)} (an estimate)" if cost.removed_size else "None"
+    share = f"About {fmt.size(cost.removed_size)} (an estimate)" if cost.removed_size else "None"
     sentences.append(f"{share} of that could be deleted at once.")
     if cost.tiered:
         sentences.append("What tiered topics hold in remote storage is not in those sizes.")
@@ -104,7 +104,7 @@ class Costs:
             try:
                 self._sentences[key, value] = self._sentence(key, value)
             except LabError as error:
-                self._sentences[key, value] = words.sentence(f"Its cost could not be found out: {error}")
+                self._sentences[key, value] = fmt.sentence(f"Its cost could not be found out: {error}")
         return self._sentences[key, value]
 
     def of(self, key: str, value: str | None) -> Cost:

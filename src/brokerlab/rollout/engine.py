@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from typing import Literal
 
 from brokerlab.errors import LabError
-from brokerlab.production import safety
+from brokerlab.kafka import safety
+from brokerlab.kafka.view import Node
 from brokerlab.production.inventory import Limits
-from brokerlab.production.model import Node
 from brokerlab.production.restarts import Restarts, Unsafe
 from brokerlab.rollout import gate, order
-from brokerlab.rollout.back import Rollback, Withheld
 from brokerlab.rollout.model import Harm, Options, Progress, Reading, Record, Span, Wave
-from brokerlab.rollout.site import Site
+from brokerlab.rollout.rollback import Rollback, Withheld
 from brokerlab.rollout.soak import Soak
 from brokerlab.rollout.steps import Steps
+from brokerlab.rollout.target import RolloutTarget
 
 _DRIVEN_AWAY = " If the profile may have driven the clients away, roll back."
 
@@ -25,7 +25,7 @@ class Engine:
 
     def __init__(
         self,
-        site: Site,
+        site: RolloutTarget,
         record: Record,
         options: Options,
         limits: Limits,

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from brokerlab.agents.admin import GroupSessions
-from brokerlab.analysis import words
+from brokerlab import formatting as fmt
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import GroupSessions
+from brokerlab.kafka.safety import listed
 from brokerlab.kafka_keys import risk, synonyms
-from brokerlab.production.safety import listed
 from brokerlab.rollout import jvm, risky
 from brokerlab.rollout.model import Change
 from brokerlab.rollout.plan import HEADROOM, Facts
@@ -62,7 +62,7 @@ def check(change: Change, planned: Sequence[Change], facts: Facts, usage: Usage)
     try:
         return _CHECKS[risk.plain_key(risky.key_of(change))](_Case(change, facts, usage, after))
     except LabError as error:
-        return Finding(None, words.sentence(f"What is in use could not be found out: {error}"))
+        return Finding(None, fmt.sentence(f"What is in use could not be found out: {error}"))
 
 
 def _with_room(limit: int, used: int, sentence: str) -> Finding:
@@ -108,7 +108,7 @@ def _open_connections(case: _Case) -> dict[str, int]:
 
 def _connections(case: _Case) -> Finding:
     total = sum(_open_connections(case).values())
-    return _with_room(case.limit, total, f"It has {words.count(total, 'connection')} open.")
+    return _with_room(case.limit, total, f"It has {fmt.count(total, 'connection')} open.")
 
 
 def _connections_per_address(case: _Case) -> Finding:
@@ -154,9 +154,7 @@ def _group_size(case: _Case) -> Finding:
         return Finding(
             False, f"These groups have more members: {listed(f'{n} ({sizes[n]:,})' for n in over)}."
         )
-    return Finding(
-        True, f"The largest such group has {words.count(max(sizes.values(), default=0), 'member')}."
-    )
+    return Finding(True, f"The largest such group has {fmt.count(max(sizes.values(), default=0), 'member')}.")
 
 
 def _heap(case: _Case) -> Finding:
@@ -168,7 +166,7 @@ def _heap(case: _Case) -> Finding:
 
 def _maps(case: _Case) -> Finding:
     maps = case.usage.on_host(case.facts, "memory_maps", unit=case.facts.node.unit)
-    return _with_room(case.limit, maps, f"The broker has {words.count(maps, 'memory map')}.")
+    return _with_room(case.limit, maps, f"The broker has {fmt.count(maps, 'memory map')}.")
 
 
 def _open_files(case: _Case) -> Finding:

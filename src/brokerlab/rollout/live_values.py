@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from brokerlab.analysis.words import sentence
 from brokerlab.errors import LabError
+from brokerlab.formatting import sentence
+from brokerlab.kafka.view import Node
 from brokerlab.production.lockout import LockedOut
-from brokerlab.production.model import Node
 from brokerlab.rollout.model import Record
-from brokerlab.rollout.site import Site
 from brokerlab.rollout.steps import Steps, is_silence
+from brokerlab.rollout.target import RolloutTarget
 
 # When so many brokers in a row store nothing, the fault is the controller's. The rest would fare the same.
 _MOST_SILENT = 3
@@ -22,7 +22,7 @@ _SILENT = (
 class LiveValues:
     """`faults` has, by node, what the last try left undone, and `cluster_faults` the same for the cluster."""
 
-    def __init__(self, site: Site, record: Record, steps: Steps, withheld: Collection[str]) -> None:
+    def __init__(self, site: RolloutTarget, record: Record, steps: Steps, withheld: Collection[str]) -> None:
         self._site = site
         self._record = record
         self._steps = steps

@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from brokerlab.cluster.model import Hardware, Host
+from brokerlab.kafka.view import Node
+from brokerlab.lab.cluster import Hardware, Host
 from brokerlab.probe import clients, metrics
 from brokerlab.probe.history import Window
 from brokerlab.probe.session import Probes, Target
 from brokerlab.production.cluster import Cluster
-from brokerlab.production.model import Node
-from brokerlab.reach import AsRoot
+from brokerlab.remote.ssh import RootConnection
 from brokerlab.rollout import signals
 from brokerlab.rollout.model import Options, Reading
-from brokerlab.rollout.site import Meter
+from brokerlab.rollout.target import Meter
 from brokerlab.rollout.watch import Watch
 
 
@@ -54,4 +54,4 @@ def target(cluster: Cluster, node: Node) -> Target:
         log_dirs=node.log_dirs,
         config_file=node.config_file,
     )
-    return Target(host, AsRoot(way.prefix), way.python)
+    return Target(host, RootConnection(way.prefix), way.python)

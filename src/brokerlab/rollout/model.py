@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from brokerlab.errors import LabError
-from brokerlab.production.model import Node
+from brokerlab.kafka.view import Node
 
 # `file`: the value is in force already, and only a file has to say so.
 How = Literal["live", "restart", "file", "cluster-wide"]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from brokerlab.production.model import Node, View
+from brokerlab.kafka.view import Node, View
 from brokerlab.rollout.model import Reading, Wave
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from brokerlab.analysis.words import number
 from brokerlab.files import write_atomically
-from brokerlab.report.html import fill
-from brokerlab.rollout import gate, timeline_chart, words
+from brokerlab.formatting import number
+from brokerlab.pages.html import fill
+from brokerlab.rollout import gate, plan_text, timeline_chart
 from brokerlab.rollout.model import Change, Figure, Record
 
 _STAGES = {
@@ -54,7 +54,7 @@ def render(record: Record, stopped: str = "") -> str:
     return fill(
         "rollout.html",
         record=record,
-        outcome=words.state(record),
+        outcome=plan_text.state(record),
         stopped=stopped,
         waves=list(zip(record.waves, by_wave, strict=True)),
         overall=figures([] if judged else _first_and_last(record)),

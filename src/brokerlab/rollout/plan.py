@@ -6,13 +6,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from brokerlab import kafka_keys
-from brokerlab.agents.admin import Setting
+from brokerlab.kafka import dynamic, properties
+from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.view import Node
 from brokerlab.kafka_keys import synonyms
-from brokerlab.production import properties
 from brokerlab.production.discovery import Process
-from brokerlab.production.model import Node
 from brokerlab.profile import jvm as profile_jvm
-from brokerlab.rollout import dynamic, jvm, risky
+from brokerlab.rollout import jvm, risky
 from brokerlab.rollout.model import Change, How, NodePlan, Swap
 
 MIN_ISR = "min.insync.replicas"

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from brokerlab.agents.admin import GroupSessions
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import GroupSessions
 from brokerlab.kafka_keys import risk, synonyms, table
 from brokerlab.kafka_keys.risk import Risk
 from brokerlab.production.cluster import Cluster

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from brokerlab.analysis.words import sentence
 from brokerlab.errors import LabError
+from brokerlab.formatting import sentence
 from brokerlab.kafka_keys import synonyms
 from brokerlab.kafka_keys.risk import Risk
 from brokerlab.production.discovery import Process

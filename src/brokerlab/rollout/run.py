@@ -8,15 +8,15 @@ from functools import partial
 
 from brokerlab.errors import InputError, LabError
 from brokerlab.files import write_atomically
+from brokerlab.kafka import safety
 from brokerlab.production import job as common
-from brokerlab.production import safety
 from brokerlab.production.cluster import Cluster, opened
 from brokerlab.production.restarts import Restarts
-from brokerlab.rollout import live, page, review_back, risky, wanted, watch, words
+from brokerlab.rollout import live_target, page, plan_text, profile_settings, review_back, risky, watch
+from brokerlab.rollout.cluster_plan import Survey
 from brokerlab.rollout.cost import Costs
 from brokerlab.rollout.engine import Engine
 from brokerlab.rollout.model import Change, Options, Record
-from brokerlab.rollout.start import Survey
 
 _GO_ON = "Run the playbook `rollout` again with the same profile to go on, or `rollback` to go back."
 
@@ -30,12 +30,12 @@ class Outcome(common.Outcome):
 
 
 def roll_out(job: Job, profile_name: str) -> Outcome:
-    profile = wanted.load(profile_name)
-    digest = wanted.digest(profile)
-    if strangers := risky.strangers(job.options.accept_risky, wanted.named_keys(profile)):
+    profile = profile_settings.load(profile_name)
+    digest = profile_settings.digest(profile)
+    if strangers := risky.strangers(job.options.accept_risky, profile_settings.named_keys(profile)):
         raise InputError("\n".join(strangers))
     with _open(job, "rollout") as cluster:
-        site = live.LiveSite(cluster, profile, job.options, job.say)
+        site = live_target.LiveTarget(cluster, profile, job.options, job.say)
         last = _latest(cluster)
         if last and last.unfinished and not last.begun:
             # It was killed before its first change, so there is nothing to go on from.
@@ -44,19 +44,19 @@ def roll_out(job: Job, profile_name: str) -> Outcome:
                 site.save(last)
         elif last and last.unfinished:
             cluster.recall(last.nodes)
-            job.say(words.state(last))
+            job.say(plan_text.state(last))
             if last.digest != digest:
-                raise LabError(f"{words.state(last)} {profile.path} is not that profile. {_GO_ON}")
+                raise LabError(f"{plan_text.state(last)} {profile.path} is not that profile. {_GO_ON}")
             if refusals := site.review.refusals(_planned_already(cluster, last)):
-                lines = [words.state(last), "Refused. Nothing more was changed.", *refusals]
+                lines = [plan_text.state(last), "Refused. Nothing more was changed.", *refusals]
                 return Outcome(False, "\n".join(lines), failed=True, record=last)
             if not job.check:
                 return _drive(job, site, last, Engine.forward)
         survey = _survey(job, site)
         standing = _in_force(cluster)
         drifted = standing.id if standing and standing.digest == digest else None
-        job.say(words.plan(survey, profile.name, job.options, drifted))
-        diffs = words.diffs(survey.plans.values())
+        job.say(plan_text.plan(survey, profile.name, job.options, drifted))
+        diffs = plan_text.diffs(survey.plans.values())
         no_probe = watch.missing_topic(cluster.kafka, job.options.probe_topic)
         if objections := survey.objections(job.limits) + no_probe:
             return Outcome(False, "\n".join(["Refused. Nothing was changed.", *objections]), True, diffs)
@@ -74,16 +74,16 @@ def roll_back(job: Job) -> Outcome:
     with _open(job, "rollback") as cluster:
         record = _to_take_back(cluster, job.options.id)
         if record is None or record.state == "undone":
-            return Outcome(False, words.nothing_to_take_back(record, _in_force(cluster)))
+            return Outcome(False, plan_text.nothing_to_take_back(record, _in_force(cluster)))
         cluster.recall(record.nodes)
-        job.say(words.plan_back(record, cluster.processes))
+        job.say(plan_text.plan_back(record, cluster.processes))
         plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
-        diffs = words.diffs(plans, back=True)
+        diffs = plan_text.diffs(plans, back=True)
         if refusals := _review_back(job, cluster, record):
             return Outcome(False, "\n".join(["Refused. Nothing was changed.", *refusals]), True, diffs)
         if job.check:
-            return Outcome(True, words.state(record), diffs=diffs)
-        return _drive(job, live.LiveSite(cluster, None, job.options, job.say), record, Engine.back)
+            return Outcome(True, plan_text.state(record), diffs=diffs)
+        return _drive(job, live_target.LiveTarget(cluster, None, job.options, job.say), record, Engine.back)
 
 
 def _planned_already(cluster: Cluster, record: Record) -> list[Change]:
@@ -121,7 +121,9 @@ def _withheld(job: Job, cluster: Cluster, record: Record) -> dict[str, str]:
 
 
 def _open(job: Job, purpose: str) -> AbstractContextManager[Cluster]:
-    return opened(job.hosts, job.client, job.log_dir, None if job.check else purpose, live.extensions())
+    return opened(
+        job.hosts, job.client, job.log_dir, None if job.check else purpose, live_target.extensions()
+    )
 
 
 def _read(cluster: Cluster, operation: str) -> Record:
@@ -130,21 +132,21 @@ def _read(cluster: Cluster, operation: str) -> Record:
 
 def _latest(cluster: Cluster) -> Record | None:
     """The rollout that is unfinished, or else the last."""
-    headings = cluster.journal.headings(live.KIND)
+    headings = cluster.journal.headings(live_target.KIND)
     unfinished = [heading for heading in headings if heading.unfinished]
     return _read(cluster, (unfinished or headings)[-1].id) if headings else None
 
 
 def _in_force(cluster: Cluster) -> Record | None:
     """The last rollout that was finished and has not been taken back."""
-    records = (_read(cluster, heading.id) for heading in reversed(cluster.journal.headings(live.KIND)))
+    records = (_read(cluster, heading.id) for heading in reversed(cluster.journal.headings(live_target.KIND)))
     return next((record for record in records if record.state == "done"), None)
 
 
 def _to_take_back(cluster: Cluster, chosen: str) -> Record | None:
     if not chosen:
         return _latest(cluster)
-    ids = [heading.id for heading in cluster.journal.headings(live.KIND)]
+    ids = [heading.id for heading in cluster.journal.headings(live_target.KIND)]
     if chosen not in ids:
         raise InputError(
             f"rollout_id is {chosen}. The journal has: {safety.listed(reversed(ids)) or 'none'}."
@@ -155,7 +157,7 @@ def _to_take_back(cluster: Cluster, chosen: str) -> Record | None:
     return _read(cluster, chosen)
 
 
-def _survey(job: Job, site: live.LiveSite) -> Survey:
+def _survey(job: Job, site: live_target.LiveTarget) -> Survey:
     cluster = site.cluster
     view = Restarts(cluster, job.limits, job.say).wait_for(lambda _: [])
     serving = [
@@ -168,7 +170,7 @@ def _survey(job: Job, site: live.LiveSite) -> Survey:
     return Survey(cluster.nodes, view, {plan.node: plan for plan in plans})
 
 
-def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine], None]) -> Outcome:
+def _drive(job: Job, site: live_target.LiveTarget, record: Record, go: Callable[[Engine], None]) -> Outcome:
     stopped = None
     try:
         go(Engine(site, record, job.options, job.limits, job.say, partial(_withheld, job, site.cluster)))
@@ -177,9 +179,9 @@ def _drive(job: Job, site: live.LiveSite, record: Record, go: Callable[[Engine],
             return Outcome(False, f"Refused. Nothing was changed.\n{error}", failed=True)
         stopped = error
     file = job.results_dir / f"rollout-{record.id}" / "report.txt"
-    report = words.report(record)
+    report = plan_text.report(record)
     job.say(report)
-    lines = [words.state(record), record.failure]
+    lines = [plan_text.state(record), record.failure]
     saved = None
     try:
         write_atomically(file, f"{report}\n")

@@ -3,19 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from brokerlab.production import safety
-from brokerlab.production.model import Node
+from brokerlab.kafka import safety
+from brokerlab.kafka.view import Node
 from brokerlab.production.restarts import Restarts, Unsafe
 from brokerlab.rollout import gate
 from brokerlab.rollout.model import Harm, Options, Reading, Record, Verdict
-from brokerlab.rollout.site import Meter, Site
+from brokerlab.rollout.target import Meter, RolloutTarget
 
 _LOOK_SECONDS = 5.0
 _EARLY_SECONDS = 30.0
 
 
 class Soak:
-    def __init__(self, site: Site, options: Options, restarts: Restarts, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, site: RolloutTarget, options: Options, restarts: Restarts, say: Callable[[str], None]
+    ) -> None:
         self._site = site
         self._cluster = site.cluster
         self._options = options

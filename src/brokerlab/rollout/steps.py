@@ -3,16 +3,15 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from brokerlab.agents.admin import Setting
-from brokerlab.agents.link import CommandFailed
-from brokerlab.analysis.words import sentence
 from brokerlab.errors import LabError
-from brokerlab.production import safety
-from brokerlab.production.model import Node, Status, View
+from brokerlab.formatting import sentence
+from brokerlab.kafka import dynamic, safety
+from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.view import Node, Status, View
 from brokerlab.production.restarts import NotBack, Restarts, Unsafe
-from brokerlab.rollout import dynamic
+from brokerlab.remote.link import CommandFailed
 from brokerlab.rollout.model import Change, Harm, KernelPlan, Progress, Record
-from brokerlab.rollout.site import Site
+from brokerlab.rollout.target import RolloutTarget
 
 _TAKE_SECONDS = 30.0
 # These say nothing against the profile.
@@ -27,7 +26,9 @@ def is_silence(error: LabError) -> bool:
 
 
 class Steps:
-    def __init__(self, site: Site, record: Record, restarts: Restarts, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, site: RolloutTarget, record: Record, restarts: Restarts, say: Callable[[str], None]
+    ) -> None:
         self._site = site
         self._cluster = site.cluster
         self._record = record

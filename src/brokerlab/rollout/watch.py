@@ -8,12 +8,12 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from brokerlab.agents.link import CommandFailed
 from brokerlab.errors import InputError, LabError
 from brokerlab.inputs.nearest import suggestion
+from brokerlab.kafka.view import Node
 from brokerlab.kafka_keys import is_allowed
 from brokerlab.production.kafka import Kafka
-from brokerlab.production.model import Node
+from brokerlab.remote.link import CommandFailed
 from brokerlab.rollout import signals
 from brokerlab.rollout.model import GroupReading, Options, Reading
 

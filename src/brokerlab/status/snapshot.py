@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
-from brokerlab.agents.admin import Partition
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka.admin import Partition
+from brokerlab.kafka.fleet import Fleet
 
 _STEPS = 6  # each of which may take the whole timeout
 

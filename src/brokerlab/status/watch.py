@@ -3,8 +3,8 @@
 import time
 from collections.abc import Generator, Mapping, Sequence
 
-from brokerlab.agents.fleet import AgentLost, CommandFailed, Fleet, Launch
 from brokerlab.errors import InputError, LabError
+from brokerlab.kafka.fleet import AgentLost, CommandFailed, Fleet, Launch
 from brokerlab.status import snapshot
 from brokerlab.status.snapshot import Snapshot
 from brokerlab.status.summary import COMMIT_INTERVAL, Status, summarise

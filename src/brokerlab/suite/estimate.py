@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from brokerlab.analysis.stats import FEWEST_REPEATS
 from brokerlab.errors import InputError
 from brokerlab.inputs import units
-from brokerlab.suite.model import Point, Suite
+from brokerlab.suite import search_runs
+from brokerlab.suite.model import FEWEST_REPEATS, Point, Suite
 from brokerlab.suite.shape import Shape
+from brokerlab.suite.stages import count_stages, most_spares
 from brokerlab.suite.twins import families, to_run
-from brokerlab.trials import probes
-from brokerlab.trials.schedule import count_stages, most_spares
 
 # What each broker is taken to write or read at `rate: max`, replicas included.
 ASSUMED_BYTES_PER_S = 200_000_000
@@ -126,8 +125,8 @@ def _runs(point: Point) -> list[Point]:
     """The timed runs that make up one trial."""
     if "search" not in (point.rate, point.producers):
         return [point]
-    probe = probes.probe(point)
-    return [*[probe] * _USUAL_PROBES, probes.hold(probe)]
+    probe = search_runs.probe(point)
+    return [*[probe] * _USUAL_PROBES, search_runs.hold(probe)]
 
 
 def _brokers_used(point: Point, shape: Shape) -> int:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from brokerlab import kafka_keys
+from brokerlab.errors import InputError
 from brokerlab.inputs.units import show_size
 from brokerlab.profile.sections import SECTIONS, without_unset
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
 
 # What the JVM itself and the system need beside a heap, and what a disk keeps free.
@@ -55,4 +56,13 @@ def _too_much(point: Point, shape: Shape) -> Iterator[str]:
         yield (
             f"Its backlog takes {show_size(stored)} of a broker's disk, and each has "
             f"{show_size(shape.disk_bytes)} free."
+        )
+
+
+def check_runnable(suite: Suite) -> None:
+    """Refuse a suite of which the cluster can hold no point."""
+    if all(point.skipped for point in suite.points):
+        raise InputError(
+            f"lab_suite: this cluster can run no point of {suite.name}. {suite.points[0].skipped} "
+            "Change the suite, or use another inventory."
         )

@@ -10,6 +10,8 @@ Keys = Literal["none", "round_robin", "random", "skewed"]
 Scalar = str | int | float | bool | None
 BASE = "base"  # stands for the base among the ids of points, which all have a slash
 
+FEWEST_REPEATS = 3
+
 
 class Point(BaseModel):
     """One set of settings to measure. These defaults are the defaults of a suite's keys."""

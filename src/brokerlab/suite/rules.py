@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from brokerlab.profile.sections import conflict
+from brokerlab.suite import driver_limits
 from brokerlab.suite.model import Point
-from brokerlab.trials import limits
 
 # The dotted key to blame, and a sentence.
 Fault = tuple[str, str]
@@ -22,7 +22,7 @@ def faults(point: Point) -> Iterator[Fault]:
     yield from _mode_faults(point)
     yield from _search_faults(point)
     yield from window_faults(point)
-    yield from limits.faults(point)
+    yield from driver_limits.faults(point)
     if point.driver in ("java", "stock"):
         yield from _producer_faults(point)
     for section in ("jvm", "client_jvm", "kernel"):

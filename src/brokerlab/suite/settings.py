@@ -12,9 +12,9 @@ from brokerlab.profile import sections
 from brokerlab.profile.jvm import UNSET
 from brokerlab.profile.load import load_profile
 from brokerlab.profile.sections import Context
+from brokerlab.suite import payloads
 from brokerlab.suite.keys import CLIENT_SECTIONS, READERS, Layer, read_bound
 from brokerlab.suite.model import Scalar
-from brokerlab.trials import payloads
 
 # Keys that do the same job: a higher layer's choice of one removes the other.
 _RIVALS = {

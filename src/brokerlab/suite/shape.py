@@ -1,8 +1,11 @@
 """The cluster that a suite is expanded for."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
 
 from brokerlab.inputs.expression import Names
+from brokerlab.lab.cluster import Cluster
 
 
 class Shape(BaseModel):
@@ -26,3 +29,19 @@ class Shape(BaseModel):
     def names(self) -> Names:
         """What the names in a suite's expressions stand for."""
         return {"cores": self.cores, "memory": self.memory_share(), "brokers": self.brokers}
+
+
+def measured_shape(cluster: Cluster, disk_bytes: int | None) -> Shape:
+    """The shape of a running cluster. Where its brokers differ, the smallest counts."""
+    brokers = [host.hardware for host in cluster.group("kafka_broker")]
+    known: dict[str, Any] = {
+        "kind": cluster.kind,
+        "brokers": cluster.brokers,
+        "load_hosts": len(cluster.group("load")),
+        "kafka_version": cluster.kafka_version,
+        "metadata_mode": cluster.metadata_mode,
+        "cores": min((hardware.cores for hardware in brokers), default=None),
+        "memory_bytes": min((hardware.memory_bytes for hardware in brokers), default=None),
+        "disk_bytes": disk_bytes,
+    }
+    return Shape(**{field: value for field, value in known.items() if value is not None})

@@ -1,7 +1,7 @@
 """Bringing the load hosts' clocks together for one trial, as end-to-end latency needs."""
 
-from brokerlab.agents import clock
-from brokerlab.agents.fleet import Fleet
+from brokerlab.kafka import clock
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.suite.model import Point
 from brokerlab.trials import shares
 from brokerlab.trials.topics import Topics

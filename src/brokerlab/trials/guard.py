@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from brokerlab.agents.admin import Admin
-from brokerlab.cluster.model import Cluster
 from brokerlab.errors import InputError, LabError
 from brokerlab.inputs import units
+from brokerlab.kafka.admin import Admin
+from brokerlab.lab.cluster import Cluster
 from brokerlab.probe.session import Probes, Sample
 from brokerlab.suite.estimate import read_warmup_limit
 from brokerlab.trials import space

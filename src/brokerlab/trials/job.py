@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from brokerlab.agents import clock
-from brokerlab.agents.fleet import Fleet
 from brokerlab.errors import LabError
+from brokerlab.kafka import clock
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.trials.readings import NEVER, SECOND, Errors, Pass, Result, error_kinds
 from brokerlab.trials.shares import Spec
 from brokerlab.trials.watch import Deadline, OpenedTooSoon, Phase, TrialFailed, Watch

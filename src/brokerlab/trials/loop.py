@@ -5,9 +5,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import zip_longest
 
-from brokerlab.agents.fleet import Fleet
-from brokerlab.cluster.model import Cluster
-from brokerlab.lab import access
+from brokerlab.analysis.ledger import Ledger
+from brokerlab.cluster import access, in_force, leftovers
+from brokerlab.cluster.cleanup import undo
+from brokerlab.cluster.live_settings import LiveSettings
+from brokerlab.kafka.fleet import Fleet
+from brokerlab.lab.cluster import Cluster
 from brokerlab.lab.model import Lab
 from brokerlab.probe.session import Probes
 from brokerlab.results.folder import RunFolder
@@ -15,13 +18,9 @@ from brokerlab.results.model import Run, Settling, Trial
 from brokerlab.suite.estimate import estimate
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
-from brokerlab.trials import in_force, leftovers
 from brokerlab.trials.guard import Guard, Limits
-from brokerlab.trials.ledger import Ledger
-from brokerlab.trials.live import LiveSettings
 from brokerlab.trials.progress import Progress
 from brokerlab.trials.runner import Runner
-from brokerlab.trials.tidy import undo
 
 
 def run_stage(lab: Lab, cluster: Cluster, stage: int, limits: Limits, say: Callable[[str], None]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brokerlab.agents import clock
+from brokerlab.kafka import clock
 from brokerlab.results.model import Flow, Measurement
 from brokerlab.suite.model import Point
 from brokerlab.trials import pacing, readings, shares

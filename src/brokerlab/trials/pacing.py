@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from brokerlab.analysis.holding import JITTER_SECONDS
 from brokerlab.results.model import Flow
 from brokerlab.trials.readings import NEVER, SECOND, Pass, Reading
-
-# A backlog that grew by less than this much of the load is the jitter of single requests.
-JITTER_SECONDS = 0.1
 
 
 @dataclass(frozen=True)

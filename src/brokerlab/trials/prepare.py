@@ -5,19 +5,19 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
+from brokerlab.analysis.ledger import Ledger
 from brokerlab.baseline import kept
-from brokerlab.cluster.model import Cluster
-from brokerlab.lab import access
-from brokerlab.lab.checks import check_runnable
+from brokerlab.cluster import access, leftovers
+from brokerlab.lab.cluster import Cluster
 from brokerlab.lab.model import Lab
-from brokerlab.lab.shape import measured_shape
 from brokerlab.probe.session import Probes
 from brokerlab.results import payload_hashes
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Run
+from brokerlab.suite.fit import check_runnable
 from brokerlab.suite.load import load_suite
-from brokerlab.trials import leftovers, resume
-from brokerlab.trials.ledger import Ledger
+from brokerlab.suite.shape import measured_shape
+from brokerlab.trials import resume
 from brokerlab.trials.schedule import schedule
 
 

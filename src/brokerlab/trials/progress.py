@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 
-from brokerlab.analysis.words import number
+from brokerlab.formatting import number
 from brokerlab.results.histogram import percentiles_ms
 from brokerlab.results.model import Settling, Trial
 from brokerlab.suite.model import Point

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from brokerlab.cluster.model import Cluster
 from brokerlab.errors import InputError
+from brokerlab.lab.cluster import Cluster
 from brokerlab.suite.model import Suite
 
 # A cluster deployed anew gets other ports, ids and folders, and measures the same.

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Self
 
-from brokerlab.agents.fleet import CommandFailed, Fleet
-from brokerlab.agents.link import Link
 from brokerlab.analysis.figures import mean
-from brokerlab.cluster.model import Cluster
+from brokerlab.cluster.live_settings import LiveSettings
 from brokerlab.errors import LabError
 from brokerlab.inputs.units import show_time
+from brokerlab.kafka.fleet import CommandFailed, Fleet
+from brokerlab.lab.cluster import Cluster
 from brokerlab.probe.session import Probes
+from brokerlab.remote.link import Link
 from brokerlab.results.model import Measurement, Settling, Trial
 from brokerlab.suite.estimate import AGENT_SETTLING_SECONDS
 from brokerlab.suite.model import Point
+from brokerlab.suite.stages import live_settings
 from brokerlab.trials import settling, shares, space
 from brokerlab.trials.guard import Guard
-from brokerlab.trials.live import LiveSettings
-from brokerlab.trials.schedule import live_settings
 from brokerlab.trials.search import search_producers, search_rate
 from brokerlab.trials.trial import Hooks, Tick, TrialFailed, run_trial, use_agents
 from brokerlab.trials.turnover import Turnover
@@ -104,7 +104,7 @@ class Runner:
             self._agents = self._settle([point], min(self.warmup_limit, AGENT_SETTLING_SECONDS), False)
 
     def _settle(self, points: Sequence[Point], limit: float, may_hurry: bool) -> Settling:
-        course, began = settling.Course(settling.kinds(points), may_hurry), time.monotonic()
+        course, began = settling.SettlingLoad(settling.kinds(points), may_hurry), time.monotonic()
         while (why := course.unsettled()) and (left := began + limit - time.monotonic()) >= _SHORTEST_SPELL:
             spell = course.next()
             spell = spell.model_copy(update={"duration": min(spell.duration or left, left)})

@@ -3,19 +3,19 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import median
 
-from brokerlab.results.histogram import percentiles_ms
-from brokerlab.results.model import Flow, Measurement, SearchStep
+from brokerlab.analysis.holding import (
+    _SHORTFALL,
+    carried_rate,
+    failed_records,
+    holds,
+)
+from brokerlab.results.model import Measurement, SearchStep
+from brokerlab.suite import search_runs
 from brokerlab.suite.model import Point
-from brokerlab.trials import probes
-from brokerlab.trials.pacing import JITTER_SECONDS
 from brokerlab.trials.watch import TrialFailed
 
 Measure = Callable[[Point], Measurement]
-
-# A backlog is growing if it gains this share of the load, and more than the jitter at a window's edges.
-_SHORTFALL = 0.01
 
 
 _NARROW = 1.04  # a bracket this tight is done
@@ -31,26 +31,20 @@ _GAIN = 1.05  # a total counts as rising if it gains this much
 _MOST_PRODUCERS = 256
 
 
-def holds(point: Point, measurement: Measurement) -> tuple[bool, str]:
-    """Whether the cluster kept up with the offered rate inside the point's `slo`, and a sentence on why."""
-    fault = _errors(measurement) or _behind(point, measurement) or _too_slow(point, measurement)
-    return (
-        (False, fault) if fault else (True, "It kept up, within the bound." if point.slo else "It kept up.")
-    )
-
-
 def search_rate(point: Point, measure: Measure) -> tuple[Measurement, list[SearchStep]]:
     """Bracket the highest rate that holds, then confirm it. Gives the confirming hold, and every run."""
-    probe = probes.probe(point)
-    ceiling = _carried(point, measure(probe.model_copy(update={"rate": "max"})))
+    probe = search_runs.probe(point)
+    ceiling = carried_rate(point, measure(probe.model_copy(update={"rate": "max"})))
     steps = [
         SearchStep(value=ceiling, records_per_s=ceiling, held=False, why="At full speed, for a first guess.")
     ]
 
     def attempt(rate: float, confirming: bool) -> tuple[Measurement, SearchStep]:
-        measurement = measure((probes.hold(probe) if confirming else probe).model_copy(update={"rate": rate}))
+        measurement = measure(
+            (search_runs.hold(probe) if confirming else probe).model_copy(update={"rate": rate})
+        )
         held, why = holds(point, measurement)
-        carried = _carried(point, measurement)
+        carried = carried_rate(point, measurement)
         steps.append(SearchStep(value=rate, records_per_s=carried, held=held, why=why, confirming=confirming))
         return measurement, steps[-1]
 
@@ -157,7 +151,7 @@ def search_producers(point: Point, measure: Measure) -> tuple[Measurement, list[
     # One doubling that gains nothing may be noise, or a second producer on the same host, so it takes two.
     while producers <= min(4 * best, _MOST_PRODUCERS):
         measurement = measure(point.model_copy(update={"producers": producers}))
-        total, errors = _carried(point, measurement), _errors(measurement)
+        total, errors = carried_rate(point, measurement), failed_records(measurement)
         rose = total > best_total * _GAIN and not errors
         why = errors or ("The total rose." if rose else "The total did not rise.")
         steps.append(SearchStep(value=producers, records_per_s=total, held=rose, why=why))
@@ -165,8 +159,8 @@ def search_producers(point: Point, measure: Measure) -> tuple[Measurement, list[
             best, best_total = producers, total
         producers *= 2
     # The best probe was chosen for being high, so only a fresh run gives a fair figure.
-    measurement = measure(probes.hold(point).model_copy(update={"producers": best}))
-    total, errors = _carried(point, measurement), _errors(measurement)
+    measurement = measure(search_runs.hold(point).model_copy(update={"producers": best}))
+    total, errors = carried_rate(point, measurement), failed_records(measurement)
     why = errors or "The fewest producers that reached the highest total."
     steps.append(SearchStep(value=best, records_per_s=total, held=not errors, why=why, confirming=True))
     still_rising = f"The total was still rising at {best} producers, the most that are tried."
@@ -175,57 +169,3 @@ def search_producers(point: Point, measure: Measure) -> tuple[Measurement, list[
 
 def _noted(measurement: Measurement, note: str | None) -> Measurement:
     return measurement.model_copy(update={"notes": [*measurement.notes, note]}) if note else measurement
-
-
-def _per_second(flow: Flow | None) -> float:
-    return flow.records / flow.seconds if flow and flow.seconds else 0.0
-
-
-def _carried(point: Point, measurement: Measurement) -> float:
-    """Records per second that went all the way: to every group, if there are consumers."""
-    produced = _per_second(measurement.produced)
-    if measurement.consumed is None:
-        return produced
-    return min(produced, _per_second(measurement.consumed) / point.consumer_groups)
-
-
-def _errors(measurement: Measurement) -> str | None:
-    return f"{measurement.errors:,} records failed." if measurement.errors else None
-
-
-def _behind(point: Point, measurement: Measurement) -> str | None:
-    offered = measurement.offered_rate or (None if isinstance(point.rate, str) else point.rate)
-    if offered is None:
-        return None
-
-    def slack(seconds: float) -> float:
-        return offered * max(_SHORTFALL * seconds, JITTER_SECONDS) + 1
-
-    window = measurement.produced.seconds if measurement.produced else measurement.window_seconds
-    produced = _per_second(measurement.produced)
-    if (offered - produced) * window > slack(window):
-        return f"Only {produced:,.0f} of {offered:,.0f} records/s were acknowledged."
-    if third := len(lag := measurement.lag) // 3:
-        first, last = median(lag[:third]), median(lag[-third:])
-        if last - first > slack(len(lag) - third):
-            return f"The consumers' lag grew from {first:,.0f} to {last:,.0f} records."
-    elif (offered - (carried := _carried(point, measurement))) * window > 2 * slack(window):
-        return f"Only {carried:,.0f} of {offered:,.0f} records/s were consumed."
-    return None
-
-
-def _too_slow(point: Point, measurement: Measurement) -> str | None:
-    if not point.slo:
-        return None
-    latency = measurement.end_to_end_latency if point.consumers else measurement.produce_latency
-    measured = {} if latency is None else latency.reported_ms
-    if latency and latency.histograms:
-        measured = percentiles_ms(latency.histograms)
-    for percentile, bound in point.slo.items():
-        if (milliseconds := measured.get(percentile)) is None:
-            return f"No {percentile} latency was measured, so its bound cannot be shown to hold."
-        if milliseconds > bound * 1000:
-            return (
-                f"The {percentile} latency was {milliseconds:,.1f} ms, over the bound of {bound * 1000:g} ms."
-            )
-    return None

@@ -81,7 +81,7 @@ class _Seen:
     compiling: Mapping[str, float]  # by JVM, the share of the spell
 
 
-class Course:
+class SettlingLoad:
     """Takes turns with the kinds of work. Call `next`, run that point, and give `add` what it measured."""
 
     def __init__(self, spells: Sequence[Point], may_hurry: bool) -> None:

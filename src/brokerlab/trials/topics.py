@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Self
 
-from brokerlab.agents.admin import Admin
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import Admin
 from brokerlab.suite.model import Point
 from brokerlab.trials import shares
 from brokerlab.trials.watch import Deadline, TrialFailed, Watch
@@ -86,11 +86,6 @@ class Topics:
             self._watch.see("drain")
             time.sleep(pause)
             pause = min(0.2, pause * 1.5)
-
-
-def delete_topics(admin: Admin, prefix: str) -> None:
-    if ours := [name for name in admin.list_topics() if name.startswith(prefix)]:
-        admin.delete_topics(ours)
 
 
 def acknowledges(point: Point) -> bool:

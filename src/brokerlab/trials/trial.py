@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from brokerlab.agents.fleet import Fleet
-from brokerlab.agents.link import AgentLost, AgentOutOfMemory, CommandFailed
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.profile import jvm
+from brokerlab.remote.link import AgentLost, AgentOutOfMemory, CommandFailed
 from brokerlab.results.model import Measurement
+from brokerlab.suite import driver_limits, payloads
 from brokerlab.suite.model import Point
-from brokerlab.trials import limits, payloads
-from brokerlab.trials.course import Course
-from brokerlab.trials.programs.course import ProgramCourse
+from brokerlab.trials.agent_trial import AgentTrial
 from brokerlab.trials.programs.librdkafka import Librdkafka
+from brokerlab.trials.programs.program_trial import ProgramTrial
 from brokerlab.trials.programs.stock import Stock
 from brokerlab.trials.topics import Topics
 from brokerlab.trials.turnover import Turnover
@@ -32,9 +32,9 @@ def run_trial(
     With no `turnover`, the topics are made before it and are gone when it returns.
     After TrialFailed the fleet can run the next trial. After AgentLost it needs a restart.
     """
-    for key, why in limits.faults(point):
+    for key, why in driver_limits.faults(point):
         raise TrialFailed(f"{key}: {why}")
-    course = Course(fleet, point, payloads.for_point(point), Watch(hooks or Hooks()))
+    course = AgentTrial(fleet, point, payloads.for_point(point), Watch(hooks or Hooks()))
     use_agents(fleet, point)
     own = Topics(fleet.admin, point, topic_prefix, course.watch)
     try:
@@ -51,7 +51,7 @@ def run_trial(
     return seen
 
 
-def _run(course: Course, fresh: AbstractContextManager[Topics]) -> Measurement:
+def _run(course: AgentTrial, fresh: AbstractContextManager[Topics]) -> Measurement:
     point = course.point
     if point.driver.startswith("log4j"):
         return course.log()
@@ -59,9 +59,9 @@ def _run(course: Course, fresh: AbstractContextManager[Topics]) -> Measurement:
         in_force = topics.settings()
         if point.driver == "stock":
             tool = Stock(point, course.payloads, course.fleet.versions.get("kafka_tools"))
-            seen = ProgramCourse(course, tool, topics).run()
+            seen = ProgramTrial(course, tool, topics).run()
         elif point.driver == "librdkafka":
-            seen = ProgramCourse(course, Librdkafka(point), topics).run()
+            seen = ProgramTrial(course, Librdkafka(point), topics).run()
         else:
             seen = course.read(topics) if point.mode == "consume" else course.write(topics)
     seen.settings["topic"] = in_force

@@ -6,10 +6,11 @@ from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
-from brokerlab.agents.admin import Admin
+from brokerlab.cluster.cleanup import delete_topics
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import Admin
 from brokerlab.suite.model import Point
-from brokerlab.trials.topics import Topics, delete_topics
+from brokerlab.trials.topics import Topics
 from brokerlab.trials.watch import Hooks, Watch
 
 _POLL_SECONDS = 0.05

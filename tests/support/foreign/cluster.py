@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
-from brokerlab.agents.fleet import CommandFailed, Fleet, Launch
-from brokerlab.reach import Reach
+from brokerlab.kafka.fleet import CommandFailed, Fleet, Launch
+from brokerlab.remote.ssh import Connection
 from brokerlab.tools import agent
 from brokerlab.tools.java import java, java_home
 from tests.support import containers
@@ -22,7 +22,7 @@ TOPIC, PARTITIONS = "orders", 6
 SMALL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx200m"]
 
 
-class _Inside(Reach):
+class _Inside(Connection):
     def command(self, argv):
         return [*self.prefix, *argv]
 

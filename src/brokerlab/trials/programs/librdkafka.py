@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from brokerlab.agents.fleet import Launch
+from brokerlab.kafka.fleet import Launch
 from brokerlab.suite.model import Point
 from brokerlab.trials.programs.tool import Count, Inputs, Summary
 from brokerlab.trials.watch import TrialFailed

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Self
 
-from brokerlab.agents import clock
-from brokerlab.agents.fleet import Fleet
 from brokerlab.errors import LabError
+from brokerlab.kafka import clock
+from brokerlab.kafka.fleet import Fleet
 from brokerlab.results.model import Generator
 from brokerlab.trials.programs import series
 from brokerlab.trials.programs.series import Series

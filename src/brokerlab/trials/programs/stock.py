@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from statistics import harmonic_mean
 
-from brokerlab.agents.fleet import Launch
+from brokerlab.kafka.fleet import Launch
 from brokerlab.profile import jvm
+from brokerlab.suite import payloads
 from brokerlab.suite.model import Point
-from brokerlab.trials import payloads
 from brokerlab.trials.programs.tool import Count, Inputs, Summary
 from brokerlab.trials.watch import TrialFailed
 

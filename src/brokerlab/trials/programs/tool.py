@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from brokerlab.agents.fleet import Launch
+from brokerlab.kafka.fleet import Launch
 
 
 class Count(NamedTuple):

@@ -1,0 +1,61 @@
+"""Numbers and lists as people read them, and as cells of a CSV file."""
+
+import math
+import re
+from collections.abc import Iterable
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """With thousands marked, and decimals only as far as `digits` significant figures."""
+    if value is None:
+        return ""
+    if not value or not math.isfinite(value):
+        return f"{value:.0f}"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def size(count: float) -> str:
+    """Bytes, in the unit in which they come out whole if there is one."""
+    whole = [("GiB", 2**30), ("GB", 10**9), ("MiB", 2**20), ("MB", 10**6), ("KiB", 2**10), ("KB", 10**3)]
+    fits = [(count / unit, name) for name, unit in whole if unit <= count < unit * 1000 and not count % unit]
+    if fits:
+        return "{:.0f} {}".format(*min(fits))
+    for name, unit in [("TB", 10**12), ("GB", 10**9), ("MB", 10**6), ("KB", 10**3)]:
+        if count >= unit:
+            return f"{number(count / unit)} {name}"
+    return f"{count:.0f} B"
+
+
+def percent(share: float, signed: bool = False) -> str:
+    return f"{share * 100:{'+' if signed else ''},.{1 if 0 < abs(share) < 0.0995 else 0}f}%"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listed(items: Iterable[str], most: int = 4) -> str:
+    """Such as "a, b and c", or "a, b and 7 more"."""
+    names = list(items)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+Cell = str | float | None
+_NUMBER = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+
+
+def cell(value: Cell) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return f"{value:.{3 if value >= 1 else 6}f}".rstrip("0").removesuffix(".")
+    # A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
+    risky = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky and not _NUMBER.fullmatch(value) else value

@@ -1,0 +1,1 @@
+"""Kafka itself: the Java agents, admin calls, one view of a cluster, restart safety and settings."""

@@ -1,0 +1,1 @@
+"""What the HTML reports of every operation share: templates and charts."""

@@ -1,0 +1,65 @@
+"""Which of a suite's settings need a stage of their own, and the order in which stages are visited."""
+
+from typing import Any
+
+from brokerlab.kafka_keys import is_dynamic
+from brokerlab.profile.jvm import UNSET
+from brokerlab.suite.model import Point, Suite
+from brokerlab.suite.twins import to_run
+
+# Those that need a restart come first, so that sorting puts stages that differ in the others side by side.
+_SECTIONS = ("jvm", "broker", "zookeeper", "disk", "kernel")
+# Two settings that change nothing stay open for ever, and must not take every spare.
+_MOST_SPARES_PER_REPEAT = 2
+
+
+def count_stages(suite: Suite, kafka_version: str) -> int:
+    """How many stages `schedule` would give."""
+    return len(visits(suite, kafka_version))
+
+
+def most_spares(point: Point) -> int:
+    """How many spare repeats a point may get. One repeat asks for no interval, and so for no contest."""
+    if point.ramp or "search" in (point.rate, point.producers) or point.repeats < 2:
+        return 0
+    return _MOST_SPARES_PER_REPEAT * point.repeats
+
+
+def live_settings(point: Point, kafka_version: str) -> dict[str, str]:
+    """The point's broker settings that are changed on running brokers, trial by trial."""
+    # Deleting a dynamic value falls back to the file's, so `unset` has to be done in the file.
+    return {
+        key: value for key, value in point.broker.items() if value != UNSET and is_dynamic(key, kafka_version)
+    }
+
+
+def stage_overrides(point: Point, kafka_version: str) -> dict[str, Any]:
+    """The point's other host settings, without empty sections."""
+    live = live_settings(point, kafka_version)
+    overrides: dict[str, Any] = {"profile": point.profile}
+    overrides |= {section: getattr(point, section) for section in _SECTIONS}
+    overrides["broker"] = {key: value for key, value in point.broker.items() if key not in live}
+    return {section: values for section, values in overrides.items() if values}
+
+
+def visits(suite: Suite, kafka_version: str) -> list[tuple[dict[str, Any], list[tuple[Point, range]]]]:
+    groups: dict[tuple[Any, ...], tuple[dict[str, Any], list[Point]]] = {}
+    for point in to_run(suite.points):
+        overrides = stage_overrides(point, kafka_version)
+        settings = (tuple(sorted(overrides.get(section, {}).items())) for section in _SECTIONS)
+        groups.setdefault((point.profile or "", *settings), (overrides, []))[1].append(point)
+    ordered = [groups[key] for key in sorted(groups)]
+    if not ordered:
+        return []
+    *passed_twice, (turning, at_the_turn) = ordered
+    forward = [(overrides, [(p, range(_half(p))) for p in points]) for overrides, points in passed_twice]
+    backward = [
+        (overrides, [(p, range(_half(p), p.repeats)) for p in points if p.repeats > 1])
+        for overrides, points in reversed(passed_twice)
+    ]
+    visits = [*forward, (turning, [(p, range(p.repeats)) for p in at_the_turn]), *backward]
+    return [(overrides, repeats) for overrides, repeats in visits if repeats]
+
+
+def _half(point: Point) -> int:
+    return (point.repeats + 1) // 2

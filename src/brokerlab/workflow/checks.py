@@ -1,0 +1,47 @@
+"""What is refused before anything is created."""
+
+from brokerlab.errors import InputError
+from brokerlab.lab.model import Lab
+from brokerlab.profile.load import load_profile
+from brokerlab.results import payload_hashes
+from brokerlab.results.folder import RunFolder
+from brokerlab.results.lifecycle import check_results_dir
+from brokerlab.suite.estimate import estimate
+from brokerlab.suite.fit import check_runnable
+from brokerlab.suite.load import load_suite
+from brokerlab.suite.model import Suite
+from brokerlab.suite.shape import Shape
+from brokerlab.trials import resume
+from brokerlab.trials.progress import duration
+
+
+def check_inputs(
+    lab: Lab, shape: Shape, has_load_hosts: bool, warmup_limit: float = 0.0
+) -> tuple[Suite, str]:
+    """The suite as it expands for `shape`, and a line that says how much work it is."""
+    if not has_load_hosts and not lab.is_cloud:
+        raise InputError(
+            "The inventory's group `load` is missing or empty. Add a host to make the load from."
+        )
+    load_profile(lab.profile)
+    check_results_dir(lab)
+    earlier = RunFolder(lab.resume).read() if lab.resume else None
+    if earlier and earlier.shape:
+        shape = Shape(**earlier.shape)
+    suite = load_suite(lab.suite, shape, lab.scale)
+    if earlier and earlier.shape and lab.resume:
+        resume.check_suite(lab.resume, earlier.suite, suite)
+        payload_hashes.check_unchanged(lab.resume, earlier.payload_hashes)
+    # Only the cluster itself can tell how many brokers an external one has.
+    if lab.kind != "external":
+        check_runnable(suite)
+    work = estimate(suite, shape, warmup_limit=warmup_limit)
+    time = f"about {duration(work.seconds - work.settling_seconds)}"
+    if work.settling_seconds:
+        time += f", and up to {duration(work.settling_seconds)} for the JVMs to settle"
+    return suite, f"Suite {suite.name}: {work.points} points, {work.trials} trials, {time}."
+
+
+def has_baselines(lab: Lab) -> bool:
+    """Whether this resumes a run that got as far as recording its baselines."""
+    return bool(lab.resume and RunFolder(lab.resume).read().baselines)

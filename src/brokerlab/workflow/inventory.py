@@ -1,0 +1,78 @@
+"""Reading an inventory outside a playbook, through Ansible's own `ansible-inventory`."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from brokerlab import paths
+from brokerlab.errors import InputError
+from brokerlab.lab.choices import choose
+from brokerlab.lab.model import GROUPS, Lab
+from brokerlab.roles import role_defaults
+from brokerlab.suite.shape import Shape
+from brokerlab.workflow.shape import expected_shape
+
+
+def ansible_program(name: str) -> str:
+    """One of Ansible's programs, from the environment that brokerlab is installed in."""
+    beside = Path(sysconfig.get_path("scripts")) / name
+    return str(beside) if beside.exists() else name
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """`variables` are the roles' defaults, under what the inventory sets for its brokers and for `all`."""
+
+    source: Path
+    variables: Mapping[str, Any]
+    groups: Mapping[str, Sequence[str]]
+    all_local: bool
+
+    def lab(self) -> Lab:
+        return choose(self.variables, self.source, self.groups, self.all_local)
+
+    def cluster_shape(self) -> Shape:
+        return expected_shape(self.lab(), self.variables, self.groups)
+
+
+def read(path: str | Path, extra_vars: Sequence[str] = ()) -> Inventory:
+    """The inventory at `path`. `extra_vars` are as `-e` takes them."""
+    source = paths.typed(path)
+    if not source.exists():
+        raise InputError(f"{source} does not exist. Name an inventory's folder, such as inventories/local.")
+    # The second source names one host, which shows the variables of `all` where a cloud has no hosts yet.
+    command = [ansible_program("ansible-inventory"), "--list", "-i", str(source), "-i", "brokerlab-all,"]
+    done = subprocess.run(
+        [*command, *(f"--extra-vars={pair}" for pair in extra_vars)],
+        env={**os.environ, "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise InputError(f"Ansible cannot read the inventory {source}:\n{done.stderr.strip()}")
+    listing = json.loads(done.stdout, object_hook=lambda item: item.get("__ansible_unsafe", item))
+    hostvars = listing["_meta"]["hostvars"]
+    groups = {group: _members(listing, group) for group in GROUPS}
+    hosts = [host for members in groups.values() for host in members]
+    variables = (
+        role_defaults() | hostvars.get("brokerlab-all", {}) | hostvars.get(hosts[0] if hosts else "", {})
+    )
+    all_local = all(is_local(hostvars.get(host, {})) for host in hosts)
+    return Inventory(source, variables, groups, all_local)
+
+
+def is_local(hostvars: Mapping[str, Any]) -> bool:
+    """Whether a host is this machine, with no SSH between."""
+    return hostvars.get("ansible_connection") in ("local", "ansible.builtin.local")
+
+
+def _members(listing: Mapping[str, Any], group: str) -> list[str]:
+    entry = listing.get(group, {})
+    nested = [host for child in entry.get("children", []) for host in _members(listing, child)]
+    return list(dict.fromkeys([*entry.get("hosts", []), *nested]))

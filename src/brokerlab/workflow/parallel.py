@@ -1,0 +1,115 @@
+"""Running the main job on several labs at once, each as a playbook of its own."""
+
+import contextlib
+import shlex
+import signal
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from brokerlab import paths
+from brokerlab.errors import InputError
+from brokerlab.lab.model import Lab
+from brokerlab.workflow import inventory
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_REPORT_LINE = "Report: "
+
+
+@dataclass
+class Outcome:
+    lab: str
+    inventory: str
+    ok: bool = False
+    run_dir: str | None = None
+    not_destroyed: bool = False
+
+
+def read_labs(sources: Sequence[Path], extra_vars: Sequence[str]) -> dict[Path, Lab]:
+    """Each inventory's lab. One that cannot be read stops them all, before any has started."""
+    with ThreadPoolExecutor() as pool:
+        read = list(pool.map(lambda source: inventory.read(source, extra_vars), sources))
+    labs: dict[Path, Lab] = {}
+    for each in read:
+        lab = each.lab()
+        for other, earlier in labs.items():
+            if earlier.state_dir == lab.state_dir:
+                raise InputError(
+                    f"{other} and {each.source} are both the lab {lab.name}. "
+                    "Give each inventory its own lab_name."
+                )
+        labs[each.source] = lab
+    return labs
+
+
+def run_all(labs: Mapping[Path, Lab], options: Sequence[str], output: TextIO) -> list[Outcome]:
+    """Return once every playbook, and every watcher that cleans up after one, has ended."""
+    playbook = [
+        inventory.ansible_program("ansible-playbook"),
+        str(paths.shipped("playbooks", "full_benchmark.yml")),
+    ]
+    outcomes = [Outcome(lab.name, str(source)) for source, lab in labs.items()]
+    width = max(len(outcome.lab) for outcome in outcomes)
+    processes: list[subprocess.Popen[str]] = []
+    speaking = threading.Lock()
+
+    def forward(*_: object) -> None:
+        for process in processes:
+            process.send_signal(signal.SIGINT)
+
+    def follow(process: "subprocess.Popen[str]", outcome: Outcome) -> None:
+        assert process.stdout
+        # A watcher writes to the same pipe, so this ends only when the lab is cleaned up.
+        for line in process.stdout:
+            _note(line.rstrip("\n"), outcome)
+            # A closed terminal is no reason to stop reading, which would block the playbook.
+            with speaking, contextlib.suppress(OSError):
+                print(f"{outcome.lab:{width}} | {line.rstrip()}", file=output, flush=True)
+        outcome.ok = process.wait() == 0
+
+    earlier = {number: signal.signal(number, forward) for number in _SIGNALS}
+    try:
+        processes.extend(_start([*playbook, "-i", outcome.inventory, *options]) for outcome in outcomes)
+        with ThreadPoolExecutor(len(processes)) as pool:
+            list(pool.map(follow, processes, outcomes))
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+    return outcomes
+
+
+def summary(outcomes: Sequence[Outcome]) -> str:
+    lines = []
+    for outcome in outcomes:
+        verdict = (
+            "ok" if outcome.ok else "FAILED, AND MAY STILL BE BILLING" if outcome.not_destroyed else "failed"
+        )
+        lines.append(f"{outcome.lab}: {verdict}" + (f", {outcome.run_dir}" if outcome.run_dir else ""))
+    runs = [outcome.run_dir for outcome in outcomes if outcome.ok and outcome.run_dir]
+    if len(runs) > 1:
+        lines.append(f"To compare them: {shlex.join(['brokerlab', 'compare', *runs])}")
+    return "\n".join(lines)
+
+
+def _start(argv: list[str]) -> "subprocess.Popen[str]":
+    # In its own session, a playbook gets Ctrl-C once, from `forward`.
+    return subprocess.Popen(
+        argv,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        start_new_session=True,
+    )
+
+
+def _note(line: str, outcome: Outcome) -> None:
+    if line.startswith(_REPORT_LINE):
+        outcome.run_dir = str(Path(line.removeprefix(_REPORT_LINE)).parent)
+    if "WAS NOT DESTROYED" in line:
+        outcome.not_destroyed = True

@@ -1,0 +1,183 @@
+"""A detached process that ends a run properly when its playbook cannot.
+
+Ansible runs no `always` section after a signal, and skips later plays once every host has failed.
+The watcher waits for the playbook to exit. If the run was not finished by then, it fetches the logs,
+destroys the cluster and writes the report.
+"""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+from pydantic import BaseModel
+
+from brokerlab import paths
+from brokerlab.errors import LabError
+from brokerlab.lab.model import Lab
+from brokerlab.lab.owner import Process, hand_to_watcher
+from brokerlab.results.folder import RunFolder
+from brokerlab.workflow.inventory import ansible_program
+
+# Set for the playbooks that the watcher runs, which must open this very lab and no other.
+LAB_VARIABLE = "BROKERLAB_OPEN_LAB"
+# Hosts that hang must not hold up the end of their bill. A kept cluster may need a rolling restart.
+_FETCH_SECONDS = 300
+_FETCH_SECONDS_KEPT = 3600
+
+
+class Orders(BaseModel):
+    """What the watcher is told, over its standard input."""
+
+    lab: Lab
+    playbook: Process
+    options: list[str]  # the playbook's own command line, less the playbook's name
+
+
+def start(orders: Orders) -> None:
+    """Start the watcher, and return once it is watching."""
+    _finished_marker(orders.lab).unlink(missing_ok=True)
+    with (orders.lab.state_dir / "watcher.log").open("w") as log:
+        watcher = subprocess.Popen(
+            [sys.executable, "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            start_new_session=True,
+        )
+    assert watcher.stdin
+    assert watcher.stdout
+    with watcher.stdin, watcher.stdout:
+        watcher.stdin.write(orders.model_dump_json().encode() + b"\n")
+        watcher.stdin.flush()
+        if not watcher.stdout.readline():
+            raise LabError(f"The clean-up watcher did not start, so nothing was created. See {log.name}.")
+    hand_to_watcher(orders.lab, orders.playbook, Process.of(watcher.pid))
+
+
+def stand_down(lab: Lab) -> None:
+    """Tell the watcher that the playbook has ended the run by itself."""
+    _finished_marker(lab).touch()
+
+
+def _finished_marker(lab: Lab) -> Path:
+    return lab.state_dir / "finished"
+
+
+class _Voice:
+    """Speaks where the playbook did, for as long as anybody is listening."""
+
+    def __init__(self, playbook: Process) -> None:
+        self._descriptors = [sys.stderr.fileno()]
+        with contextlib.suppress(OSError, psutil.Error):
+            stderr = Path(f"/proc/{playbook.pid}/fd/2")
+            if name := stderr if stderr.exists() else psutil.Process(playbook.pid).terminal():
+                self._descriptors.append(
+                    os.open(name, os.O_WRONLY | os.O_APPEND | os.O_NOCTTY | os.O_NONBLOCK)
+                )
+
+    def say(self, text: str) -> None:
+        for descriptor in self._descriptors:
+            with contextlib.suppress(OSError):
+                os.write(descriptor, f"{text}\n".encode())
+
+
+def _outlive(orders: Orders) -> None:
+    """Return when the playbook and its workers have gone, or the run is finished."""
+    children = Path(f"/proc/{orders.playbook.pid}/task/{orders.playbook.pid}/children")
+    workers: dict[int, Process] = {}
+    while orders.playbook.is_alive():
+        if _finished_marker(orders.lab).exists():
+            return
+        with contextlib.suppress(OSError, psutil.Error):
+            if children.exists():
+                pids = [int(pid) for pid in children.read_text().split()]
+            else:
+                pids = [child.pid for child in psutil.Process(orders.playbook.pid).children()]
+            workers = {pid: workers.get(pid) or Process.of(pid) for pid in pids} or workers
+        time.sleep(0.2)
+    # Workers have sessions of their own, so they go on after a `kill -9` or a closed terminal.
+    for worker in workers.values():
+        if worker.is_alive():
+            with contextlib.suppress(OSError):
+                os.kill(worker.pid, signal.SIGINT)
+    deadline = time.monotonic() + 30
+    while any(worker.is_alive() for worker in workers.values()) and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+def _play(name: str, orders: Orders, log: Path, timeout: float | None = None) -> bool:
+    playbook = paths.shipped("playbooks", f"{name}.yml")
+    with contextlib.ExitStack() as stack:
+        try:
+            output = stack.enter_context(log.open("a")).fileno()
+        except OSError:  # a full disk, or a deleted run folder, is no reason to leave machines running
+            output = subprocess.DEVNULL
+        process = subprocess.Popen(
+            [ansible_program("ansible-playbook"), str(playbook), *orders.options],
+            env={**os.environ, LAB_VARIABLE: orders.lab.model_dump_json()},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+        try:
+            return process.wait(timeout) == 0
+        except subprocess.TimeoutExpired:
+            process.terminate()
+            process.wait()
+            return False
+
+
+def _end_run(orders: Orders, voice: _Voice) -> None:
+    lab = orders.lab
+    assert lab.run_dir
+    folder = RunFolder(lab.run_dir)
+    log = folder.logs / "teardown.log"
+    destroys = not lab.keep
+    voice.say(f"\nbrokerlab: the playbook was interrupted or gave up. Process {os.getpid()} is cleaning up.")
+    if not _play("fetch", orders, log, _FETCH_SECONDS if destroys else _FETCH_SECONDS_KEPT):
+        voice.say(f"brokerlab: some hosts could not be reached or tidied. See {log}.")
+    if destroys:
+        if _play("destroy", orders, log):
+            voice.say(f"brokerlab: all that the lab {lab.name} made is removed.")
+        else:
+            voice.say(
+                f"brokerlab: THE LAB {lab.name} WAS NOT DESTROYED, AND MAY STILL BE RUNNING AND BILLING.\n"
+                f"{_tail(log)}\nFix the cause, then run brokerlab.kafka.destroy with the same inventory and "
+                f"-e lab_name={shlex.quote(lab.name)}."
+            )
+    # Imported late, so that the watcher is small while the trials run.
+    from brokerlab.workflow.finish import close_run
+
+    try:
+        voice.say(close_run(folder, interrupted=True).text)
+    except (LabError, OSError) as error:
+        voice.say(f"brokerlab: the report could not be written: {error}")
+
+
+def _tail(log: Path) -> str:
+    try:
+        return "\n".join(log.read_text(errors="replace").splitlines()[-30:])
+    except OSError:
+        return ""
+
+
+def _main() -> None:
+    # A handler, since the playbooks that the watcher starts would inherit SIG_IGN.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+    orders = Orders.model_validate_json(sys.stdin.readline())
+    voice = _Voice(orders.playbook)
+    print("watching", flush=True)
+    _outlive(orders)
+    if not _finished_marker(orders.lab).exists():
+        _end_run(orders, voice)
+
+
+if __name__ == "__main__":
+    _main()
