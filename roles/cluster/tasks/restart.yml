@@ -1,0 +1,28 @@
+---
+- name: Wait until the nodes are serving
+  brokerlab.kafka.cluster_wait:
+    config_dir: "{{ _cluster_inspection.layout.config }}"
+    services: "{{ _cluster_mine.services }}"
+    min_insync_replicas: "{{ _cluster_mine.broker['min.insync.replicas'] | default(omit) }}"
+  become: "{{ _cluster_become }}"
+  when: _cluster_mine.services | length > 0
+
+- name: List the nodes that must restart
+  brokerlab.kafka.cluster_roll_order:
+  register: _cluster_roll
+  run_once: true # noqa: run-once[task]
+
+- name: Restart one node at a time, with the cluster healthy before and after
+  brokerlab.kafka.cluster_node:
+    host: "{{ _cluster_turn.host }}"
+    service: "{{ _cluster_turn.service }}"
+    restart: true
+  become: "{{ _lab.kind != 'local' }}"
+  delegate_to: "{{ _cluster_turn.host }}"
+  run_once: true # noqa: run-once[task]
+  register: _cluster_restart
+  loop: "{{ _cluster_roll.nodes }}"
+  loop_control:
+    loop_var: _cluster_turn
+    label: "{{ _cluster_turn.service }} on {{ _cluster_turn.host }}"
+    break_when: _cluster_restart is failed or _cluster_restart is unreachable
