@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import psutil
 
+from brokerlab.kafka import properties
 from brokerlab.kafka.fleet import Fleet
 from brokerlab.suite.model import Point
 from brokerlab.tools.java import java
@@ -72,16 +73,13 @@ def _class_path(build: Path) -> str:
 
 
 def _driver(point: Point, bootstrap: str) -> dict[str, object]:
-    def lines(settings: dict[str, str]) -> str:
-        return "".join(f"{key}={value}\n" for key, value in settings.items())
-
     return {
         "name": "Kafka",
         "driverClass": "io.openmessaging.benchmark.driver.kafka.KafkaBenchmarkDriver",
         "replicationFactor": point.replication_factor,
-        "topicConfig": lines(point.topic),
-        "commonConfig": lines({"bootstrap.servers": bootstrap}),
-        "producerConfig": lines(point.producer),
+        "topicConfig": properties.render(point.topic),
+        "commonConfig": properties.render({"bootstrap.servers": bootstrap}),
+        "producerConfig": properties.render(point.producer),
         "consumerConfig": "",
     }
 

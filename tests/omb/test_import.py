@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from brokerlab.errors import InputError
-from brokerlab.omb import properties
+from brokerlab.kafka import properties
 from brokerlab.omb.suite import convert
 from tests.support.suites import suite_of
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from brokerlab.kafka.properties import edit, parse
+from brokerlab.kafka.properties import edit, parse, render_sorted
 from brokerlab.tools.java import java
 
 PIECES = [
@@ -72,3 +72,8 @@ def test_java_reads_every_edited_file_as_the_old_settings_with_the_changes(tmp_p
 )
 def test_all_else_in_the_file_is_kept(before, after):
     assert edit(before, {"a": "9"}) == after
+
+
+def test_settings_are_spelled_as_deployed_nodes_have_them():
+    settings = {"b c": "=x:\t\n\\", "a": " é😀", "n": 1}
+    assert render_sorted(settings) == "a=\\ \\u00e9\\ud83d\\ude00\nb\\ c==x:\\t\\n\\\\\nn=1\n"

@@ -2,34 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
+from brokerlab.kafka.properties import render_sorted
+
 HEADER = "# Written by brokerlab. The next deploy or tune replaces it.\n"
-_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"}
 
 
 def properties(settings: Mapping[str, object]) -> str:
     """A .properties file that the lab keeps on a host."""
-    return HEADER + property_lines(settings)
-
-
-def property_lines(settings: Mapping[str, object]) -> str:
-    """Sorted, and in ASCII, since Kafka reads them as Latin-1."""
-    lines = []
-    for key, value in sorted(settings.items()):
-        text = _escape(str(value), "")
-        lines.append(f"{_escape(key, ' =:#!')}={chr(92) * text.startswith(' ')}{text}\n")
-    return "".join(lines)
-
-
-def _escape(text: str, also: str) -> str:
-    def one(character: str) -> str:
-        if character in _ESCAPES:
-            return _ESCAPES[character]
-        if " " <= character <= "~":
-            return f"\\{character}" if character in also else character
-        units = character.encode("utf-16-be").hex(" ", 2).split()
-        return "".join(f"\\u{unit}" for unit in units)
-
-    return "".join(map(one, text))
+    return HEADER + render_sorted(settings)
 
 
 def unit_value(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Reading and editing a Java properties file, as java.util.Properties reads it.
+"""Reading, writing and editing a Java properties file, as java.util.Properties reads it.
 
 Files are handled as Latin-1 text, as Kafka handles them. Every byte survives that.
 """
@@ -11,6 +11,7 @@ _LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _KEY = re.compile(r"((?:\\.|[^\\=: \t\f])*)[ \t\f]*[=:]?[ \t\f]*", re.DOTALL)
 _BLANKS = " \t\f"
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
+_WRITTEN = str.maketrans({"\\": "\\\\", **{meaning: f"\\{letter}" for letter, meaning in _ESCAPES.items()}})
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,13 @@ def edit(text: str, changes: Mapping[str, str]) -> str:
     return text + render(added, newline)
 
 
-def render(settings: Mapping[str, str], newline: str = "\n") -> str:
-    return "".join(f"{_key(key)}={_value(value)}{newline}" for key, value in settings.items())
+def render(settings: Mapping[str, object], newline: str = "\n") -> str:
+    """In ASCII. A change to how anything is spelled here restarts the deployed nodes whose files hold it."""
+    return "".join(f"{_key(key)}={_value(str(value))}{newline}" for key, value in settings.items())
+
+
+def render_sorted(settings: Mapping[str, object]) -> str:
+    return render(dict(sorted(settings.items())))
 
 
 def _entries(text: str) -> Iterator[_Entry]:
@@ -87,11 +93,11 @@ def _key(text: str) -> str:
 
 
 def _value(text: str) -> str:
-    return re.sub(r"^[ =:]", r"\\\g<0>", _escape(text))
+    return re.sub(r"^ ", r"\\ ", _escape(text))
 
 
 def _escape(text: str) -> str:
     def units(match: re.Match[str]) -> str:
         return "".join(f"\\u{unit}" for unit in match[0].encode("utf-16-be").hex(" ", 2).split())
 
-    return re.sub(r"[^ -~]", units, text.replace("\\", "\\\\"))
+    return re.sub(r"[^ -~]", units, text.translate(_WRITTEN))

@@ -1,11 +1,12 @@
 """A Kafka driver file: the replica count, and the topics' and clients' settings."""
 
+import re
 from typing import Any
 
 from brokerlab import kafka_keys
 from brokerlab.inputs.node import Node
+from brokerlab.kafka import properties
 from brokerlab.kafka_keys import reserved, table
-from brokerlab.omb import properties
 
 _FIELDS = {"topic": "topicConfig", "producer": "producerConfig", "consumer": "consumerConfig"}
 _OTHER_FIELDS = ("name", "driverClass", "replicationFactor", "commonConfig")
@@ -42,7 +43,8 @@ def convert(root: Node, consumes: bool) -> tuple[dict[str, Any], list[str]]:
 def _read(node: Node | None) -> dict[str, Node]:
     if node is None or node.value is None:
         return {}
-    found = properties.parse(node.text())
+    # Java would take a no-break space, pasted from a web page, for part of a key.
+    found = properties.parse(re.sub(r"[^\S\t\r\n]", " ", node.text()))
     return {
         key: Node(value.strip(), node.source, node.line, f"{node.key} {key}") for key, value in found.items()
     }

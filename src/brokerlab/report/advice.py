@@ -13,7 +13,7 @@ from brokerlab.analysis import naming, settings
 from brokerlab.analysis.compare import FIGURES
 from brokerlab.analysis.recommend import Advice, Recommendation, shown, starting_profile
 from brokerlab.analysis.settings import UNSET, Settings
-from brokerlab.cluster.formats import property_lines
+from brokerlab.kafka import properties
 from brokerlab.kafka_keys import table
 from brokerlab.profile import jvm
 from brokerlab.report import terminal
@@ -137,7 +137,7 @@ def _clients(found: Recommendation) -> dict[str, str]:
             )
         elif name:
             library = ".librdkafka" if advice.driver == "librdkafka" and section != "topic" else ""
-            file, line = f"{section}{library}.properties", property_lines({name: advice.after})
+            file, line = f"{section}{library}.properties", properties.render({name: advice.after})
         else:
             file, line = "topic.properties", f"# Create the topic with {advice.key} {advice.after}.\n"
         if advice.after == UNSET:
