@@ -98,7 +98,7 @@ def test_a_tool_that_prints_its_last_total_late_keeps_its_rate():
     assert series.busy_span([at_once]) == (0, 20_000)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_a_text_payload_file_is_a_record_a_line(encoding):
     assert payloads.split("één\r\n\r\ntwo\u2028too\n".encode(encoding)) == [
         "één".encode(),
@@ -107,7 +107,8 @@ def test_a_text_payload_file_is_a_record_a_line(encoding):
 
 
 def test_a_binary_payload_file_is_one_record_and_a_bad_one_is_named(tmp_path):
-    assert payloads.split(b"\x80\n\x01") == [b"\x80\n\x01"]
+    for record in (b"\x80\n\x01", b"\x08\x00\x10\x01", b"\x00\x01\x00\n\x00\x02", b"ab\x00\n"):
+        assert payloads.split(record) == [record]
     (tmp_path / "blank").write_text("\n\n")
     for name, why in (("blank", "is empty"), ("absent", "cannot read")):
         with pytest.raises(InputError, match=f"payload_file: .*{why}"):

@@ -77,6 +77,7 @@ DEEP_BY_ALIAS = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n
         (b"a: 1\nb: 2\na: 3\n", r"f\.yml:3: a: repeated key.*line 1"),
         (b"a:\n\tb: 1\n", r"f\.yml:2: .*spaces, not tabs"),
         (b"a: 1\nb: caf\xe9\n", r"f\.yml:2: .*UTF-8"),
+        (codecs.BOM_UTF8 + b"a: 1\n\xe9: 2\n", r"f\.yml:2: byte 0xe9 is not UTF-8\."),
         (b"a: [1,000, 2,000]", "comma in 1,000 is ambiguous"),
         (b"a: [16,384, 262,144]", "comma in 16,384 is ambiguous"),
         (b"a: {rate: 30,000}", "comma in 30,000 is ambiguous"),

@@ -1,6 +1,6 @@
 """From a file's bytes to text, and the repairs that text pasted from a page or a document needs."""
 
-import codecs
+import json
 import re
 import unicodedata
 from pathlib import Path
@@ -17,13 +17,6 @@ _SINGLE = "\u2018\u2019\u201a"
 _TO_ASCII = str.maketrans(
     {**dict.fromkeys(DASHES, "-"), **dict.fromkeys(INVISIBLE), "\u2026": "..", "\u00d7": "*"}
 )
-# UTF-32's marks come first, because its little-endian one starts with UTF-16's.
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 
 
 def read_text(path: Path, most: int = MAX_BYTES, if_larger: str = "split it") -> str:
@@ -42,26 +35,17 @@ def read_text(path: Path, most: int = MAX_BYTES, if_larger: str = "split it") ->
 
 def decode(data: bytes, source: str) -> str:
     """UTF-8, UTF-16 or UTF-32. Any other encoding would be a guess, so it is refused."""
-    encoding = _encoding(data)
+    encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
         raise InputError(
-            f"{source}:{line}: byte 0x{data[error.start]:02x} is not {encoding.upper()}. "
+            f"{source}:{line}: byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()}. "
             "Save the file with the encoding UTF-8."
         ) from None
     text = re.sub(r"\r{1,2}\n|\r", "\n", text)
     return re.sub(f"(?m)^( *)[{INVISIBLE}]+", r"\1", text).rstrip("\x1a")
-
-
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) >= 2 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
 
 
 def straighten(text: str) -> str:

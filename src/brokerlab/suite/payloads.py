@@ -1,7 +1,7 @@
 """What the agents fill their records with."""
 
 import base64
-import codecs
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,9 +59,12 @@ def read_file(path: Path) -> list[bytes]:
 
 def split(data: bytes) -> list[bytes]:
     """Text has one record on each line. Anything else is one record, since its newlines are data."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = json.detect_encoding(data)
+    # These are guessed from a zero in the first two bytes, which Avro and Protobuf records have too.
+    if encoding.endswith(("-be", "-le")):
+        return [data]
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = data.decode(encoding)
     except UnicodeDecodeError:
         return [data]
     return [data] if "\0" in text else [line for line in text.encode().splitlines() if line]
