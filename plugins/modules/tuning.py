@@ -11,22 +11,35 @@ description:
   - Whatever a rollout has set is left as it is, with a warning if this run asks for something else.
 author: The brokerlab maintainers
 options:
+  profile: {type: str, default: "", description: "A name or a path. O(kernel) and O(disk) beat its values."}
   kernel: {type: dict, default: {}, description: Sysctls.}
   disk: {type: dict, default: {}, description: Queue settings and mount options.}
-  paths: {type: list, elements: path, default: [], description: The folders whose disks to tune.}
+  paths: {type: list, elements: str, default: [], description: The folders whose disks to tune.}
   apply: {type: bool, required: true, description: "If false, only read."}
   accept_read_only: {type: bool, default: false, description: Go on without what cannot be set here.}
+"""
+
+EXAMPLES = """
+- name: Tune for throughput, with a setting of our own
+  brokerlab.kafka.tuning:
+    profile: throughput
+    kernel: {vm.swappiness: 10}
+    paths: [/var/lib/kafka]
+    apply: true
+  become: true
 """
 
 RETURN = """
 tuning: {type: dict, returned: success, description: "The kernel and disk values in force, and adjustments."}
 changes: {type: list, returned: success, description: "Each changed setting, with before and after."}
+hardware: {type: dict, returned: success, description: "The host's cores, memory and system."}
 """
 
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.cluster_machine import hardware
 from ..module_utils.linux import HostError, read_or_empty
 from ..module_utils.tuning import boot, converge, record, request, rivals, state
 from ..module_utils.tuning.settings import Kernel
@@ -112,7 +125,7 @@ def tune(args: dict[str, Any], check_mode: bool) -> dict[str, Any]:
             *rivals.find(asked.values if args["apply"] else own.asked),
         ],
     }
-    return {**result, "tuning": in_force}
+    return {**result, "tuning": in_force, "hardware": hardware()}
 
 
 def main() -> None:

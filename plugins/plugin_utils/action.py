@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import io
 import sys
+from pathlib import Path
 from typing import Any
 
 from ansible.plugins.action import ActionBase
+from ansible.plugins.loader import fragment_loader
+from ansible.utils.plugin_docs import get_docstring
 
 from brokerlab.errors import LabError
 
@@ -17,7 +20,7 @@ if isinstance(sys.stdout, io.TextIOWrapper):
 
 
 class LabAction(ActionBase):
-    """Turns a LabError into a failed task with its message alone."""
+    """Takes the arguments that its documentation lists. A LabError fails the task with its message alone."""
 
     _requires_connection = False
 
@@ -27,7 +30,31 @@ class LabAction(ActionBase):
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result: dict[str, Any] = super().run(tmp, task_vars)
+        self.task_vars, self._discovered = task_vars or {}, dict[str, Any]()
+        self.args = self._checked_arguments()
         try:
-            return {"changed": False, **result, **self.act(self._task.args, task_vars or {})}
+            result = {"changed": False, **result, **self.act(self.args, self.task_vars)}
         except LabError as error:
-            return {**result, "failed": True, "msg": str(error)}
+            result |= {"failed": True, "msg": str(error)}
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        if self._discovered and not self._task.delegate_to:
+            result["ansible_facts"] = self._discovered | result.get("ansible_facts", {})
+        return result
+
+    def _checked_arguments(self) -> dict[str, Any]:
+        name = type(self).__module__.rpartition(".")[2]
+        if name != "tuning":
+            return dict(self._task.args)
+        file = Path(__file__).parents[1] / "modules" / f"{name}.py"
+        options = get_docstring(str(file), fragment_loader, is_module=True)[0].get("options", {})
+        return dict(self.validate_argument_spec(options)[1])
+
+    def module(self, name: str, **arguments: Any) -> dict[str, Any]:
+        """Run one of the collection's modules on the task's host. Its failure is this action's."""
+        result = self._execute_module(f"brokerlab.kafka.{name}", arguments, task_vars=self.task_vars)
+        self._discovered |= result.pop("ansible_facts", {})
+        result.pop("invocation", None)
+        if result.get("failed"):
+            raise LabError("\n".join(str(result[key]) for key in ("msg", "module_stderr") if result.get(key)))
+        return dict(result)

@@ -1,5 +1,7 @@
 """The role `tuning` over SSH, on what a container may change. The VM's test has the rest."""
 
+import json
+
 import pytest
 
 from tests.support.containers import Spec, need_containers, start
@@ -114,3 +116,43 @@ def test_a_value_that_does_not_take_is_an_error_that_changes_nothing(hosts):
     assert accepted.value["adjustments"] == [sentence]
     assert accepted.value["kernel"]["vm.swappiness"] == swappiness
     assert in_force(guest)["somaxconn"] == "8192"
+
+
+def test_disks_and_a_profile_from_a_playbook_of_the_users_own():
+    need_containers()
+    with start([Spec("host", disks=1, disk_bytes=32 * 2**20)]) as hosts:
+        guest = hosts["host"]
+        # Kafka 4 lacks the broker's key, which is no concern of this role.
+        (hosts.folder / "mine.yml").write_text("""
+            extends: throughput
+            kernel: {net.core.somaxconn: 1000 + cores, net.ipv4.tcp_fin_timeout: 41}
+            broker: {log.message.format.version: "3.0"}
+        """)
+        variables = {
+            "disks_filesystem": "ext4",
+            "tuning_profile": "mine.yml",
+            "tuning_kernel": {"net.ipv4.tcp_fin_timeout": 42, "net.ipv4.tcp_wmem": "unset"},
+            "tuning_accept_read_only": True,
+        }
+        roles = ["brokerlab.kafka.disks", "brokerlab.kafka.tuning"]
+        playbook = hosts.folder / "site.yml"
+        playbook.write_text(json.dumps([{"hosts": "host", "vars": variables, "roles": roles}]))
+        sysctls = "cd /proc/sys/net; cat core/somaxconn ipv4/tcp_fin_timeout ipv4/tcp_rmem ipv4/tcp_wmem"
+        before = guest.sh(sysctls).splitlines()
+
+        done = hosts.playbook(playbook)
+        assert done.returncode == 0, done.stdout
+        cores = int(guest.sh("nproc"))
+        assert guest.sh(sysctls).splitlines() == [
+            str(1000 + cores),
+            "42",
+            "4096\t131072\t16777216",
+            before[3],
+        ]
+        assert guest.sh(f"blockdev --getra {guest.disks[0]}").strip() == str(8192 * 2)
+        assert "noatime" in guest.sh("findmnt -no VFS-OPTIONS /var/lib/brokerlab-disks/1")
+        assert "changed=0" in hosts.playbook(playbook).stdout
+
+        misspelt = hosts.playbook(playbook, "-e", "tuning_profile=thruput")
+        assert misspelt.returncode == 2
+        assert "Did you mean throughput?" in " ".join(misspelt.stdout.split())

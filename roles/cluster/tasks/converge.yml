@@ -4,6 +4,7 @@
     name: brokerlab.kafka.tuning
     rolespec_validate: false
   vars:
+    tuning_profile: ""
     tuning_kernel: "{{ _cluster_mine.kernel }}"
     tuning_disk: "{{ _cluster_mine.disk }}"
     tuning_paths: "{{ _disks_mounts | default([]) or [_cluster_inspection.layout.data] }}"

@@ -12,6 +12,7 @@
         name: brokerlab.kafka.tuning
         rolespec_validate: false
       vars:
+        tuning_profile: ""
         tuning_kernel: "{{ _cluster_inspection.asked.kernel | default({}) }}"
         tuning_disk: "{{ _cluster_inspection.asked.disk | default({}) }}"
         tuning_paths: "{{ _cluster_inspection.asked.mounts | default([]) or [_cluster_inspection.layout.data] }}"

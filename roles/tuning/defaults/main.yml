@@ -1,4 +1,5 @@
 ---
+tuning_profile: ""
 tuning_kernel: {}
 tuning_disk: {}
 tuning_paths: []

@@ -3,6 +3,11 @@ argument_specs:
   main:
     short_description: Tune the kernel and the data disks, and record what is in force in `_tuning`
     options:
+      tuning_profile:
+        type: str
+        description: >-
+          A shipped profile's name, or a path from the current folder or the playbook's. Its `kernel` and `disk`
+          sections are applied under `tuning_kernel` and `tuning_disk`. The lab's playbooks use `lab_profile` instead.
       tuning_kernel:
         type: dict
         description: >-
@@ -14,7 +19,8 @@ argument_specs:
       tuning_paths:
         type: list
         elements: str
-        description: The folders whose disks to tune. They need not exist yet.
+        description: >-
+          The folders whose disks to tune. They need not exist yet. Empty means those that the role `disks` has mounted.
       tuning_apply: &apply
         type: bool
         description: If false, only record what is in force. That needs no root.

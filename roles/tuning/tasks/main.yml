@@ -1,9 +1,10 @@
 ---
 - name: Set or read the settings of the kernel and the disks
   brokerlab.kafka.tuning:
+    profile: "{{ tuning_profile }}"
     kernel: "{{ tuning_kernel }}"
     disk: "{{ tuning_disk }}"
-    paths: "{{ tuning_paths }}"
+    paths: "{{ tuning_paths or _disks_mounts | default([]) }}"
     apply: "{{ tuning_apply }}"
     accept_read_only: "{{ tuning_accept_read_only }}"
   become: "{{ tuning_apply }}"

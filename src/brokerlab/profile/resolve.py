@@ -1,6 +1,6 @@
 """From a profile to the values for one host."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,12 +56,17 @@ def resolve(profile: Profile, shape: HostShape, overrides: Mapping[str, Any] | N
 
 
 def resolve_sections(
-    profile: Profile, shape: HostShape, overrides: Mapping[str, Any] | None = None
+    profile: Profile,
+    shape: HostShape,
+    overrides: Mapping[str, Any] | None = None,
+    only: Collection[str] = SECTIONS,
 ) -> dict[str, dict[str, str]]:
-    """As `resolve`, in the form of a profile's own sections."""
+    """As `resolve`, in the form of a profile's own sections. Those outside `only` stay empty."""
     names = {"cores": shape.cores, "memory": shape.memory_bytes // shape.sharing, "brokers": shape.brokers}
     values: dict[str, dict[str, str]] = {section: {} for section in SECTIONS}
     for section, node, allowed in [*_layers(profile), *_override_layers(overrides or {})]:
+        if section not in only:
+            continue
         layer = read_section(section, node, Context(names, shape.kafka_version, allowed))
         if section == "broker":
             layer = _for_this_kafka(layer, node, shape, allowed)
