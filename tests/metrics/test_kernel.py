@@ -136,9 +136,13 @@ def test_only_the_brokers_jvm_is_taken_for_the_broker(tmp_path):
 
 def test_what_is_sent_to_hosts_needs_only_python_3_9():
     source = paths.shipped("src/brokerlab")
-    for file in [*source.glob("probe/remote/*.py"), source / "baseline/peer.py"]:
+    for file in [*source.glob("probe/remote/*.py"), source / "baseline/peer.py", source / "remote/server.py"]:
         for node in ast.walk(ast.parse(file.read_text(), feature_version=(3, 9))):
             if isinstance(node, ast.Import):
                 assert {each.name.partition(".")[0] for each in node.names} <= sys.stdlib_module_names, file
-            elif isinstance(node, ast.ImportFrom) and not node.level:
+            elif (
+                isinstance(node, ast.ImportFrom)
+                and not node.level
+                and node.module != "brokerlab.remote.server"
+            ):
                 assert node.module.partition(".")[0] in sys.stdlib_module_names, file

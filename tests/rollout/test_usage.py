@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from brokerlab.production.remote import units
-from brokerlab.production.remote.server import Refused
+from brokerlab.remote.server import Refused
 from brokerlab.rollout.remote import usage
 
 

@@ -1,23 +1,21 @@
 """A drill's helper on one node. It stages the faults, and undoes them if the control machine goes away.
 
-Its other end is brokerlab.drills.fault_injectors. Each command is a JSON line, and runs on its own thread.
+Its other end is brokerlab.drills.fault_injectors. Each command runs on its own thread.
 """
 
 from __future__ import annotations
 
 import contextlib
 import fcntl
-import json
 import os
-import queue
 import shutil
-import signal
-import sys
 import threading
-import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from brokerlab.remote import server
 
 from ..cluster_health import wait_until
 from ..cluster_host import HostError, Record
@@ -42,8 +40,8 @@ class Helper:
         self._faults = Faults(config_dir)
         self._health = next(iter(self._faults.services.values())).health()
         self._changing = threading.Lock()
-        self._commands: dict[str, Callable[..., Any]] = {
-            "beat": lambda: None,
+        self.commands: dict[str, Callable[..., Any]] = {
+            **{name: partial(self._change, name) for name in _CHANGES},
             "survey": self._survey,
             "view": self._view,
             "stored": self._stored,
@@ -52,11 +50,9 @@ class Helper:
             "await_health": self._await_health,
         }
 
-    def do(self, command: str, args: dict[str, Any]) -> Any:
-        if command not in _CHANGES:
-            return self._commands[command](**args)
+    def _change(self, name: str, /, **args: Any) -> Any:
         with self._changing:
-            return getattr(self._faults, command)(**args)
+            return getattr(self._faults, name)(**args)
 
     def leave(self) -> None:
         # The lock is kept, so that no command still on its way can stage a fault after this.
@@ -99,47 +95,10 @@ class Helper:
         wait_until(self._health.cluster_problem, seconds, "a healthy cluster (kafka_health_timeout)")
 
 
-_speaking = threading.Lock()
-
-
-def _answer(number: int, work: Callable[[], Any]) -> None:
-    try:
-        reply = {"id": number, "result": work()}
-    except Exception as error:
-        reply = {"id": number, "error": str(error), "kind": type(error).__name__}
-        if not isinstance(error, (HostError, OSError)):
-            with contextlib.suppress(OSError):
-                traceback.print_exc()
-    with _speaking, contextlib.suppress(OSError):
-        print(json.dumps(reply), flush=True)
-
-
-def _listen(lines: queue.SimpleQueue[bytes]) -> None:
-    for line in sys.stdin.buffer:
-        lines.put(line)
-    lines.put(b"")
-
-
-def serve(first_id: int, config_dir: str, lab: str, silence: float) -> None:
-    """Until stdin closes, or nothing has come for `silence` seconds, as when a laptop's lid is shut."""
-    lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    helpers: list[Helper] = []
-    os.umask(0o022)
-    os.chdir("/")
-    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: lines.put(b""))
-    threading.Thread(target=_listen, args=[lines], daemon=True).start()
-    _answer(first_id, lambda: helpers.append(Helper(config_dir, lab)))
-    if not helpers:
-        os._exit(1)
-
-    def handle(request: dict[str, Any]) -> None:
-        _answer(request["id"], lambda: helpers[0].do(request["command"], request["args"]))
-
-    try:
-        with contextlib.suppress(queue.Empty):
-            while (line := lines.get(timeout=silence)).endswith(b"\n"):
-                threading.Thread(target=handle, args=[json.loads(line)], daemon=True).start()
-    finally:
-        _answer(0, helpers[0].leave)
-        os._exit(0)
+@server.command
+def claim(config_dir: str, lab: str) -> None:
+    """The first command. The others exist only once the host is known to be this lab's, and free."""
+    server.expected_errors.append(HostError)
+    helper = Helper(config_dir, lab)
+    server.at_exit.append(helper.leave)
+    server.commands.update(helper.commands)

@@ -1,20 +1,18 @@
 """Throughput and round trip from one host to another. A server lives for one test, on one address."""
 
-import json
-import subprocess
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
 from brokerlab.baseline import parse, peer
 from brokerlab.baseline.plan import Settings
+from brokerlab.errors import LabError
 from brokerlab.lab.cluster import Host
+from brokerlab.remote.helpers import Helpers, Program
 from brokerlab.remote.ssh import Connection
 from brokerlab.results.model import Baseline
 
-_BOOTSTRAP = "import json,sys;exec(json.loads(sys.stdin.readline()))  # brokerlab baseline"
+_PEER = Program("baseline", [(peer.__name__, Path(peer.__file__))], overlap=True)
 _GRACE_SECONDS = 45
 # By the name in `baseline_tools`: the tool and job in run.json, the ends in peer.py, and the method.
 _TESTS = {
@@ -47,43 +45,18 @@ def _exchange(ends: str, sender: End, receiver: End, settings: Settings) -> tupl
     """The client's output, or why there is none."""
     if sender.outside:
         return None, f"{sender.host.name} is outside the brokers' network, and may reach only Kafka's port"
-    arguments = [receiver.host.address, str(settings.port), str(settings.test_seconds)]
-    limit = settings.test_seconds + _GRACE_SECONDS
-    with _running(receiver, [f"{ends}_server", *arguments], limit) as server:
-        assert server.stdout
-        if not any("listening" in line for line in server.stdout):
-            return None, f"no server on {receiver.host.name}, port {settings.port}: {_complaint(server)}"
-        with _running(sender, [f"{ends}_client", *arguments], limit) as client:
-            assert client.stdout
-            lines = list(client.stdout)
-            # A login script may print something first.
-            first = next((n for n, line in enumerate(lines) if line.startswith(("{", "["))), None)
-            if first is None:
-                return None, f"{sender.host.name} to port {settings.port}: {_complaint(client)}"
-            return "".join(lines[first:]), ""
-
-
-def _complaint(process: subprocess.Popen[str]) -> str:
-    assert process.stderr
-    return " ".join(process.stderr.read().split())[-300:] or "it timed out"
-
-
-@contextmanager
-def _running(end: End, arguments: list[str], seconds: float) -> Iterator[subprocess.Popen[str]]:
-    command = end.reach.command([end.python, "-I", "-c", _BOOTSTRAP, *arguments])
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, errors="replace"
-    ) as process:
-        assert process.stdin
-        limit = threading.Timer(seconds, process.kill if not end.reach.local else process.stdin.close)
-        limit.start()
-        try:
-            with suppress(BrokenPipeError):
-                print(json.dumps(Path(peer.__file__).read_text()), file=process.stdin, flush=True)
-            yield process
-        finally:
-            with suppress(BrokenPipeError):
-                process.stdin.close()
-            process.wait()
-            limit.cancel()
+    args = {"address": receiver.host.address, "port": settings.port, "seconds": settings.test_seconds}
+    steps = [
+        (receiver, f"{ends}_server", f"no server on {receiver.host.name}, port {settings.port}"),
+        (sender, f"{ends}_client", f"{sender.host.name} to port {settings.port}"),
+    ]
+    with ExitStack() as running:
+        for end, command, failure in steps:
+            name = end.host.name
+            helpers = running.enter_context(Helpers(_PEER, settings.test_seconds + _GRACE_SECONDS))
+            try:
+                reply = helpers.start(name, end.reach, end.python, _PEER.first_line(command, **args))
+                output = helpers.wait(name, reply)
+            except LabError as error:
+                return None, f"{failure}: {' '.join(str(error).removeprefix(f'{name}:').split())}"
+    return output, ""

@@ -1,30 +1,36 @@
 """One end of a network baseline. It is sent to a host, so: the standard library alone, and Python 3.9.
 
-A server prints a line when it listens. Either end stops, with its iperf3, when stdin closes.
+A server answers once it listens, and a client with its output. An iperf3 ends with the helper that ran it.
 """
 
 from __future__ import annotations
 
 import json
 import math
-import os
 import shutil
 import socket
 import subprocess
-import sys
 import threading
 import time
+
+from brokerlab.remote.server import at_exit, command
 
 STREAMS = 4  # a cloud caps one flow below the link's speed
 CONNECT_SECONDS = 5
 _MOST_TRIPS = 200
 _children: list[subprocess.Popen[str]] = []
+_starting = threading.Lock()
 
 
+@command
 def echo_server(address: str, port: int, seconds: float) -> None:
     family = socket.getaddrinfo(address, port)[0][0]
-    with socket.create_server((address, port), family=family) as server:
-        print("listening", flush=True)
+    server = socket.create_server((address, port), family=family)
+    threading.Thread(target=_echo, args=[server], daemon=True).start()
+
+
+def _echo(server: socket.socket) -> None:
+    with server:
         connection = server.accept()[0]
     with connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -32,7 +38,8 @@ def echo_server(address: str, port: int, seconds: float) -> None:
             connection.sendall(byte)
 
 
-def echo_client(address: str, port: int, seconds: float) -> None:
+@command
+def echo_client(address: str, port: int, seconds: float) -> str:
     trips: list[float] = []
     with socket.create_connection((address, port), CONNECT_SECONDS) as connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -42,15 +49,21 @@ def echo_client(address: str, port: int, seconds: float) -> None:
             if not connection.recv(1):
                 raise OSError("the other end hung up")
             trips.append(time.perf_counter() - start)
-    print(json.dumps(trips))
+    return json.dumps(trips)
 
 
+@command
 def iperf3_server(address: str, port: int, seconds: float) -> None:
-    _iperf3("--server", "--one-off", "--forceflush", "--interval=0", f"--bind={address}", f"--port={port}")
+    server = _iperf3(
+        "--server", "--one-off", "--forceflush", "--interval=0", f"--bind={address}", f"--port={port}"
+    )
+    if not any("listening" in line for line in server.stdout or ()):
+        raise OSError(server.communicate()[1])
 
 
-def iperf3_client(address: str, port: int, seconds: float) -> None:
-    _iperf3(
+@command
+def iperf3_client(address: str, port: int, seconds: float) -> str:
+    output, complaint = _iperf3(
         f"--client={address}",
         f"--port={port}",
         f"--time={math.ceil(seconds)}",
@@ -58,28 +71,31 @@ def iperf3_client(address: str, port: int, seconds: float) -> None:
         f"--parallel={STREAMS}",
         f"--connect-timeout={CONNECT_SECONDS * 1000}",
         "--json",
-    )
+    ).communicate()
+    if not output:
+        raise OSError(complaint)
+    return output
 
 
-def _iperf3(*options: str) -> None:
+def _iperf3(*options: str) -> subprocess.Popen[str]:
     if not shutil.which("iperf3"):
         raise OSError("iperf3 is not installed")
-    _children.append(subprocess.Popen(["iperf3", *options], stdin=subprocess.DEVNULL, text=True))
-    _children[0].wait()
+    with _starting:
+        pipe = subprocess.PIPE
+        _children.append(
+            subprocess.Popen(
+                ["iperf3", *options], stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, text=True
+            )
+        )
+        return _children[-1]
 
 
-def _stop_with_stdin() -> None:
-    while os.read(0, 1):
-        pass
+def _kill_children() -> None:
+    # The lock is kept, so that no command still on its way can start one after this.
+    _starting.acquire()
     for child in _children:
         child.kill()
-    os._exit(1)
+        child.wait()
 
 
-if __name__ == "__main__":
-    threading.Thread(target=_stop_with_stdin, daemon=True).start()
-    ends = {end.__name__: end for end in (echo_server, echo_client, iperf3_server, iperf3_client)}
-    try:
-        ends[sys.argv[1]](sys.argv[2], int(sys.argv[3]), float(sys.argv[4]))
-    except OSError as error:
-        sys.exit(str(error))
+at_exit.append(_kill_children)

@@ -1,19 +1,18 @@
 """The control machine's end of one probe."""
 
-import json
-import subprocess
-import tempfile
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
 from brokerlab.errors import LabError
 from brokerlab.probe import beans
 from brokerlab.probe.history import History, Window
+from brokerlab.remote.helpers import HelperLink
+from brokerlab.remote.link import AgentLost, CommandFailed
 
 SILENCE = 60.0  # seconds without a reading after which a probe is lost
 _KEPT = 3600.0  # seconds of readings kept from before the last window asked for
@@ -34,35 +33,25 @@ class Sample:
     disks: dict[str, list[str]] = field(default_factory=dict)  # the devices under each log directory
 
 
-class Link:
-    """Starts a probe, and files what it prints."""
+class ProbeLink(HelperLink):
+    """Starts a probe, and files its readings."""
+
+    peer = "probe"
 
     def __init__(self, host: str, command: list[str], first_line: bytes) -> None:
-        self.host = host
         self.gap: str | None = None  # why there are no JMX readings
         self._sample: Sample | None = None
         self._history = History()
         self._newest: dict[str, float] = {}
         self._delays: deque[float] = deque(maxlen=240)
-        self._answers: list[tuple[Any, str | None]] = []
+        self._jobs: deque[Future[Any]] = deque()
         self._heard = time.monotonic()
-        self._ended = False
         self._news = threading.Condition()
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (close() closes it)
         try:
-            # In its own session, Ctrl-C does not end it before we have read the last trial's metrics.
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._errors,
-                start_new_session=True,
-            )
-        except OSError as error:
-            self._errors.close()
-            raise ProbeLost(f"Cannot start the metrics probe for {host}: {error}") from None
-        self._listener = threading.Thread(target=self._listen, args=(first_line,), daemon=True)
-        self._listener.start()
+            super().__init__(host, command, first_line)
+        except AgentLost as error:
+            raise ProbeLost(str(error)) from None
+        self.started.add_done_callback(self._wake)
 
     def latest(self) -> Sample:
         self._wait(lambda: self._sample is not None)
@@ -79,12 +68,21 @@ class Link:
         return self.latest()
 
     def ask(self, what: str, *arguments: str) -> None:
-        self._write(json.dumps({"do": what, "with": arguments}).encode() + b"\n")
+        """Ask for a `sample` at once, or start a job."""
+        if what == "sample":
+            self.submit(what, {})
+        else:
+            self._jobs.append(self.submit("job", {"name": what, "arguments": arguments}))
+            self._jobs[-1].add_done_callback(self._wake)
 
     def answer(self) -> tuple[Any, str | None]:
         """Wait for a job to end, and return its result and its error."""
-        self._wait(lambda: bool(self._answers))
-        return self._answers.pop(0)
+        job = self._jobs.popleft()
+        self._wait(job.done)
+        try:
+            return job.result(), None
+        except CommandFailed as error:
+            return None, str(error).removeprefix(f"{self.host}: ")
 
     def covers(self, moment: float) -> bool:
         """Whether the readings reach this moment of our monotonic clock."""
@@ -99,23 +97,6 @@ class Link:
             self._history.forget(start - self._offset() - _KEPT)
             return self._history.window(start - self._offset(), seconds)
 
-    def hang_up(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError):
-            self._process.stdin.close()
-
-    def close(self) -> None:
-        self.hang_up()
-        try:
-            self._process.wait(5)
-        except subprocess.TimeoutExpired:
-            # Under sudo it is not ours to kill. It ends by itself, now that its stdin is closed.
-            with suppress(PermissionError):
-                self._process.kill()
-                self._process.wait()
-        self._listener.join(1)
-        self._errors.close()
-
     def _offset(self) -> float:
         """Our clock less the host's, too large by the quickest one-way trip of the last minutes."""
         return min(self._delays)
@@ -124,20 +105,19 @@ class Link:
         deadline = time.monotonic() + seconds
         with self._news:
             while True:
-                self._check()
-                if ready():
+                done = ready()
+                self._check()  # after `ready`, so that a job that ended with the probe counts as its loss
+                if done:
                     return True
                 if time.monotonic() >= deadline:
                     return False
                 self._news.wait(min(1.0, deadline - time.monotonic()))
 
     def _check(self) -> None:
-        if self._ended:
-            self._errors.seek(0)
-            said = self._errors.read().decode(errors="replace").strip()[-1000:]
+        if cause := self._lost or (self.started.done() and self.started.exception()):
             raise ProbeLost(
                 f"The metrics probe on {self.host} has ended. Check that the host is up and has Python 3.9 "
-                f"or later.{f' It said: {said}' if said else ''}"
+                f"or later. {' '.join(str(cause).split())}"
             )
         if time.monotonic() - self._heard > SILENCE:
             raise ProbeLost(
@@ -145,35 +125,19 @@ class Link:
                 "Check that the host is up and its disks answer."
             )
 
-    def _write(self, line: bytes) -> None:
-        assert self._process.stdin
-        with suppress(OSError, ValueError):  # the listener sees the end too, and the next wait reports it
-            self._process.stdin.write(line)
-            self._process.stdin.flush()
+    def _on_event(self, event: dict[str, Any]) -> None:
+        with self._news:
+            self._file(event)
+            self._news.notify_all()
 
-    def _listen(self, first_line: bytes) -> None:
-        assert self._process.stdout
-        try:
-            self._write(first_line)
-            with self._process.stdout as lines:
-                for line in lines:
-                    # A login script may print something first.
-                    _, mark, rest = line.partition(b'{"kind"')
-                    if mark and rest.endswith(b"\n"):
-                        with self._news:
-                            self._file(json.loads(mark + rest))
-                            self._news.notify_all()
-        finally:
-            with self._news:
-                self._ended = True
-                self._news.notify_all()
+    def _wake(self, _: object) -> None:
+        with self._news:
+            self._news.notify_all()
 
     def _file(self, message: dict[str, Any]) -> None:
         kind, now = message["kind"], time.monotonic()
         self._delays.append(now - message["sent"])
-        if kind == "done":
-            self._answers.append((message["result"], message["error"]))
-        elif kind == "gap":
+        if kind == "gap":
             self.gap = message["why"]
         else:
             self._newest[kind] = message["at"]

@@ -3,7 +3,6 @@
 import base64
 import functools
 import hashlib
-import json
 import subprocess
 import zipfile
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 from brokerlab import paths
 from brokerlab.errors import LabError
 from brokerlab.probe import beans
+from brokerlab.remote.helpers import Program, modules_in
 from brokerlab.tools.cached import build_once
 from brokerlab.tools.java import java_home
 
@@ -20,33 +20,21 @@ _READER = _HERE / "BrokerlabReader1.java"
 # Each comes after those that it imports.
 _MODULES = ("machine", "cgroup", "process", "attach", "cache", "main")
 
-BOOTSTRAP = (
-    "import json,sys;setup=json.loads(sys.stdin.buffer.readline());exec(setup['loader'])  # brokerlab probe"
+# It needs no heartbeat: it holds nothing, and its own readings show a broken connection.
+PROGRAM = Program(
+    "probe", modules_in(_HERE / "remote", "brokerlab.probe.remote", *_MODULES), overlap=True, silence=None
 )
-_LOADER = """
-import types
-package = sys.modules["probe"] = types.ModuleType("probe")
-package.__path__ = []
-for name, source in setup["modules"]:
-    module = sys.modules["probe." + name] = types.ModuleType("probe." + name)
-    module.__package__ = "probe"
-    setattr(package, name, module)
-    exec(compile(source, "probe/" + name + ".py", "exec"), module.__dict__)
-package.main.Probe(setup).serve()
-"""
 
 
 def first_line(log_dirs: list[str], config_file: str | None, queries: Sequence[str] = ()) -> bytes:
-    """The probe's source and its settings, for BOOTSTRAP to read."""
-    setup = {
-        "loader": _LOADER,
-        "modules": [(name, (_HERE / "remote" / f"{name}.py").read_text()) for name in _MODULES],
-        "log_dirs": log_dirs,
-        "config_file": config_file,
-        "reader": base64.b64encode(reader_jar()).decode() if config_file else None,
-        "queries": [*beans.queries(), *queries],
-    }
-    return json.dumps(setup).encode() + b"\n"
+    """The probe's source and its settings."""
+    return PROGRAM.first_line(
+        "watch",
+        log_dirs=log_dirs,
+        config_file=config_file,
+        reader=base64.b64encode(reader_jar()).decode() if config_file else None,
+        queries=[*beans.queries(), *queries],
+    )
 
 
 @functools.cache

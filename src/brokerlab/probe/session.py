@@ -3,13 +3,14 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from brokerlab.errors import LabError
 from brokerlab.lab.cluster import Host
 from brokerlab.probe import metrics, payload
 from brokerlab.probe.history import Window
-from brokerlab.probe.link import Link, ProbeLost, Sample
+from brokerlab.probe.link import SILENCE, ProbeLink, ProbeLost, Sample
+from brokerlab.remote.helpers import Helpers
 from brokerlab.remote.ssh import Connection
 
 __all__ = ["ProbeLost", "Probes", "Sample", "Target"]
@@ -32,31 +33,22 @@ class Target:
         return self.host.config_file if "kafka_broker" in self.host.groups else None
 
 
-class Probes:
+class Probes(Helpers):
     """Every method raises ProbeLost if a probe has gone. A broker may restart meanwhile."""
+
+    _links: dict[str, ProbeLink]  # type: ignore[assignment]  # `_start` adds no other kind
 
     def __init__(self, targets: Sequence[Target], queries: Sequence[str] = ()) -> None:
         """`queries` are more lines for the JMX reader, whose values `windows` gives."""
+        super().__init__(payload.PROGRAM, SILENCE)
         self._queries = queries
         self._targets = list(targets)
-        self._links: dict[str, Link] = {}
 
-    def __enter__(self) -> Self:
-        try:
-            for target in self._targets:
-                self._start(target, target.sudo and target.config_file is not None)
-            for target in self._targets:
-                self._wait_until_ready(target)
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for link in self._links.values():
-            link.hang_up()
-        for link in self._links.values():
-            link.close()
+    def _start_all(self) -> None:
+        for target in self._targets:
+            self._start(target, target.sudo and target.config_file is not None)
+        for target in self._targets:
+            self._wait_until_ready(target)
 
     def latest(self) -> dict[str, Sample]:
         """Each host's last reading, at most about a second old."""
@@ -109,9 +101,9 @@ class Probes:
         return [result for result, _ in answers.values()]
 
     def _start(self, target: Target, sudo: bool) -> None:
-        argv = [*(["sudo", "-n"] if sudo else []), target.python, "-I", "-S", "-c", payload.BOOTSTRAP]
+        argv = [*(["sudo", "-n"] if sudo else []), *self._program.argv(target.python)]
         first_line = payload.first_line(target.host.log_dirs, target.config_file, self._queries)
-        self._links[target.host.name] = Link(target.host.name, target.reach.command(argv), first_line)
+        self._links[target.host.name] = ProbeLink(target.host.name, target.reach.command(argv), first_line)
 
     def _wait_until_ready(self, target: Target) -> None:
         name = target.host.name

@@ -12,11 +12,12 @@ from brokerlab.kafka.admin import Setting
 from brokerlab.kafka.view import BEHIND_MS, Node, Partition, Status, View
 from brokerlab.production import discovery
 from brokerlab.production.discovery import Process
-from brokerlab.production.hosts import Hosts, Module
+from brokerlab.production.hosts import Hosts
 from brokerlab.production.inventory import Client, Host, nodes_of
 from brokerlab.production.journal import Journal
 from brokerlab.production.kafka import TIMED_OUT, Kafka, start_agent
 from brokerlab.production.lockout import BRIEFLY, Lockout
+from brokerlab.remote.helpers import Module
 from brokerlab.remote.link import CommandFailed
 
 

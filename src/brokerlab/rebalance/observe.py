@@ -12,12 +12,12 @@ from brokerlab.errors import LabError
 from brokerlab.kafka.view import Node
 from brokerlab.probe.payload import reader_jar
 from brokerlab.production.cluster import Cluster
-from brokerlab.production.hosts import Module, modules_in
 from brokerlab.production.kafka import Kafka
 from brokerlab.rebalance.assemble import assemble
 from brokerlab.rebalance.readings import METERS, Counters, Growth, HostWindow, Readings
 from brokerlab.rebalance.retention import TIERED
 from brokerlab.rebalance.snapshot import Snapshot
+from brokerlab.remote.helpers import Module, modules_in
 from brokerlab.status.snapshot import Snapshot as Status
 
 # Retention runs every five minutes by default, so few intervals this short see a deletion.

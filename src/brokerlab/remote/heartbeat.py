@@ -13,7 +13,7 @@ def beat_until(closed: threading.Event, links: Collection[Link], every: float) -
 
     def beat() -> None:
         while not closed.wait(every):
-            for link in links:
+            for link in list(links):  # more may be starting
                 with suppress(LabError):
                     link.send("beat")
 

@@ -1,12 +1,14 @@
-"""One agent process, spoken to in JSON lines over its stdin and stdout."""
+"""One process, an agent or a helper, spoken to in JSON lines over its stdin and stdout."""
 
 import contextlib
 import itertools
 import json
+import os
 import queue
 import subprocess
+import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ _OUT_OF_MEMORY = 3
 
 
 class AgentLost(LabError):
-    """An agent died, or stopped answering."""
+    """An agent or a helper died, or stopped answering."""
 
 
 class AgentOutOfMemory(AgentLost):
@@ -28,7 +30,7 @@ class AgentOutOfMemory(AgentLost):
 
 
 class CommandFailed(LabError):
-    """A living agent could not do what it was asked. `kind` is the Java exception's simple name."""
+    """A living process could not do what it was asked. `kind` is the exception's simple name."""
 
     def __init__(self, message: str, kind: str = "") -> None:
         super().__init__(message)
@@ -36,51 +38,68 @@ class CommandFailed(LabError):
 
 
 class Link:
-    """Commands may overlap: each runs on a thread of its own in the agent, and replies carry its id."""
+    """Commands may overlap, since replies carry their ids. Without a `log`, a temporary file is used."""
 
-    def __init__(self, host: str, command: Sequence[str], log: Path) -> None:
+    peer = "agent"  # what messages call the process
+
+    def __init__(self, host: str, command: Sequence[str], log: Path | None) -> None:
         self.host = host
-        self._log = log
+        self._see_log = f" Its log is {log}." if log else ""
         self._ids = itertools.count(1)
         self._waiting: dict[int, Future[Any]] = {}
         self._lock = threading.Lock()
         self._lost: AgentLost | None = None
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("ab") as errors:
-            self._log_start = errors.tell()
-            try:
-                # Its own session, so that Ctrl-C reaches us alone and we can still clean up through it.
-                self._process = subprocess.Popen(
-                    command,
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise AgentLost(
-                    f"Cannot start the agent on {host}: {command[0]}: {error.strerror}."
-                ) from None
+        if log:
+            log.parent.mkdir(parents=True, exist_ok=True)
+        self._log = log.open("ab+", 0) if log else tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (_read closes it)
+        self._log_start = self._log.tell()
+        try:
+            # Its own session, so that Ctrl-C reaches us alone and we can still clean up through it.
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._log.close()
+            raise AgentLost(
+                f"Cannot start the {self.peer} on {host}: {command[0]}: {error.strerror}."
+            ) from None
         self._reader = threading.Thread(target=self._read, name=f"from {host}", daemon=True)
         self._reader.start()
-        # Written from a thread, so that a full pipe to a stuck agent cannot outlast a timeout.
+        # Written from a thread, so that a full pipe to a stuck process cannot outlast a timeout.
         threading.Thread(target=self._write, name=f"to {host}", daemon=True).start()
 
     @property
     def pid(self) -> int:
-        """The process on this machine: the JVM, or the ssh client that leads to it."""
+        """The process on this machine: the peer itself, or the ssh client that leads to it."""
         return self._process.pid
 
     def send(self, command: str, /, **args: Any) -> Future[Any]:
         """Start a command without waiting for it."""
+        if self._lost:
+            raise self._lost
+        return self.submit(command, args)
+
+    def submit(self, command: str, args: Mapping[str, Any]) -> Future[Any]:
+        """As `send`, but if the process is lost already, it is the reply that fails."""
+        with self._lock:
+            number = next(self._ids)
+        return self._request(
+            number, json.dumps({"id": number, "command": command, "args": args}).encode() + b"\n"
+        )
+
+    def _request(self, number: int, line: bytes) -> Future[Any]:
         reply: Future[Any] = Future()
         with self._lock:
             if self._lost:
-                raise self._lost
-            number = next(self._ids)
-            self._waiting[number] = reply
-        self._outbox.put(json.dumps({"id": number, "command": command, "args": args}).encode() + b"\n")
+                reply.set_exception(self._lost)
+            else:
+                self._waiting[number] = reply
+                self._outbox.put(line)
         return reply
 
     def wait(self, reply: Future[Any], timeout: float) -> Any:
@@ -88,8 +107,8 @@ class Link:
             return reply.result(timeout)
         except TimeoutError:
             raise AgentLost(
-                f"The agent on {self.host} did not answer for {timeout:.0f} s. "
-                f"Check that the host is up and has memory to spare. Its log is {self._log}."
+                f"The {self.peer} on {self.host} did not answer for {timeout:.0f} s. "
+                f"Check that the host is up and has memory to spare.{self._see_log}"
             ) from None
 
     def call(self, command: str, timeout: float = 60, /, **args: Any) -> Any:
@@ -97,7 +116,7 @@ class Link:
         return self.wait(self.send(command, **args), timeout)
 
     def hang_up(self) -> None:
-        """Close the agent's stdin, which makes it end its children and exit."""
+        """Close the process's stdin, which makes it end its children and exit."""
         self._outbox.put(None)
 
     def close(self) -> None:
@@ -105,13 +124,15 @@ class Link:
         try:
             self._process.wait(_EXIT_SECONDS)
         except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
+            # Under sudo it is not ours to kill. It ends by itself, now that its stdin is closed.
+            with contextlib.suppress(PermissionError):
+                self._process.kill()
+                self._process.wait()
         self._reader.join(_EXIT_SECONDS)
 
     def _write(self) -> None:
         assert self._process.stdin
-        # A broken pipe means that the agent is gone, which the reader reports.
+        # A broken pipe means that the process is gone, which the reader reports.
         with contextlib.suppress(OSError), self._process.stdin as pipe:
             while line := self._outbox.get():
                 pipe.write(line)
@@ -126,9 +147,10 @@ class Link:
                 if not (mark and self._deliver(mark + rest)):
                     noise = line
                 if noise.strip():
-                    with contextlib.suppress(OSError), self._log.open("ab") as log:
-                        log.write(noise)
-        lost = self._explain(self._process.wait())
+                    with contextlib.suppress(OSError):
+                        self._log.write(noise)
+        with self._log:
+            lost = self._explain(self._process.wait())
         with self._lock:
             self._lost = lost
             orphans, self._waiting = self._waiting, {}
@@ -139,14 +161,19 @@ class Link:
         try:
             message = json.loads(line)
             with self._lock:
-                reply = self._waiting.pop(message["id"])
+                reply = None if "event" in message else self._waiting.pop(message["id"])
         except (ValueError, KeyError):
             return False
-        if "error" in message:
+        if reply is None:
+            self._on_event(message["event"])
+        elif "error" in message:
             reply.set_exception(CommandFailed(f"{self.host}: {message['error']}", message["kind"]))
         else:
             reply.set_result(message.get("result"))
         return True
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        """For a subclass whose process speaks unasked. It runs on the reader's thread."""
 
     def _explain(self, status: int) -> AgentLost:
         if status == _OUT_OF_MEMORY:
@@ -154,10 +181,14 @@ class Link:
                 f"The agent on {self.host} ran out of memory. Give it more with client_jvm.heap, "
                 "or lower producer.buffer.memory or the number of clients on each load host."
             )
-        last_words = ""
-        with contextlib.suppress(OSError), self._log.open("rb") as log:
-            log.seek(max(self._log_start, self._log.stat().st_size - 600))
-            last_words = "\n".join(log.read().decode(errors="replace").strip().splitlines()[-4:])
+        return self._ended(status)
+
+    def _ended(self, status: int) -> AgentLost:
         how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        ending = f", and ends:\n{last_words}" if last_words else "."
-        return AgentLost(f"The agent on {self.host} {how}. Its log is {self._log}{ending}")
+        told = f"The {self.peer} on {self.host} {how}.{self._see_log}"
+        with contextlib.suppress(OSError):
+            start = max(self._log_start, os.fstat(self._log.fileno()).st_size - 600)
+            tail = os.pread(self._log.fileno(), 600, start).decode(errors="replace")
+            if last_lines := tail.strip().splitlines()[-4:]:
+                told = "\n".join([f"{told} Its output ends:", *last_lines])
+        return AgentLost(told)

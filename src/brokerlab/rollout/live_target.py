@@ -5,16 +5,15 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from brokerlab import paths
 from brokerlab.errors import LabError
 from brokerlab.kafka.admin import Setting
 from brokerlab.kafka.view import Node, View
 from brokerlab.production.cluster import Cluster
 from brokerlab.production.discovery import Process
-from brokerlab.production.hosts import Module, modules_in
 from brokerlab.profile import jvm as profile_jvm
 from brokerlab.profile.load import Profile
 from brokerlab.profile.resolve import HostShape, resolve_sections
+from brokerlab.remote.helpers import Module, module_utils, modules_in
 from brokerlab.rollout import jvm
 from brokerlab.rollout.meter import metered
 from brokerlab.rollout.model import Change, KernelPlan, NodePlan, Options, Record
@@ -23,16 +22,13 @@ from brokerlab.rollout.review import Review
 from brokerlab.rollout.target import Meter
 
 KIND = "rollout"
-_UTILS = "ansible_collections.brokerlab.kafka.plugins.module_utils"
 _TUNING = ("settings", "state", "request", "converge", "boot", "rivals")
 
 
 def extensions() -> list[Module]:
     """What the hosts' helper needs for a rollout."""
-    utils = paths.shipped("plugins", "module_utils")
     return [
-        *modules_in(utils, _UTILS, "linux"),
-        *modules_in(utils / "tuning", f"{_UTILS}.tuning", *_TUNING),
+        *module_utils("linux", *(f"tuning.{name}" for name in _TUNING)),
         *modules_in(
             Path(__file__).with_name("remote"), "brokerlab.rollout.remote", "files", "kernel", "usage"
         ),

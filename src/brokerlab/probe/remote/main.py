@@ -1,19 +1,17 @@
-"""Prints a reading each second, and serves requests, a JSON line each, until stdin closes."""
+"""Sends a reading each second, and has the commands for the log directories."""
 
 from __future__ import annotations
 
 import base64
-import json
 import os
 import shutil
-import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from brokerlab.remote.server import at_exit, command, commands, emit, leave
 
 from . import attach, cache, machine
 from .cgroup import Cgroup
@@ -22,6 +20,12 @@ from .process import BrokerProcess
 ROOT = Path("/")
 PROC = ROOT / "proc"
 _JOBS: dict[str, Callable[..., Any]] = {"flush": cache.flush, "evict": cache.evict, "count": cache.count}
+
+
+@command
+def watch(**setup: Any) -> None:
+    """The first command."""
+    Probe(setup).serve()
 
 
 class Probe:
@@ -35,49 +39,31 @@ class Probe:
         self._interfaces = machine.interfaces(ROOT)
         self._cgroups: dict[int, Cgroup] = {}
         self._host_due, self._jmx_due = threading.Event(), threading.Event()
-        self._printing, self._attaching = threading.Lock(), threading.Lock()
+        self._attaching = threading.Lock()
         # The seconds spent waiting for the broker's JVM to answer, and since when, if it has yet to.
         self._silence: tuple[float, float | None] | None = None
 
     def serve(self) -> None:
+        """Add the probe's commands to the helper's, and start the readings."""
+        commands["sample"] = self._host_due.set
+        commands["job"] = lambda name, arguments: _JOBS[name](self._log_dirs, *arguments)
+        # An attach that is under way has files to remove.
+        at_exit.append(lambda: self._attaching.acquire(timeout=2 * attach.PATIENCE))
         self._start(self._watch_host)
         if self._broker and self._setup["reader"]:
             self._start(self._watch_jmx, self._broker)
-        for line in sys.stdin.buffer:
-            request = json.loads(line)
-            if request["do"] == "sample":
-                self._host_due.set()
-            else:
-                self._start(self._answer, request)
-        self._exit(0)
-
-    def _exit(self, code: int) -> None:
-        # An attach that is under way has files to remove.
-        self._attaching.acquire(timeout=2 * attach.PATIENCE)
-        os._exit(code)
 
     def _start(self, work: Callable[..., None], *args: Any) -> None:
         def guarded() -> None:
             try:
                 work(*args)
-            except Exception:
-                with suppress(OSError):
-                    traceback.print_exc()
-                self._exit(1)
+            except Exception as error:
+                leave(error)
 
         threading.Thread(target=guarded, daemon=True).start()
 
     def _say(self, kind: str, **fields: Any) -> None:
-        with self._printing:
-            print(json.dumps({"kind": kind, "sent": time.monotonic(), **fields}), flush=True)
-
-    def _answer(self, request: dict[str, Any]) -> None:
-        try:
-            result = _JOBS[request["do"]](self._log_dirs, *request["with"])
-        except OSError as failure:
-            self._say("done", result=None, error=str(failure))
-        else:
-            self._say("done", result=result, error=None)
+        emit({"kind": kind, "sent": time.monotonic(), **fields})
 
     def _watch_host(self) -> None:
         while True:

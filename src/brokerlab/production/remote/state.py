@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from typing import IO, Any
 
-from .server import Refused, at_exit, command
+from brokerlab.remote.server import Refused, at_exit, command
 
 HOME = Path("/var/lib/brokerlab-production")
 _LOCK = Path("/run/brokerlab-production.lock")

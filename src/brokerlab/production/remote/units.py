@@ -12,8 +12,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from brokerlab.remote.server import Refused, command
+
 from . import state
-from .server import Refused, command
 
 _KAFKA = (".Kafka", ".SupportedKafka")
 _ZOOKEEPER = (".QuorumPeerMain", ".ZooKeeperServerMain")

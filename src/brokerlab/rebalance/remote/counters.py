@@ -12,7 +12,7 @@ from typing import Any
 
 from brokerlab.probe.remote import attach, machine
 from brokerlab.production.remote import units
-from brokerlab.production.remote.server import command
+from brokerlab.remote.server import command
 
 _ROOT = Path("/")
 _JMX_SECONDS = 20.0

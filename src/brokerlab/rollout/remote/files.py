@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from brokerlab.production.remote import state, units
-from brokerlab.production.remote.server import Refused, command
+from brokerlab.remote.server import Refused, command
 
 _SET_LIMIT = """
 import resource, sys

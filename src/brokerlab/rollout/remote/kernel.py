@@ -19,8 +19,8 @@ from ansible_collections.brokerlab.kafka.plugins.module_utils.tuning import (
 )
 from ansible_collections.brokerlab.kafka.plugins.module_utils.tuning.settings import Kernel, Setting
 
-from brokerlab.production.remote.server import command
 from brokerlab.production.remote.state import need_lock
+from brokerlab.remote.server import command
 
 
 class _Job:

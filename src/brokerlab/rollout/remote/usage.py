@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from brokerlab.production.remote import state, units
-from brokerlab.production.remote.server import Refused, command
+from brokerlab.remote.server import Refused, command
 
 _ESTABLISHED = "01"
 _BATCH_HEAD = struct.Struct(">qi")  # its first offset, and the length of the rest
