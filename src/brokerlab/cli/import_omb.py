@@ -17,7 +17,7 @@ def command(
 ) -> None:
     """Print a suite for an OpenMessaging Benchmark workload, and name what it cannot carry over."""
     text, notes = convert(find(workload), find(driver) if driver else None)
-    print(text, end="")
+    typer.echo(text.encode(), nl=False)  # a suite file is UTF-8, whatever the locale
     # On a terminal the suite's heading has already shown them.
     if not sys.stdout.isatty():
         for note in notes:
