@@ -9,7 +9,7 @@ import psutil
 import pytest
 from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_health import Health, wait_until
 from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_host import HostError
-from ansible_collections.brokerlab.kafka.plugins.modules import cluster_node
+from ansible_collections.brokerlab.kafka.plugins.modules import cluster_node, cluster_restart
 
 from tests.support.local_lab import LocalLab
 
@@ -111,7 +111,9 @@ def restart_with(lab, host, line, health_timeout):
         "timeouts": {"start": 300, "stop": 300, "health": health_timeout},
         **{key: [] for key in ("folders", "mounts", "format_argv")},
     }
-    cluster_node.converge({"config_dir": str(service.folder.parent), "node": node, "restart": True}, False)
+    where = {"config_dir": str(service.folder.parent), "service": "kafka"}
+    cluster_node.converge(where | {"node": node}, False)
+    cluster_restart.restart(where, False)
 
 
 def test_no_node_is_restarted_while_another_is_down(lab):

@@ -13,11 +13,10 @@
   run_once: true # noqa: run-once[task]
 
 - name: Restart one node at a time, with the cluster healthy before and after
-  brokerlab.kafka.cluster_node:
-    host: "{{ _cluster_turn.host }}"
+  brokerlab.kafka.cluster_restart:
+    config_dir: "{{ _cluster_plan.topology.sites[_cluster_turn.host].layout.config }}"
     service: "{{ _cluster_turn.service }}"
-    restart: true
-  become: "{{ _lab.kind != 'local' }}"
+  become: "{{ _cluster_plan.topology.sites[_cluster_turn.host].systemd }}"
   delegate_to: "{{ _cluster_turn.host }}"
   run_once: true # noqa: run-once[task]
   register: _cluster_restart
