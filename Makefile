@@ -7,13 +7,17 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # pip compiles nothing here, so without a bytecode cache each start of Ansible takes three times as long.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: benchmark test test-slow lint pins
+.PHONY: benchmark test test-hosts test-slow lint pins
 
 benchmark: .venv/.ready
 	$(BIN)/ansible-playbook playbooks/full_benchmark.yml -i inventories/local $(ARGS)
 
 test: lint
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n logical --dist worksteal -m 'not slow and (smoke or not (kafka or hosts))' $(ARGS)
+
+# One at a time, since many of these check rates and latencies.
+test-hosts: .venv/.ready-dev
+	$(BIN)/python -m pytest -m 'not slow and not smoke and (kafka or hosts)' $(ARGS)
 
 test-slow: .venv/.ready-dev
 	$(BIN)/python -m pytest -m slow $(ARGS)

@@ -12,7 +12,7 @@ from brokerlab.results.folder import RunFolder
 from tests.cloud.standin import failures, wait_for
 from tests.support.job import write_suite
 
-pytestmark = [pytest.mark.hosts, pytest.mark.slow]
+pytestmark = pytest.mark.hosts
 
 
 def ended_clean(workspace, output, status):
@@ -43,6 +43,7 @@ def kill_9(*processes):
         process.kill()
 
 
+@pytest.mark.slow
 def test_an_apply_that_fails_half_way(make_workspace):
     workspace = make_workspace()
     workspace.inventory()
@@ -65,6 +66,7 @@ def test_ctrl_c_during_the_apply(make_workspace):
     ended_clean(workspace, workspace.finish(process)[1], "interrupted")
 
 
+@pytest.mark.slow
 def test_kill_9_during_the_apply_and_then_destroy(make_workspace):
     workspace = make_workspace()
     inventory = workspace.inventory()
@@ -86,6 +88,7 @@ def test_kill_9_during_the_apply_and_then_destroy(make_workspace):
     assert workspace.aws.leftovers() == []
 
 
+@pytest.mark.slow
 def test_terraform_itself_killed_with_a_remote_state_locked(make_workspace):
     workspace = make_workspace()
     bucket = workspace.aws.make_bucket("states")
@@ -110,6 +113,7 @@ def test_terraform_itself_killed_with_a_remote_state_locked(make_workspace):
     assert "brokerlab/aws.tfstate.tflock" not in bucket.keys
 
 
+@pytest.mark.slow
 def test_a_failed_destroy_says_what_is_left_and_can_be_run_again(make_workspace):
     workspace = make_workspace()
     workspace.inventory(cloud_boot_seconds=1)
@@ -146,12 +150,14 @@ class TestWithHosts:
         assert process.poll() is None, process.log.read_text()
         return process
 
+    @pytest.mark.slow
     def test_a_failure_in_deploy(self, workspace):
         workspace.on_boot["broker-1"] = lambda guest: guest.sh(f"mkfs.ext4 -q -L theirs {guest.disks[0]}")
         code, output = workspace.playbook("full_benchmark")
         assert code != 0
         assert "ext4" in ended_clean(workspace, output, "failed").reason
 
+    @pytest.mark.slow
     def test_all_hosts_unreachable(self, workspace):
         process = self.start_until_deploy(workspace)
         for guest in workspace.hosts:
@@ -161,12 +167,14 @@ class TestWithHosts:
         assert "UNREACHABLE" in output
         ended_clean(workspace, output, "failed")
 
+    @pytest.mark.slow
     def test_sigterm_during_deploy(self, workspace):
         process = self.start_until_deploy(workspace)
         process.terminate()
         ended_clean(workspace, workspace.finish(process)[1], "interrupted")
 
     @pytest.mark.kafka
+    @pytest.mark.slow
     def test_a_failure_in_the_benchmark(self, workspace):
         write_suite(workspace.folder, name="tiny", duration="5min")
         process = workspace.start_playbook("full_benchmark")

@@ -121,6 +121,7 @@ def small_disk(workspace):
     subprocess.run(["umount", "--lazy", state], check=True)
 
 
+@pytest.mark.hosts
 @pytest.mark.usefixtures("small_disk")
 def test_a_trial_that_would_fill_the_disk_fails_and_the_rest_run(workspace):
     # 250 MB each on a disk of 200. The second is left to get the lab's own retention.

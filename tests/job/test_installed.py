@@ -51,7 +51,7 @@ def files(site):
 @pytest.mark.parametrize(
     ("source", "borrow"),
     [
-        ("wheel", True),
+        pytest.param("wheel", True, marks=pytest.mark.smoke),
         pytest.param("wheel", False, marks=pytest.mark.slow),
         pytest.param("git", False, marks=pytest.mark.slow),
     ],

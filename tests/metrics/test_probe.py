@@ -33,6 +33,7 @@ def cached_bytes(file):
     return int(subprocess.check_output(["fincore", "--bytes", "--noheadings", "--output=RES", file]))
 
 
+@pytest.mark.hosts
 def test_a_login_script_and_another_clock_change_nothing(tmp_path):
     need_root()
     noisy = "printf 'Welcome'; eval \"$0\""

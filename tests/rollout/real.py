@@ -1,14 +1,14 @@
 """Running rollouts on a foreign cluster: by the playbooks, or, which is quicker, by the code under them."""
 
 import contextlib
+import functools
 import json
 import re
 import subprocess
+from types import MappingProxyType
 
-import yaml
-
-from brokerlab import paths
 from brokerlab.production.inventory import Client, Host, Limits, parse
+from brokerlab.roles import role_defaults
 from brokerlab.rollout import run
 from brokerlab.rollout.model import Options
 from tests.support import job as lab
@@ -35,9 +35,9 @@ SHORTER = {"rollout_accept_risky": ["log.retention.ms"]}
 BROKERS = ("bus1", "bus2", "bus3")
 
 
+@functools.cache
 def defaults():
-    files = (paths.shipped("roles", role, "defaults", "main.yml") for role in ("production", "rollout"))
-    return {key: value for file in files for key, value in yaml.safe_load(file.read_text()).items()}
+    return MappingProxyType(role_defaults("production", "rollout"))
 
 
 # The gate's own bounds, for the tests of the gate.

@@ -20,7 +20,7 @@ MIXED = sections(
     broker={**LIVE, "queued.max.requests": "900", "broker.session.timeout.ms": "7000"},
     zookeeper={"snapCount": "5"},
 )
-LAYOUTS = ["combined", *(pytest.param(name, marks=pytest.mark.slow) for name in ("dedicated", "zookeeper"))]
+LAYOUTS = ["combined", "dedicated", "zookeeper"]
 
 
 def bad(value):
@@ -69,7 +69,7 @@ def test_a_broker_that_has_read_the_new_file_since_is_restarted_on_the_way_back(
     assert [name for name, _ in site.log] == ["b1", "b1"]
 
 
-@pytest.mark.parametrize("value", [pytest.param(FATAL, marks=pytest.mark.slow), SLOW, SLOW_FOLLOWER])
+@pytest.mark.parametrize("value", [FATAL, SLOW, SLOW_FOLLOWER])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_bad_profile_stops_at_the_canary_and_is_undone(seed, value):
     site = Simulated(seed, wanted=bad(value))
@@ -118,7 +118,6 @@ def test_killed_at_each_step_it_rolls_back(layout):
         assert site.snapshot() == original
 
 
-@pytest.mark.slow
 def test_a_rollback_killed_at_each_step_goes_on():
     for site, original in killed_everywhere(lambda: Simulated(5, 3, "combined", MIXED), Simulated.run, True):
         assert site.run(back=True).state == "undone"
@@ -127,14 +126,13 @@ def test_a_rollback_killed_at_each_step_goes_on():
 
 
 @pytest.mark.parametrize("back", [False, True])
-@pytest.mark.parametrize("value", [pytest.param(FATAL, marks=pytest.mark.slow), SLOW])
+@pytest.mark.parametrize("value", [FATAL, SLOW])
 def test_a_bad_profile_killed_at_each_step_ends_undone_either_way(value, back):
     for site, original in killed_everywhere(lambda: Simulated(5, 3, "combined", bad(value))):
         site.run(back=back)
         assert site.snapshot() == original
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_trouble_at_any_moment_stops_the_roll_before_an_unsafe_restart(seed):
     site = Simulated(seed, 3 + seed % 9, wanted=MIXED)
@@ -159,7 +157,6 @@ def test_trouble_at_any_moment_stops_the_roll_before_an_unsafe_restart(seed):
     assert site.snapshot() == original
 
 
-@pytest.mark.slow
 def test_with_a_broker_down_the_plan_is_refused_and_names_the_partitions_at_risk():
     site = Simulated(1, 4, "dedicated", MIXED)
     site.placement = [((0, 1, 2), 2), ((1, 2, 3), 2), ((3, 0, 1), 2), ((0, 1, 2), 1)]
