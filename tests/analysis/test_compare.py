@@ -124,7 +124,7 @@ def test_provisionings_are_pooled_and_their_spread_is_the_noise(compared, broker
     gcp = [write(f"g{n}", rate, cluster=provisioned("gcp", n)) for n, rate in enumerate([1200, 1000, 1100])]
     (once,) = compared(aws[0], gcp[0])["points"]
     assert (once["winner"], once["rests_on_one_provisioning"]) == ("g0", True)
-    assert "rests on one provisioning each" in brokerlab("compare", aws[0], gcp[0])[1]
+    assert "Each set-up ran on one set of machines" in brokerlab("compare", aws[0], gcp[0])[1]
     found = compared(*aws, *gcp)
     assert [(each["name"], each["provisionings"]) for each in found["setups"]] == [("aws", 3), ("gcp", 3)]
     (pooled,) = found["points"]

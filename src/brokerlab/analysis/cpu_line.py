@@ -11,7 +11,7 @@ from brokerlab.analysis import stats
 from brokerlab.analysis.ranges import Range, around
 
 # How many times the highest load measured a line is followed to. Scaling all the CPU, idle cost
-# included, errs low, so it may go further.
+# included, underestimates capacity, so it may go further.
 LINE_REACH = 5
 SCALING_REACH = 10
 # Repeats can agree by luck, so a rise in CPU under this share is never taken for a slope.
@@ -41,7 +41,7 @@ def full_at(loads: Sequence[Load]) -> tuple[Range, Line | None]:
     line = fit(loads)
     if line is None:
         return Range(floor, None), None
-    # Scaling errs low only if there is a fixed cost.
+    # Scaling underestimates capacity only if there is a fixed cost.
     return line.full_at.at_least(floor) if line.fixed > 0 else line.full_at, line
 
 

@@ -14,7 +14,7 @@ from brokerlab.remote.ssh import Connection
 
 
 class HostAccess(BaseModel):
-    """The way in to one host, and where things are on it."""
+    """The SSH settings of one host, and where things are on it."""
 
     prefix: tuple[str, ...]
     python: str
@@ -28,7 +28,7 @@ class HostAccess(BaseModel):
 
 
 class Access(BaseModel):
-    """A running cluster, and the way in to each of its hosts."""
+    """A running cluster, and the SSH settings of each of its hosts."""
 
     cluster: Cluster
     hosts: dict[str, HostAccess]

@@ -14,7 +14,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Host(BaseModel):
-    """The way in to one host, and its systemd units. The role `production` gives one for each."""
+    """One host's SSH settings, and its systemd units. The role `production` gives one for each."""
 
     name: str
     prefix: tuple[str, ...] = ()  # of a Reach

@@ -52,9 +52,9 @@ def findings(found: Comparison, verdict: Verdict | None) -> list[Finding]:
             for place, label in enumerate(found.labels)
             if any((cell := row.cells[place]) and cell.provisionings == 1 for row in found.rows)
         ]
-        each = "each" if len(once) == len(found.setups) else f"of {fmt.listed(once)}"
-        detail = "Run again on new machines to include their variation: such runs are pooled."
-        said.append(Finding("fact", f"This ranking rests on one provisioning {each}.", detail))
+        which = "Each set-up" if len(once) == len(found.setups) else fmt.listed(once)
+        detail = "Run it again on new ones to include their variation: such runs are pooled."
+        said.append(Finding("fact", f"{which} ran on one set of machines.", detail))
     return said
 
 
