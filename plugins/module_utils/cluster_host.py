@@ -18,7 +18,7 @@ CLEAN_ENVIRONMENT = {
     "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
     "LC_ALL": "C.UTF-8",
 }
-_SECRET_LINE = re.compile(r"^([^=\n]*(?:password|secret|jaas|token|keystore\.key)[^=\n]*=).*", re.I | re.M)
+_SECRET_LINE = re.compile(r"^(.*?(?:password|secret|jaas|token|keystore\.key)[^=\n]*=).*", re.I | re.M)
 
 
 class HostError(Exception):

@@ -25,6 +25,7 @@ kafka_lab_settings:
 kafka_settings: {}
 kafka_allowed_keys: []
 kafka_jvm_flags: []
+kafka_service_overrides: {}
 kafka_start_timeout: 1800
 kafka_stop_timeout: 900
 kafka_health_timeout: 600

@@ -75,6 +75,12 @@ argument_specs:
         type: list
         elements: str
         description: JVM flags for brokers and controllers, after the profile's.
+      kafka_service_overrides:
+        type: dict
+        description: >-
+          Your own lines for the `[Service]` section of Kafka's systemd unit, in systemd's syntax, such as
+          `{LimitMEMLOCK: infinity}`. A list repeats its key. A change restarts the nodes, one at a time. Any
+          user of the host can read a unit, so put secrets in an `EnvironmentFile`. A local lab has no units.
       kafka_start_timeout:
         type: float
         description: Seconds that a running node may take to start serving, log recovery included.

@@ -53,7 +53,9 @@ class Assignment:
     def refuse_moved_data(self) -> None:
         if not self.inspection.asked or not self.site.services:
             return
-        before, after = self.inspection.asked.data_dirs, self.data_dirs(self.site.services[-1])
+        before = self.inspection.asked.data_dirs
+        # On a host that is to run both, the role zookeeper may have run and the role kafka not yet.
+        after = self.data_dirs("zookeeper" if before and before[0].endswith("/zookeeper") else "kafka")
         # KRaft keeps its metadata in the first directory, so the order matters too.
         if after[: len(before)] != before:
             raise InputError(

@@ -1,7 +1,8 @@
 """The folders, files and commands of one Kafka or ZooKeeper node."""
 
+import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
 from pydantic import BaseModel
@@ -13,6 +14,7 @@ from brokerlab.cluster.topology import HostPlacement, ServiceName, join
 
 _MAIN_CLASSES = {"kafka": "kafka.Kafka", "zookeeper": "org.apache.zookeeper.server.quorum.QuorumPeerMain"}
 _CONFIG_FILES = {"kafka": "server.properties", "zookeeper": "zookeeper.properties"}
+_TEMPLATES = {"kafka": "server.properties.j2", "zookeeper": "zoo.cfg.j2"}
 # A tool is over in seconds, so it is not worth optimising.
 _TOOL_FLAGS = ["-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
 
@@ -36,19 +38,37 @@ def config_file(site: HostPlacement, service: ServiceName) -> str:
     return join(site.layout.config, service, _CONFIG_FILES[service])
 
 
-def node(host: Assignment, service: ServiceName) -> Node:
+def node(
+    host: Assignment, service: ServiceName, render: Callable[[str, dict[str, object]], str] | None = None
+) -> Node:
+    """`render` fills in one of the role's templates, given its name and the value of its variable `node`."""
+    render = render or functools.partial(formats.render, service)
     host.refuse_moved_data()
     site, tuned, variables = host.site, host.plan.hosts[host.name], host.inspection.variables
     mounts, data_dirs = list(host.mounts_of(service)), host.data_dirs(service)
     logs = join(site.layout.logs, service)
-    log_property, log_settings = settings.logging(host.plan.topology.kafka_version)
+    log_property, log_template = settings.log4j(host.plan.topology.kafka_version)
     log_file = join(site.layout.config, service, "log4j.properties")
     flags = [*tuned.flags[service], *(host.added_flags if service == "kafka" else ())]
     flags.append(f"-D{log_property}={PurePosixPath(log_file).as_uri()}")
-    argv = [*_java(host, flags), _MAIN_CLASSES[service], config_file(site, service)]
-    files = [File(path=log_file, text=formats.properties(log_settings)), *_own_files(host, service)]
+    config = config_file(site, service)
+    argv = [*_java(host, flags), _MAIN_CLASSES[service], config]
+    values: dict[str, object] = {
+        "settings": _settings(host, service),
+        "services": site.services,
+        "user": site.user,
+        "argv": argv,
+        "log_dir": logs,
+        "mounts": mounts,
+        "nofile": tuned.kernel.get("nofile"),
+        "service_overrides": variables.kafka_service_overrides,
+    }
+    files = [File(path=log_file, text=render(log_template, values))]
+    if service == "zookeeper":
+        files.append(File(path=join(data_dirs[0], "myid"), text=f"{site.zookeeper_id}\n"))
+    files.append(File(path=config, text=render(_TEMPLATES[service], values), mode=0o640, owner=site.user))
     if site.systemd:
-        unit = _unit(host, service, argv, logs, mounts)
+        unit = render(f"{service}.service.j2", values)
         files.append(File(path=f"/etc/systemd/system/brokerlab-{service}.service", text=unit))
     return Node(
         service=service,
@@ -77,16 +97,11 @@ def _java(host: Assignment, flags: Sequence[str]) -> list[str]:
     return [host.java, *flags, "-cp", join(host.libs, "*")]
 
 
-def _own_files(host: Assignment, service: ServiceName) -> list[File]:
-    site, topology, tuned = host.site, host.plan.topology, host.plan.hosts[host.name]
-    data_dirs, files = host.data_dirs(service), []
+def _settings(host: Assignment, service: ServiceName) -> dict[str, object]:
+    topology, tuned, data_dirs = host.plan.topology, host.plan.hosts[host.name], host.data_dirs(service)
     if service == "kafka":
-        values = {**tuned.broker, **settings.kafka(topology, site, data_dirs)}
-    else:
-        values = settings.zookeeper(topology, site, data_dirs[0], tuned.zookeeper)
-        files.append(File(path=join(data_dirs[0], "myid"), text=f"{site.zookeeper_id}\n"))
-    text = formats.properties(values)
-    return [*files, File(path=config_file(site, service), text=text, mode=0o640, owner=site.user)]
+        return {**tuned.broker, **settings.kafka(topology, host.site, data_dirs)}
+    return settings.zookeeper(topology, host.site, data_dirs[0], tuned.zookeeper)
 
 
 def _format_argv(host: Assignment) -> list[str]:
@@ -116,33 +131,3 @@ def _launch(host: Assignment, service: ServiceName, argv: list[str], logs: str, 
     return File(
         path=join(site.layout.config, service, "launch.json"), text=json.dumps(launch, indent=1) + "\n"
     )
-
-
-def _unit(host: Assignment, service: ServiceName, argv: list[str], logs: str, mounts: Sequence[str]) -> str:
-    nofile = host.plan.hosts[host.name].kernel.get("nofile") if service == "kafka" else None
-    after_zookeeper = service == "kafka" and "zookeeper" in host.site.services
-    lines = [
-        "[Unit]",
-        f"Description={'Apache Kafka' if service == 'kafka' else 'Apache ZooKeeper'} (brokerlab)",
-        "Wants=network-online.target",
-        f"After=network-online.target{' brokerlab-zookeeper.service' * after_zookeeper}",
-        *(f"RequiresMountsFor={formats.unit_word(mount)}" for mount in mounts),
-        *(f"AssertPathIsMountPoint={formats.unit_value(mount)}" for mount in mounts),
-        "",
-        "[Service]",
-        f"User={host.site.user}",
-        f"WorkingDirectory={formats.unit_value(logs)}",
-        "Environment=LC_ALL=C.UTF-8",
-        f"ExecStart={formats.unit_command(argv)}",
-        "SuccessExitStatus=143",
-        "Restart=on-failure",
-        "RestartSec=10",
-        # Killing a slow broker would cost a log recovery.
-        "TimeoutStopSec=infinity",
-        "NoNewPrivileges=yes",
-        *([f"LimitNOFILE={nofile}"] if nofile else []),
-        "",
-        "[Install]",
-        "WantedBy=multi-user.target",
-    ]
-    return formats.HEADER + "\n".join(lines) + "\n"

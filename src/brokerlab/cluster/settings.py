@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from brokerlab.cluster import formats
 from brokerlab.cluster.topology import HostPlacement, Topology, endpoint, join
 from brokerlab.errors import InputError
+from brokerlab.kafka import properties
 
 # Keys that follow from the inventory, and the variables that decide them.
 _MANAGED = {
@@ -29,7 +31,6 @@ _LISTENERS = {
     "OUTSIDE": "kafka_outside_port",
     "CONTROLLER": "kafka_controller_port",
 }
-_LOG_PATTERN = "[%d] %p %m (%c)%n"
 
 
 def refuse_managed(settings: Mapping[str, str]) -> None:
@@ -132,32 +133,14 @@ def _pem(folder: str) -> dict[str, object]:
     }
 
 
-def logging(kafka_version: str) -> tuple[str, dict[str, object]]:
-    """The system property that names the logging configuration, and that file's settings.
-
-    The log's path is relative: a node runs in its log folder.
-    """
+def log4j(kafka_version: str) -> tuple[str, str]:
+    """The system property that names the logging configuration, and that file's template."""
     if kafka_version.startswith("3."):
-        return "log4j.configuration", {
-            "log4j.rootLogger": "INFO, file",
-            "log4j.appender.file": "org.apache.log4j.RollingFileAppender",
-            "log4j.appender.file.File": "server.log",
-            "log4j.appender.file.MaxFileSize": "50MB",
-            "log4j.appender.file.MaxBackupIndex": 9,
-            "log4j.appender.file.layout": "org.apache.log4j.PatternLayout",
-            "log4j.appender.file.layout.ConversionPattern": _LOG_PATTERN,
-        }
-    return "log4j2.configurationFile", {
-        "rootLogger.level": "INFO",
-        "rootLogger.appenderRef.file.ref": "file",
-        "appender.file.type": "RollingFile",
-        "appender.file.name": "file",
-        "appender.file.fileName": "server.log",
-        "appender.file.filePattern": "server.log.%i",
-        "appender.file.layout.type": "PatternLayout",
-        "appender.file.layout.pattern": _LOG_PATTERN,
-        "appender.file.policies.type": "SizeBasedTriggeringPolicy",
-        "appender.file.policies.size": "50MB",
-        "appender.file.strategy.type": "DefaultRolloverStrategy",
-        "appender.file.strategy.max": 9,
-    }
+        return "log4j.configuration", "log4j.properties.j2"
+    return "log4j2.configurationFile", "log4j2.properties.j2"
+
+
+def logging(kafka_version: str) -> tuple[str, dict[str, object]]:
+    """That system property, and that file's settings."""
+    name, template = log4j(kafka_version)
+    return name, dict(properties.parse(formats.render("kafka", template, {})))

@@ -34,12 +34,26 @@ def _setting(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool) else value
 
 
+def _unit_key(key: str) -> str:
+    if not re.fullmatch(r"[A-Z][A-Za-z0-9]*", key):
+        raise ValueError("Give a key of systemd's [Service] section, such as LimitMEMLOCK")
+    if key in ("ExecStart", "Type", "User", "WorkingDirectory"):
+        raise ValueError("The role sets that key. Use kafka_jvm_flags, kafka_user or cluster_log_dir")
+    return key
+
+
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Folder = Annotated[str, AfterValidator(_folder)]
 Address = Annotated[Text, _matching(r"[A-Za-z0-9._:-]*", "Give a host name or an IP address, with no port")]
 Port = Annotated[int, Field(ge=1024, le=65535)]
 Seconds = Annotated[float, Field(gt=0)]
 Settings = dict[str, Annotated[str, BeforeValidator(_setting)]]
+UnitLine = Annotated[
+    str,
+    BeforeValidator(_setting),
+    _matching(r"[^\x00-\x1f]*(?<![\\ ])", "Give one line, with no final `\\` or space"),
+]
+UnitLines = Annotated[list[UnitLine], BeforeValidator(lambda one: one if isinstance(one, list) else [one])]
 
 
 class Variables(BaseModel):
@@ -76,6 +90,7 @@ class Variables(BaseModel):
     kafka_settings: Settings
     kafka_allowed_keys: list[str]
     kafka_jvm_flags: list[Annotated[str, _matching(r"-[^\x00-\x1f]+", "A flag starts with a plain `-`")]]
+    kafka_service_overrides: dict[Annotated[str, AfterValidator(_unit_key)], UnitLines]
     kafka_start_timeout: Seconds
     kafka_stop_timeout: Seconds
     kafka_health_timeout: Seconds
