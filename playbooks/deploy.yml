@@ -13,6 +13,7 @@
     - name: Deploy Kafka, or reach an external cluster
       ansible.builtin.include_role:
         name: brokerlab.kafka.{{ 'external' if _lab.kind == 'external' else 'cluster' }}
+      tags: always
 
     - name: Install the agent
       ansible.builtin.include_role:

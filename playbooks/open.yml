@@ -3,6 +3,7 @@
 - name: Open the lab
   hosts: localhost
   gather_facts: false
+  tags: always
   roles:
     - brokerlab.kafka.lab
   tasks:

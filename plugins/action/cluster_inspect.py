@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from pathlib import Path
 from typing import Any
 
 from ansible.utils.display import Display
@@ -10,17 +11,20 @@ from ansible.utils.display import Display
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.placement import PORTS
 from brokerlab.cluster.topology import Layout
-from brokerlab.cluster.variables import misspelt
+from brokerlab.cluster.variables import SHARED, misspelt, parse
 from brokerlab.errors import LabError
 from brokerlab.lab.model import GROUPS
 
-from ..plugin_utils.cluster import ClusterAction, defaults
+from ..plugin_utils.cluster import ClusterAction, defaults, plain
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        variables, local_root = self.variables(), self.local_root()
-        for warning in misspelt(task_vars):
+        args = plain(args)
+        name, local_root = args["host"], Path(args["local_root"]) if args["local_root"] else None
+        shared = {key: value for key, value in args.get("play_variables", {}).items() if key in SHARED}
+        variables = parse(name, defaults() | shared | args["variables"])
+        for warning in misspelt(args.get("check_spelling", [])):
             Display().warning(warning)
         layout = Layout.of(variables, local_root)
         began = time.time()
@@ -29,13 +33,13 @@ class ActionModule(ClusterAction):
             config_dir=layout.config,
             folders=layout.wanted(),
             address=variables.kafka_address or ("127.0.0.1" if local_root else ""),
-            ssh_address=str(self.value("ansible_host")) if "ansible_host" in task_vars else self.host,
+            ssh_address=args["ssh_address"],
         )["inspection"]
         # The host read its clock at some moment between these two.
         offset = found["time"] - min(max(found["time"], began), time.time())
         ports = [port for group in PORTS.values() for port in group]
         inspection = Inspection(
-            groups=[group for group in GROUPS if group in task_vars["group_names"]],
+            groups=[group for group in GROUPS if group in args["groups"]],
             variables=variables,
             layout=layout,
             local=local_root is not None,
@@ -43,9 +47,9 @@ class ActionModule(ClusterAction):
             clock_offset=offset,
             **found,
         )
-        if args.get("installed") and (inspection.record is None or inspection.record.lab != self.lab.name):
+        if args.get("installed") and (inspection.record is None or inspection.record.lab != args["lab"]):
             raise LabError(
-                f"The lab {self.lab.name} has installed no cluster on {self.host}, and touches no other. "
+                f"The lab {args['lab']} has installed no cluster on {name}, and touches no other. "
                 "Run the deploy playbook first."
             )
         return {"ansible_facts": {"_cluster_inspection": inspection.model_dump(mode="json")}}

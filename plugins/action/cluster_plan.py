@@ -11,13 +11,14 @@ from brokerlab.cluster.placement import shared_variables
 from brokerlab.cluster.plan import make_plan
 from brokerlab.cluster.tls import Trust
 from brokerlab.errors import InputError
+from brokerlab.lab.model import Lab
 
-from ..plugin_utils.cluster import ClusterAction, plain
+from ..plugin_utils.cluster import ClusterAction, inspections, plain
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab, hosts = self.lab, self.inspections()
+        lab, hosts = Lab.model_validate(plain(args["lab"])), inspections(args)
         plan = make_plan(
             lab.name, hosts, lab.profile, plain(args["overrides"]), ports.reserve, bool(lab.run_dir)
         )

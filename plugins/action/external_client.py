@@ -65,8 +65,7 @@ class ActionModule(LabAction):
 
     def _find_java(self, task_vars: dict[str, Any]) -> str:
         home = self._templar.template(task_vars.get("java_home", ""))
-        wanted = {"home": home, "install": False, "packages": {}, "lock_timeout": 0}
-        return str(self._module("java_runtime", wanted, task_vars)["java"])
+        return str(self._module("java_runtime", {"home": home}, task_vars)["java"])
 
     def _module(self, name: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         result: dict[str, Any] = self._execute_module(f"brokerlab.kafka.{name}", args, task_vars=task_vars)

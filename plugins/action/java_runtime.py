@@ -12,7 +12,7 @@ from ..plugin_utils.cluster import ClusterAction, plain
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         arguments = plain(args)
-        if not arguments["home"] and self.local_root():
+        if arguments.pop("local", False) and not arguments.get("home"):
             arguments["home"] = str(java_home())
         result = self.module("java_runtime", **arguments)
         return {**result, "ansible_facts": {"_java_path": result["java"]}}

@@ -13,16 +13,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from .linux import HostError as HostError
+
 # Nothing is inherited, so that JMX_PORT or JAVA_TOOL_OPTIONS cannot reach a broker or a tool.
 CLEAN_ENVIRONMENT = {
     "PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
     "LC_ALL": "C.UTF-8",
 }
 _SECRET_LINE = re.compile(r"^(.*?(?:password|secret|jaas|token|keystore\.key)[^=\n]*=).*", re.I | re.M)
-
-
-class HostError(Exception):
-    """A failure whose message is all that the user needs."""
 
 
 def serve(arguments: dict[str, Any], work: Callable[[dict[str, Any], bool], dict[str, Any]]) -> None:

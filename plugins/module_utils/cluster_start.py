@@ -14,10 +14,16 @@ from .cluster_process import Service
 PENDING = "pending.json"
 
 
-def start(service: Service, node: dict[str, Any], record: Record) -> None:
+def require_mounts(node: dict[str, Any]) -> None:
     for mount in node["mounts"]:
         if not Path(mount).is_mount():
-            raise HostError(f"The data disk is not mounted at {mount}. Mount it, or run deploy again.")
+            raise HostError(
+                f"The data disk is not mounted at {mount}. Mount it, or run deploy or the role disks."
+            )
+
+
+def start(service: Service, node: dict[str, Any], record: Record) -> None:
+    require_mounts(node)
     record.own(node["folders"])
     write_all(node["files"])
     if node["format_argv"] and not all(

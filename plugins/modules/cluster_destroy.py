@@ -2,6 +2,32 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: cluster_destroy
+short_description: Stop a host's nodes and delete their data
+description:
+  - Removes only what the host's record lists. A host of another lab is left alone, with a warning.
+author: The brokerlab maintainers
+options:
+  lab: {type: str, required: true, description: The lab's name.}
+  config_dir: {type: str, required: true, description: The host's C(cluster_config_dir).}
+  systemd: {type: bool, required: true, description: False for the plain processes of a local lab.}
+  keep_record: {type: bool, default: false, description: Keep the record for a later call to finish with.}
+"""
+
+EXAMPLES = """
+- name: Stop a host's nodes and delete their data
+  brokerlab.kafka.cluster_destroy:
+    lab: staging
+    config_dir: /etc/brokerlab
+    systemd: true
+  become: true
+"""
+
+RETURN = """
+ours: {type: bool, returned: success, description: The host belonged to this lab.}
+"""
+
 import contextlib
 import pwd
 import shutil

@@ -2,6 +2,42 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: cluster_inspect
+short_description: Check a host's variables and read its state
+description:
+  - Reads its hardware, ports, clock, running nodes and the lab's record of it. Changes nothing.
+author: The brokerlab maintainers
+options:
+  lab: {type: str, required: true, description: The lab's name.}
+  host: {type: str, required: true, description: The host's name in the inventory.}
+  groups: {type: list, elements: str, required: true, description: The host's groups.}
+  ssh_address: {type: str, required: true, description: The address that Ansible connects to.}
+  local_root: {type: str, description: The folder that holds all of a host that has no root and no systemd.}
+  variables: {type: dict, required: true, description: The roles' variables that are set for the host.}
+  play_variables:
+    type: dict
+    default: {}
+    description: For a host outside the play. Those that describe the whole cluster fill in O(variables).
+  check_spelling: {type: list, elements: str, default: [], description: Variable names to check for typos.}
+  installed: {type: bool, default: false, description: Fail unless the lab is installed on the host.}
+"""
+
+EXAMPLES = """
+- name: Check a host's variables and read its state
+  brokerlab.kafka.cluster_inspect:
+    lab: staging
+    host: "{{ inventory_hostname }}"
+    groups: "{{ group_names }}"
+    ssh_address: "{{ ansible_host }}"
+    variables: {kafka_rack: a}
+  become: true
+"""
+
+RETURN = """
+ansible_facts: {type: dict, returned: success, description: C(_cluster_inspection).}
+"""
+
 import getpass
 import ipaddress
 import json

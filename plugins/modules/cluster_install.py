@@ -2,6 +2,34 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: cluster_install
+short_description: Install Kafka's jars, user and folders
+description:
+  - Enters each in the host's record first, so that M(brokerlab.kafka.cluster_destroy) misses nothing.
+author: The brokerlab maintainers
+options:
+  host: {type: str, required: true, description: The host's name in the inventory.}
+  plan: {type: dict, required: true, description: From M(brokerlab.kafka.cluster_plan).}
+  inspection: {type: dict, required: true, description: From M(brokerlab.kafka.cluster_inspect).}
+  java: {type: str, description: The path of the program C(java). The task fails without one.}
+  mounts: {type: list, elements: str, default: [], description: Where the data disks are mounted.}
+"""
+
+EXAMPLES = """
+- name: Install Kafka's jars, user and folders
+  brokerlab.kafka.cluster_install:
+    host: "{{ inventory_hostname }}"
+    plan: "{{ _cluster_plan }}"
+    inspection: "{{ _cluster_inspection }}"
+    java: /usr/bin/java
+  become: true
+"""
+
+RETURN = """
+diff: {type: list, returned: success, description: The files that differ. Secrets are masked.}
+"""
+
 import hashlib
 import pwd
 import shutil

@@ -2,6 +2,33 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: cluster_logs
+short_description: Fetch the logs of a host's nodes
+description:
+  - Fetches the ends of the server logs, the GC logs and the journal.
+author: The brokerlab maintainers
+options:
+  lab: {type: str, required: true, description: The lab's name.}
+  config_dir: {type: str, required: true, description: The host's C(cluster_config_dir).}
+  dest: {type: str, required: true, description: A folder on the control machine.}
+  most_mib: {type: int, required: true, description: The most text to fetch for each node.}
+"""
+
+EXAMPLES = """
+- name: Fetch the logs of a host's nodes
+  brokerlab.kafka.cluster_logs:
+    lab: staging
+    config_dir: /etc/brokerlab
+    dest: logs/{{ inventory_hostname }}
+    most_mib: 32
+  become: true
+"""
+
+RETURN = """
+files: {type: list, returned: success, description: The names of the fetched files.}
+"""
+
 import base64
 import contextlib
 import zlib

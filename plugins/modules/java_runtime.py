@@ -1,14 +1,35 @@
-"""Finds a Java that can run Kafka, installs the distribution's if there is none, and tries flags on it."""
+"""Finds a Java that can run Kafka, and tries flags on it."""
 
 from __future__ import annotations
 
-import contextlib
-import os
+DOCUMENTATION = """
+module: java_runtime
+short_description: Find Java 17 or later and try JVM flags on it
+description:
+  - Looks on the PATH and in C(/usr/lib/jvm), and sets the fact C(_java_path). Installs nothing on a host.
+author: The brokerlab maintainers
+options:
+  home: {type: str, default: "", description: The only Java to consider.}
+  local: {type: bool, default: false, description: "With no O(home), use the control machine's JDK."}
+  required: {type: bool, default: true, description: Fail if there is no Java.}
+  package_managers: {type: list, elements: str, default: [], description: See RV(package_manager).}
+  flag_sets: {type: list, elements: list, default: [], description: Lists of flags that Java must accept.}
+"""
+
+EXAMPLES = """
+- name: Find Java 17 or later and try JVM flags on it
+  brokerlab.kafka.java_runtime:
+    flag_sets: [[-Xmx1g, -XX:+UseZGC]]
+"""
+
+RETURN = """
+java: {type: str, returned: success, description: "The program's path, or null."}
+package_manager: {type: str, returned: with no Java, description: The first of O(package_managers) found.}
+"""
+
 import re
 import shutil
-import subprocess
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,18 +38,13 @@ from ..module_utils.cluster_host import HostError, run, serve
 
 ARGUMENTS = {
     "home": {"type": "str", "default": ""},
-    "install": {"type": "bool", "required": True},
-    # By package manager, in order of preference.
-    "packages": {"type": "dict", "required": True},
-    "lock_timeout": {"type": "float", "required": True},
+    "required": {"type": "bool", "default": True},
+    "package_managers": {"type": "list", "elements": "str", "default": []},
     "flag_sets": {"type": "list", "elements": "list", "default": []},
 }
 
 _OLDEST = 17
 _JVM_DIR = Path("/usr/lib/jvm")
-_LOCKED = re.compile(
-    r"Could not get lock|Unable to (lock|acquire)|Failed to obtain the transaction lock", re.I
-)
 # These would take the running broker's ports, files or memory.
 _NOT_TRIED = ("-javaagent", "-agentlib", "-agentpath", "-Dcom.sun.management", "-XX:+AlwaysPreTouch")
 
@@ -48,49 +64,6 @@ def find() -> Path | None:
     return next(filter(_is_suitable, [*on_path, *installed]), None)
 
 
-def _when_unlocked(argv: Sequence[str], deadline: float) -> subprocess.CompletedProcess[str]:
-    environment = {
-        **os.environ,
-        "DEBIAN_FRONTEND": "noninteractive",
-        "LC_ALL": "C",
-        "NEEDRESTART_SUSPEND": "1",
-    }
-    while True:
-        done = subprocess.run(
-            argv, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-        )
-        if not done.returncode or not _LOCKED.search(done.stderr):
-            return done
-        if time.monotonic() > deadline:
-            raise HostError(f"The package manager stayed locked (java_lock_timeout): {done.stderr.strip()}")
-        time.sleep(1)
-
-
-def install(packages: dict[str, list[str]], lock_timeout: float) -> None:
-    manager = next((name for name in packages if shutil.which(name)), None)
-    if not manager:
-        raise HostError(
-            f"This host has none of {', '.join(packages)}. Install Java {_OLDEST} or later on it."
-        )
-    # On a first boot, cloud-init rewrites the package sources and may be installing updates.
-    if shutil.which("cloud-init"):
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            subprocess.run(["cloud-init", "status", "--wait"], capture_output=True, timeout=lock_timeout)
-    deadline = time.monotonic() + lock_timeout
-    options, faults = [], []
-    if manager == "apt-get":
-        options = ["--no-install-recommends"]
-        faults.append(_when_unlocked([manager, "-q", "update"], deadline).stderr.strip())
-    for package in packages[manager]:
-        done = _when_unlocked([manager, "-q", "-y", "install", *options, package], deadline)
-        if not done.returncode:
-            return
-        faults.append(f"{package}: {done.stderr.strip()[-500:]}")
-    raise HostError(
-        "\n".join(["Could not install Java. Install it yourself, or set java_packages.", *faults])
-    )
-
-
 def try_flags(java: Path, flags: Sequence[str]) -> None:
     # From a scratch folder, or the GC log's relative path would be written somewhere that matters.
     with tempfile.TemporaryDirectory() as scratch:
@@ -106,23 +79,19 @@ def try_flags(java: Path, flags: Sequence[str]) -> None:
             ) from None
 
 
-def provide(params: dict[str, Any], check: bool) -> dict[str, Any]:
+def provide(params: dict[str, Any], _check: bool) -> dict[str, Any]:
     java = Path(params["home"], "bin", "java") if params["home"] else find()
     if java and params["home"] and not _is_suitable(java):
         raise HostError(
             f"java_home is {params['home']}, which holds no Java {_OLDEST} or later on this host."
         )
-    changed = java is None
-    if changed and params["install"]:
-        if check:
-            return {"changed": True, "java": "/usr/bin/java"}
-        install(params["packages"], params["lock_timeout"])
-        java = find()
     if java is None:
-        raise HostError(f"This host has no Java {_OLDEST} or later. Install one, or set java_home.")
+        if params["required"]:
+            raise HostError(f"This host has no Java {_OLDEST} or later. Install one, or set java_home.")
+        return {"java": None, "package_manager": next(filter(shutil.which, params["package_managers"]), None)}
     for flags in params["flag_sets"]:
         try_flags(java, flags)
-    return {"changed": changed, "java": str(java)}
+    return {"java": str(java)}
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ from brokerlab.roles import role_defaults
 from brokerlab.workflow.inventory import is_local
 
 from .action import LabAction
-from .choices import lab_hosts
 
 _ROLES = ("cluster", "preflight", "kafka", "zookeeper", "tls")
 
@@ -30,19 +29,11 @@ def defaults() -> dict[str, Any]:
 
 
 class ClusterAction(LabAction):
-    task_vars: dict[str, Any]
-
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        self.task_vars, self._discovered = task_vars or {}, dict[str, Any]()
-        try:
-            result = super().run(tmp, task_vars)
-        finally:
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+        result = super().run(tmp, task_vars)
         if not result.get("failed"):
             # Facts can hold a broker's secret settings, so -v does not print them.
             result["_ansible_verbose_override"] = True
-        if self._discovered and not self._task.delegate_to:
-            result["ansible_facts"] = self._discovered | result.get("ansible_facts", {})
         return result
 
     @property
@@ -90,23 +81,23 @@ class ClusterAction(LabAction):
             "must be reachable and none left out by --limit."
         )
 
-    def inspections(self) -> dict[str, Inspection]:
-        return {host: self.inspection(host) for host in lab_hosts(self.task_vars)}
 
-    def assignment(self, host: str | None = None) -> Assignment:
-        name, inspection = host or self.host, self.inspection(host)
-        mounts = [] if inspection.local else self.fact("_disks_mounts", host) or []
-        added_flags = self.fact("_jmx_exporter_flags", host) or []
-        return Assignment(self.plan, name, inspection, self.fact("_java_path", host), mounts, added_flags)
+def inspections(args: dict[str, Any]) -> dict[str, Inspection]:
+    if missing := [host for host, found in args["inspections"].items() if not found]:
+        raise LabError(
+            f"{missing[0]} was not inspected. The cluster is planned as a whole, so every host "
+            "must be reachable and none left out by --limit."
+        )
+    return {host: Inspection.model_validate(found) for host, found in plain(args["inspections"]).items()}
 
-    def module(self, name: str, **arguments: Any) -> dict[str, Any]:
-        """Run one of the collection's modules on the task's host. Its failure is this action's."""
-        result = self._execute_module(f"brokerlab.kafka.{name}", arguments, task_vars=self.task_vars)
-        self._discovered |= result.pop("ansible_facts", {})
-        result.pop("invocation", None)
-        if result.get("failed"):
-            raise LabError("\n".join(str(result[key]) for key in ("msg", "module_stderr") if result.get(key)))
-        return dict(result)
+
+def assignment(args: dict[str, Any]) -> Assignment:
+    args = plain(args)
+    if not args["java"]:
+        raise LabError(f"{args['host']} has no Java 17 or later. Run the tasks with the tag `java` too.")
+    plan, inspection = Plan.model_validate(args["plan"]), Inspection.model_validate(args["inspection"])
+    mounts = [] if inspection.local else args["mounts"]
+    return Assignment(plan, args["host"], inspection, args["java"], mounts, args.get("added_flags", ()))
 
 
 def plain(value: Any) -> Any:

@@ -12,7 +12,7 @@ from ansible_collections.brokerlab.kafka.plugins.module_utils import (
     cluster_process,
 )
 from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_wire import Metadata, Partition, Quorum
-from ansible_collections.brokerlab.kafka.plugins.modules import cluster_destroy, java_runtime
+from ansible_collections.brokerlab.kafka.plugins.modules import cluster_destroy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -74,6 +74,7 @@ def test_java_reads_any_text_back_as_typed(tmp_path):
 def test_a_diff_shows_no_secret(tmp_path):
     files = [
         {"path": str(tmp_path / "a"), "text": "x.sasl.jaas.config=hunter2\nnum.io.threads=8\n"},
+        {"path": str(tmp_path / "unit"), "text": "Environment=STORE_PASSWORD=hunter2\n"},
         {"path": str(tmp_path / "b"), "text": "-----BEGIN PRIVATE KEY-----\nhunter2\n"},
     ]
     shown = json.dumps(cluster_host.differences(files))
@@ -164,27 +165,3 @@ def test_a_controller_that_has_just_died_is_not_healthy(monkeypatch):
     cluster = health(controllers=[[node, "127.0.0.1", 0] for node in (1, 2, 3)])
     cluster.brokers = {1: Broker()}
     assert cluster.cluster_problem() == "controller 3 is not keeping up with the quorum"
-
-
-def test_java_is_installed_after_cloud_init_and_the_lock(tmp_path, monkeypatch):
-    scripts = {
-        "cloud-init": "",
-        "apt-get": """
-            case "$*" in
-            *update) [ -e unlocked ] || { : > unlocked; echo 'E: Could not get lock' >&2; exit 100; } ;;
-            *new) echo 'E: Unable to locate package new' >&2; exit 100 ;;
-            esac""",
-    }
-    for name, body in scripts.items():
-        (tmp_path / name).write_text(f'#!/bin/sh\necho {name} "$@" >> calls\n{body}\n')
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.chdir(tmp_path)
-    java_runtime.install({"dnf": ["other"], "apt-get": ["new", "old", "older"]}, 60)
-    calls = [(line.split()[0], line.split()[-1]) for line in (tmp_path / "calls").read_text().splitlines()]
-    assert calls == [
-        ("cloud-init", "--wait"),
-        *(("apt-get", word) for word in ("update", "update", "new", "old")),
-    ]
-    with pytest.raises(HostError, match=r"(?s)Could not install Java.*Unable to locate package new"):
-        java_runtime.install({"apt-get": ["new"]}, 60)

@@ -46,3 +46,7 @@ def test_kraft(tmp_path):
 def test_zookeeper(tmp_path):
     output = molecule_test("zookeeper", tmp_path)
     assert len(re.findall(r"changed: .*item=zookeeper on", output)) == 3
+
+
+def test_the_single_roles_from_a_users_own_playbook(tmp_path):
+    assert "+LimitNOFILE=12345" in molecule_test("roles", tmp_path)

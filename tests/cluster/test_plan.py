@@ -192,3 +192,39 @@ def test_a_reserved_port_is_closed_to_other_labs_and_open_to_its_node():
     with socket.socket() as other_lab, pytest.raises(OSError, match="in use"):
         other_lab.bind(address)
     socket.create_server(address).close()
+
+
+def test_unit_overrides_come_last_in_the_service_section():
+    overrides = {
+        "LimitNOFILE": 5000,
+        "Environment": ["A=1", "B={{ x }}"],
+        "PrivateTmp": False,
+        "CPUQuota": "50%",
+    }
+    files = node(assignment(three(kafka_service_overrides=overrides), profile="throughput"), "kafka").files
+    [unit] = [file.text for file in files if file.path.endswith(".service")]
+    assert (
+        "LimitNOFILE=100000\nCPUQuota=50%\nEnvironment=A=1\nEnvironment=B={{ x }}\nLimitNOFILE=5000\n"
+        "PrivateTmp=false\n\n[Install]"
+    ) in unit
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"Nice": "1\nUser=root"}, "Give one line"),
+        ({"Nice": "1\\"}, "Give one line"),
+        ({"Service": {"Nice": 1}}, "Service"),
+        ({"Nice=1": ""}, "Give a key of systemd's"),
+        ({"ExecStart": "/bin/true"}, "The role sets that key"),
+    ],
+)
+def test_a_unit_override_that_would_break_the_unit_is_refused(overrides, message):
+    with pytest.raises(InputError, match=f"kafka_service_overrides.*{message}"):
+        three(kafka_service_overrides=overrides)
+
+
+def test_kafka_may_come_to_a_host_after_its_zookeeper():
+    hosts = {"h1": host(1, ["kafka_broker", "zookeeper"], ZOOKEEPER)}
+    hosts["h1"].asked = Asked(profile="stock", data_dirs=["/var/lib/brokerlab/zookeeper"])
+    assert server_properties(hosts, mounts=["/d/1"])["log.dirs"] == "/d/1/kafka"

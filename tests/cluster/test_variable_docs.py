@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from ruamel.yaml import YAML
 
 from brokerlab.cluster.variables import Variables
 from brokerlab.roles import role_defaults
@@ -45,3 +46,8 @@ def test_every_inventory_links_the_shared_choices():
     for inventory in (write_variables.ROOT / "inventories").iterdir():
         link = inventory / "group_vars/all/00-shared.yml"
         assert link.resolve() == write_variables.ROOT / "group_vars/all.yml"
+
+
+def test_the_preflight_passes_on_every_variable_of_the_plan():
+    found = YAML(typ="safe").load(write_variables.ROOT / "roles/preflight/vars/main.yml")
+    assert found["_preflight_inputs"] == list(Variables.model_fields)

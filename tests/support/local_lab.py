@@ -52,9 +52,9 @@ class LocalLab:
         for process in self.processes():
             process.kill()
 
-    def play(self, playbook, fails=False, **variables):
+    def play(self, playbook, fails=False, options=(), **variables):
         name = playbook if playbook.endswith(".yml") else f"brokerlab.kafka.{playbook}"
-        argv = ["ansible-playbook", name, "-i", "lab.yml", "-e", json.dumps(variables)]
+        argv = ["ansible-playbook", name, "-i", "lab.yml", "-e", json.dumps(variables), *options]
         done = subprocess.run(argv, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         return done.stdout + done.stderr

@@ -1,5 +1,5 @@
 ---
-- name: Tune the brokers' kernels and disks, and record everyone's
+- name: Tune the brokers' kernels and disks, and record the settings of every host
   ansible.builtin.import_role:
     name: brokerlab.kafka.tuning
     rolespec_validate: false
@@ -8,35 +8,26 @@
     tuning_kernel: "{{ _cluster_mine.kernel }}"
     tuning_disk: "{{ _cluster_mine.disk }}"
     tuning_paths: "{{ _disks_mounts | default([]) or [_cluster_inspection.layout.data] }}"
-    tuning_apply: "{{ _cluster_tunes }}"
-
-- name: Install the JMX exporter
-  ansible.builtin.include_role:
-    name: brokerlab.kafka.jmx_exporter
-  vars:
-    _jmx_exporter_node:
-      dir: "{{ _cluster_inspection.layout.install }}/addons"
-      address: "{{ _cluster_plan.topology.sites[inventory_hostname].address }}"
-      become: "{{ _cluster_become }}"
-  when:
-    - jmx_exporter_enabled | default(false) | bool or prometheus_enabled | default(false) | bool
-    - "'kafka_broker' in group_names"
+    # The inventory's own tuning_apply: false is honoured.
+    tuning_apply: >-
+      {{ _cluster_become and 'kafka_broker' in group_names
+         and hostvars[inventory_hostname].tuning_apply | default(true) | bool }}
+  tags: [tuning]
 
 - name: Configure ZooKeeper
   ansible.builtin.import_role:
     name: brokerlab.kafka.zookeeper
+    tasks_from: configure
     rolespec_validate: false
-  when: "'zookeeper' in _cluster_mine.services"
 
 - name: Configure Kafka
   ansible.builtin.import_role:
     name: brokerlab.kafka.kafka
+    tasks_from: configure
     rolespec_validate: false
-  when: "'kafka' in _cluster_mine.services"
 
 - name: Restart the nodes whose settings changed
   ansible.builtin.import_tasks: restart.yml
-  tags: [restart]
 
 - name: Read the settings back
   ansible.builtin.import_tasks: read_back.yml

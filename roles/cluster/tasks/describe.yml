@@ -3,9 +3,12 @@
   any_errors_fatal: true
   block:
     - name: Inspect the hosts
-      brokerlab.kafka.cluster_inspect:
-        installed: true
-      become: "{{ _cluster_become }}"
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.preflight
+        tasks_from: inspect
+        rolespec_validate: false
+      vars:
+        _preflight_installed: true
 
     - name: Record the settings of the kernel and the disks
       ansible.builtin.import_role:

@@ -6,16 +6,19 @@
     tasks_from: destroy
     rolespec_validate: false
   vars:
-    _prometheus_work_dir: "{{ cluster_data_dir if _cluster_become else _cluster_local_data_dir }}/work"
+    _prometheus_work_dir: "{{ cluster_data_dir if _cluster_become else _lab_local_root ~ '/data' }}/work"
 
 - name: Stop the nodes and delete their files
   brokerlab.kafka.cluster_destroy:
-    keep_record: "{{ _cluster_become and _cluster_is_node }}"
+    lab: "{{ _lab.name }}"
+    config_dir: "{{ _cluster_config_dir }}"
+    systemd: "{{ _cluster_become }}"
+    keep_record: "{{ _cluster_become and _lab_is_node }}"
   become: "{{ _cluster_become }}"
   register: _cluster_destroyed
 
-- name: Give the host back as it was
-  when: _cluster_become and _cluster_is_node and _cluster_destroyed.ours
+- name: Restore the host's original state
+  when: _cluster_become and _lab_is_node and _cluster_destroyed.ours
   block:
     - name: Restore the kernel and the disks' settings
       ansible.builtin.import_role:
@@ -25,7 +28,7 @@
       vars:
         tuning_apply: true
 
-    - name: Give up the data disks
+    - name: Unmount and wipe the data disks
       ansible.builtin.import_role:
         name: brokerlab.kafka.disks
         tasks_from: destroy
@@ -33,4 +36,7 @@
 
     - name: Delete the lab's record of the host
       brokerlab.kafka.cluster_destroy:
+        lab: "{{ _lab.name }}"
+        config_dir: "{{ _cluster_config_dir }}"
+        systemd: true
       become: true

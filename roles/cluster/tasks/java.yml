@@ -5,4 +5,4 @@
     rolespec_validate: false
   vars:
     _java_become: "{{ _cluster_become }}"
-    _java_flag_sets: "{{ _cluster_mine.flags.values() | list }}"
+    java_flag_sets: "{{ _cluster_mine.flags.values() | list }}"

@@ -1,31 +1,25 @@
 ---
 - name: Deploy the cluster
   any_errors_fatal: true
+  tags: [cluster]
   block:
-    - name: Inspect the hosts and plan the cluster
+    - name: Run the preflight checks
       ansible.builtin.import_role:
         name: brokerlab.kafka.preflight
         rolespec_validate: false
 
-    - name: Provide Java
-      ansible.builtin.import_tasks: java.yml
-
-    - name: Install Kafka
-      brokerlab.kafka.cluster_install:
-      become: "{{ _cluster_become }}"
-
-    - name: Install certificates
-      ansible.builtin.import_role:
-        name: brokerlab.kafka.tls
-        rolespec_validate: false
-      when: _cluster_plan.ca is not none
+    - name: Install Java, Kafka and certificates
+      ansible.builtin.import_tasks: install.yml
 
     - name: Format and mount the data disks
-      ansible.builtin.include_role:
-        name: brokerlab.kafka.disks
       when: _cluster_become and _cluster_mine.services | length > 0
+      tags: [disks]
+      block:
+        - name: Run the role disks
+          ansible.builtin.include_role:
+            name: brokerlab.kafka.disks
 
-    - name: Tune and start
+    - name: Tune, configure and start
       ansible.builtin.import_tasks: converge.yml
 
     - name: Run Prometheus

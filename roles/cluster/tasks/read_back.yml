@@ -1,7 +1,7 @@
 ---
 - name: Read back the settings in force
   brokerlab.kafka.cluster_describe:
-    tuning: "{{ _tuning }}"
+    tuning: "{{ _tuning | default({}) }}"
   become: "{{ _cluster_become }}"
 
 - name: Note the cluster's description

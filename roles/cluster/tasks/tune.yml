@@ -1,8 +1,9 @@
 ---
 - name: Tune the cluster
   any_errors_fatal: true
+  tags: [cluster]
   block:
-    - name: Inspect the hosts and plan the cluster
+    - name: Run the preflight checks
       ansible.builtin.import_role:
         name: brokerlab.kafka.preflight
         rolespec_validate: false
@@ -12,5 +13,5 @@
     - name: Try the JVM flags
       ansible.builtin.import_tasks: java.yml
 
-    - name: Tune and restart
+    - name: Tune, configure and restart
       ansible.builtin.import_tasks: converge.yml

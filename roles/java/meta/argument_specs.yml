@@ -11,6 +11,10 @@ argument_specs:
       java_packages:
         type: dict
         description: The packages to try, in order, for each package manager.
+      java_flag_sets:
+        type: list
+        elements: list
+        description: Lists of JVM flags that this Java must accept. The cluster's roles give it their nodes' flags.
       java_lock_timeout:
         type: float
-        description: Seconds to wait for cloud-init, and again for the package manager's lock.
+        description: Seconds to wait for cloud-init, and then at each step for the package manager's lock.

@@ -4,5 +4,4 @@ galaxy_info:
   description: Finds or installs a Java that can run Kafka
   license: Apache-2.0
   min_ansible_version: "2.19"
-dependencies:
-  - role: brokerlab.kafka.lab
+dependencies: []

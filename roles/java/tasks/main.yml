@@ -1,9 +1,13 @@
 ---
-- name: Find or install Java, and try the flags on it
-  brokerlab.kafka.java_runtime:
-    home: "{{ java_home }}"
-    install: "{{ _java_become | default(false) }}"
-    packages: "{{ java_packages }}"
-    lock_timeout: "{{ java_lock_timeout }}"
-    flag_sets: "{{ _java_flag_sets | default([]) }}"
-  become: "{{ _java_become | default(false) }}"
+# The cluster's other roles need its path, whatever the tags.
+- name: Find Java
+  ansible.builtin.import_tasks: find.yml
+  tags: [always]
+
+- name: Install Java where there is none
+  # `--tags kafka` needs Java, and `--skip-tags kafka` must not skip it.
+  tags: [java, install, "{{ ansible_run_tags | intersect(['kafka', 'zookeeper']) }}"]
+  block:
+    - name: Install Java
+      ansible.builtin.include_tasks: install.yml
+      when: not _java_found.java

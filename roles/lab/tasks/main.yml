@@ -6,3 +6,4 @@
   delegate_facts: true
   run_once: true # noqa: run-once[task]
   when: hostvars['localhost']['_lab_opened'] is not defined
+  tags: always

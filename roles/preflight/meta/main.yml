@@ -4,4 +4,5 @@ galaxy_info:
   description: Inspects the hosts and plans the cluster, before any change
   license: Apache-2.0
   min_ansible_version: "2.19"
-dependencies: []
+dependencies:
+  - role: brokerlab.kafka.lab

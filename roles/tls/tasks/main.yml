@@ -1,4 +1,12 @@
 ---
-- name: Install the CA's certificate and the host's own
-  brokerlab.kafka.tls_certificates:
-  become: "{{ _cluster_become }}"
+- name: Deploy certificates
+  any_errors_fatal: true
+  tags: [tls]
+  block:
+    - name: Run the preflight checks
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.preflight
+        rolespec_validate: false
+
+    - name: Install the certificates
+      ansible.builtin.import_tasks: install.yml

@@ -4,4 +4,5 @@ galaxy_info:
   description: Configures and starts a ZooKeeper ensemble
   license: Apache-2.0
   min_ansible_version: "2.19"
-dependencies: []
+dependencies:
+  - role: brokerlab.kafka.lab

@@ -43,11 +43,7 @@ def installation(host: Assignment) -> Installation:
     ]
     return Installation(
         record={
-            "lab": host.plan.lab,
-            "topology": topology.model_dump(mode="json"),
-            "services": host.site.services,
-            "peers": _peers(host),
-            "client_user": host.inspection.user,
+            **_claim(host),
             "client": {
                 "bootstrap": topology.bootstrap(host.site.outside),
                 "properties_file": client_file if client else None,
@@ -76,7 +72,19 @@ def certificates(host: Assignment, identity: str | None) -> Installation:
             File(path=join(folder, "host.pem"), text=identity, mode=0o600, owner=owner)
             for folder, owner in owners.items()
         ]
-    return Installation(folders=[Folder(path=tls)], files=files)
+    folders = [Folder(path=folder) for folder in owners]
+    return Installation(record=_claim(host), user=host.site.user, folders=folders, files=files)
+
+
+def _claim(host: Assignment) -> dict[str, Any]:
+    """The entries of the record that make a host this lab's, whichever role comes to it first."""
+    return {
+        "lab": host.plan.lab,
+        "topology": host.plan.topology.model_dump(mode="json"),
+        "services": host.site.services,
+        "peers": _peers(host),
+        "client_user": host.inspection.user,
+    }
 
 
 def _peers(host: Assignment) -> dict[str, Any]:
