@@ -7,7 +7,7 @@ from brokerlab.drills.accounting import Runs, union
 from brokerlab.drills.checked import Seen
 from brokerlab.drills.observer import History, Partition, View
 
-SHORTEST_PAUSE = 0.1  # Spells.SHORTEST_PAUSE_US, in the agent
+SHORTEST_PAUSE = 0.1  # ActiveIntervals.SHORTEST_PAUSE_US, in the agent
 # The time that a smaller copy takes is nearly all waiting for the controller.
 _LEAST_TIMED = 10**7
 

@@ -111,7 +111,7 @@ class Admin:
         self._call("delete_groups", timeout, groups=list(names))
 
     def partitions(self, topics: Sequence[str], timeout: float = TIMEOUT) -> list[Partition]:
-        return [Partition(**each) for each in self._call("partitions", timeout, topics=list(topics))]
+        return [Partition(**each) for each in rows(self._call("partitions", timeout, topics=list(topics)))]
 
     def end_offsets(self, topics: Sequence[str], partitions: int, timeout: float = TIMEOUT) -> list[int]:
         """The high watermarks, topic by topic, for topics that each have `partitions` partitions."""

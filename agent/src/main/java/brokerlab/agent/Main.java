@@ -52,30 +52,30 @@ public final class Main {
         Commands commands = new Commands(new FileOutputStream(FileDescriptor.out));
         System.setOut(System.err);
 
-        Site site = new Site();
-        commands.add("hello", Site.Settings.class, settings -> {
-            site.configure(settings);
-            return new Versions(Runtime.version().toString(), kafkaVersion(), site.toolsVersion());
+        Environment env = new Environment();
+        commands.add("hello", Environment.Settings.class, settings -> {
+            env.configure(settings);
+            return new Versions(Runtime.version().toString(), kafkaVersion(), env.toolsVersion());
         });
         commands.add("clock", () -> new Clock(0).now());
-        new AdminCommands(site).addTo(commands);
-        new CostCommands(site).addTo(commands);
-        new HealthCommands(site).addTo(commands);
-        new MoveCommands(site).addTo(commands);
-        new RetentionCommands(site).addTo(commands);
-        new SessionCommands(site).addTo(commands);
-        new StatusCommands(site).addTo(commands);
-        new WatchCommands(site).addTo(commands);
-        new LoadCommands(site, DRIVERS).addTo(commands);
-        new CheckCommands(site).addTo(commands);
-        new ProgramCommands(site).addTo(commands);
-        new BrokerClock(site).addTo(commands);
+        new AdminCommands(env).addTo(commands);
+        new CostCommands(env).addTo(commands);
+        new HealthCommands(env).addTo(commands);
+        new MoveCommands(env).addTo(commands);
+        new RetentionCommands(env).addTo(commands);
+        new SessionCommands(env).addTo(commands);
+        new StatusCommands(env).addTo(commands);
+        new WatchCommands(env).addTo(commands);
+        new LoadCommands(env, DRIVERS).addTo(commands);
+        new CheckCommands(env).addTo(commands);
+        new ProgramCommands(env).addTo(commands);
+        new BrokerClock(env).addTo(commands);
 
-        Runtime.getRuntime().addShutdownHook(new Thread(site::leave));
+        Runtime.getRuntime().addShutdownHook(new Thread(env::leave));
         try (BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))) {
             in.lines().forEach(commands::accept);
         } finally {
-            site.leave();
+            env.leave();
             // Closing Kafka's clients in good order could wait for ever on a frozen broker.
             Runtime.getRuntime().halt(0);
         }

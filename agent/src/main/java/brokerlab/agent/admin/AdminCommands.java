@@ -1,7 +1,7 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -27,16 +27,15 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Kafka's admin calls. Their Python side is brokerlab.agents.admin. */
+/** Kafka's admin calls. Their Python side is brokerlab.kafka.admin. */
 public final class AdminCommands {
-    private final Site site;
+    private final Environment env;
 
     /** The arguments of all the calls; each uses those that it needs. */
     private record Args(int timeoutMs, List<String> topics, List<String> groups, int partitions,
@@ -48,13 +47,10 @@ public final class AdminCommands {
     }
 
     private interface Call {
-        Object run(Args args, Patience patience) throws Exception;
+        Object run(Args args, Deadline deadline) throws Exception;
     }
 
     private record Broker(int id, String host, int port, String rack) {
-    }
-
-    private record Partition(String topic, int partition, Integer leader, List<Integer> replicas, List<Integer> isr) {
     }
 
     record Setting(String value, String source, boolean readOnly, boolean sensitive, Map<String, String> bySource) {
@@ -70,14 +66,14 @@ public final class AdminCommands {
                           List<Replica> replicas) {
     }
 
-    public AdminCommands(Site site) {
-        this.site = site;
+    public AdminCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
         Map<String, Call> calls = Map.ofEntries(
             Map.entry("describe_cluster", this::describeCluster),
-            Map.entry("list_topics", (args, patience) -> patience.get(admin().listTopics().names())),
+            Map.entry("list_topics", (args, deadline) -> deadline.get(admin().listTopics().names())),
             Map.entry("create_topics", this::createTopics),
             Map.entry("delete_topics", this::deleteTopics),
             Map.entry("delete_groups", this::deleteGroups),
@@ -88,65 +84,65 @@ public final class AdminCommands {
             Map.entry("alter_configs", this::alterConfigs),
             Map.entry("log_dir_rows", this::logDirRows));
         calls.forEach((name, call) -> commands.add(name, Args.class,
-            args -> call.run(args, new Patience(name.replace('_', ' '), args.timeoutMs()))));
+            args -> call.run(args, new Deadline(name.replace('_', ' '), args.timeoutMs()))));
     }
 
     private Admin admin() {
-        return site.admin();
+        return env.admin();
     }
 
-    private Object describeCluster(Args args, Patience patience) throws Exception {
+    private Object describeCluster(Args args, Deadline deadline) throws Exception {
         var cluster = admin().describeCluster();
-        List<Broker> nodes = patience.get(cluster.nodes()).stream()
+        List<Broker> nodes = deadline.get(cluster.nodes()).stream()
             .sorted((a, b) -> Integer.compare(a.id(), b.id()))
             .map(node -> new Broker(node.id(), node.host(), node.port(), node.rack()))
             .toList();
-        return Map.of("cluster_id", String.valueOf(patience.get(cluster.clusterId())), "nodes", nodes);
+        return Map.of("cluster_id", String.valueOf(deadline.get(cluster.clusterId())), "nodes", nodes);
     }
 
-    private Object createTopics(Args args, Patience patience) throws Exception {
+    private Object createTopics(Args args, Deadline deadline) throws Exception {
         // A controller refuses a request that makes more than 10,000 metadata records.
         int step = Math.max(1, 2000 / (args.partitions() + args.settings().size() + 1));
         for (int from = 0; from < args.topics().size(); from += step) {
             List<NewTopic> topics = args.topics().stream().skip(from).limit(step)
                 .map(name -> new NewTopic(name, args.partitions(), args.replicationFactor()).configs(args.settings()))
                 .toList();
-            patience.get(admin().createTopics(topics, new CreateTopicsOptions().timeoutMs(args.timeoutMs())).all());
+            deadline.get(admin().createTopics(topics, new CreateTopicsOptions().timeoutMs(args.timeoutMs())).all());
         }
         // With acks=0, whatever reaches a broker before it leads the partition is lost without a word.
-        endOffsets(args, patience);
+        endOffsets(args, deadline);
         return null;
     }
 
-    private Object deleteTopics(Args args, Patience patience) throws Exception {
-        awaitDeletions(admin().deleteTopics(args.topics()).topicNameValues().values(), patience);
-        while (!Collections.disjoint(patience.get(admin().listTopics().names()), args.topics())) {
-            patience.pause();
+    private Object deleteTopics(Args args, Deadline deadline) throws Exception {
+        awaitDeletions(admin().deleteTopics(args.topics()).topicNameValues().values(), deadline);
+        while (!Collections.disjoint(deadline.get(admin().listTopics().names()), args.topics())) {
+            deadline.pause();
         }
         return null;
     }
 
-    private Object deleteGroups(Args args, Patience patience) throws Exception {
+    private Object deleteGroups(Args args, Deadline deadline) throws Exception {
         while (true) {
             try {
-                awaitDeletions(admin().deleteConsumerGroups(args.groups()).deletedGroups().values(), patience);
+                awaitDeletions(admin().deleteConsumerGroups(args.groups()).deletedGroups().values(), deadline);
                 return null;
             } catch (ExecutionException fault) {
                 if (!(fault.getCause() instanceof GroupNotEmptyException)) {
                     throw fault;
                 }
-                expelMembers(args.groups(), patience);
-                patience.pause();
+                expelMembers(args.groups(), deadline);
+                deadline.pause();
             }
         }
     }
 
     /** A consumer whose leave request never got out stays a member until its session ends. */
-    private void expelMembers(List<String> groups, Patience patience) throws Exception {
+    private void expelMembers(List<String> groups, Deadline deadline) throws Exception {
         for (String group : groups) {
             try {
                 var everyone = new RemoveMembersFromConsumerGroupOptions();
-                patience.get(admin().removeMembersFromConsumerGroup(group, everyone).all());
+                deadline.get(admin().removeMembersFromConsumerGroup(group, everyone).all());
             } catch (ExecutionException | KafkaException emptyOrGone) {
                 // The next try at deleting it says whether anything is still wrong.
                 continue;
@@ -154,10 +150,10 @@ public final class AdminCommands {
         }
     }
 
-    private static void awaitDeletions(Collection<KafkaFuture<Void>> deletions, Patience patience) throws Exception {
+    private static void awaitDeletions(Collection<KafkaFuture<Void>> deletions, Deadline deadline) throws Exception {
         for (KafkaFuture<Void> deletion : deletions) {
             try {
-                patience.get(deletion);
+                deadline.get(deletion);
             } catch (ExecutionException fault) {
                 Throwable cause = fault.getCause();
                 if (!(cause instanceof UnknownTopicOrPartitionException || cause instanceof GroupIdNotFoundException)) {
@@ -167,16 +163,19 @@ public final class AdminCommands {
         }
     }
 
-    private Object partitions(Args args, Patience patience) throws Exception {
-        var topics = patience.retry(() -> admin().describeTopics(args.topics()).allTopicNames());
-        return args.topics().stream()
-            .flatMap(topic -> topics.get(topic).partitions().stream().map(each -> new Partition(
-                topic, each.partition(), each.leader() == null || each.leader().isEmpty() ? null : each.leader().id(),
-                ids(each.replicas()), ids(each.isr()))))
-            .toList();
+    private Object partitions(Args args, Deadline deadline) throws Exception {
+        while (true) {
+            try (Rows rows = new Rows()) {
+                Partition.describe(admin(), args.topics(), args.timeoutMs(),
+                    (topic, reply) -> rows.addAll(deadline.get(reply)));
+                return rows.finish();
+            } catch (ExecutionException fault) {
+                deadline.pauseIfPassing(fault);
+            }
+        }
     }
 
-    private Object endOffsets(Args args, Patience patience) throws Exception {
+    private Object endOffsets(Args args, Deadline deadline) throws Exception {
         Map<TopicPartition, OffsetSpec> wanted = new LinkedHashMap<>();
         for (String topic : args.topics()) {
             for (int partition = 0; partition < args.partitions(); partition++) {
@@ -184,13 +183,13 @@ public final class AdminCommands {
             }
         }
         ListOffsetsOptions options = new ListOffsetsOptions().timeoutMs(args.timeoutMs());
-        var found = patience.retry(() -> admin().listOffsets(wanted, options).all());
+        var found = deadline.retry(() -> admin().listOffsets(wanted, options).all());
         return wanted.keySet().stream().map(partition -> found.get(partition).offset()).toList();
     }
 
-    private Object configs(Args args, Patience patience) throws Exception {
+    private Object configs(Args args, Deadline deadline) throws Exception {
         DescribeConfigsOptions options = new DescribeConfigsOptions().includeSynonyms(true);
-        var found = patience.retry(() -> admin().describeConfigs(List.of(args.resource()), options).all());
+        var found = deadline.retry(() -> admin().describeConfigs(List.of(args.resource()), options).all());
         Map<String, Setting> settings = new TreeMap<>();
         for (ConfigEntry entry : found.get(args.resource()).entries()) {
             settings.put(entry.name(), setting(entry));
@@ -199,12 +198,12 @@ public final class AdminCommands {
     }
 
     /** Some keys of many topics or brokers. A topic that does not exist is left out. */
-    private Object configRows(Args args, Patience patience) throws Exception {
+    private Object configRows(Args args, Deadline deadline) throws Exception {
         try (Rows rows = new Rows()) {
             Chunks.configs(admin(), args.type(), new TreeSet<>(args.names()), args.timeoutMs(), (name, reply) -> {
                 try {
                     Map<String, Setting> settings = new TreeMap<>();
-                    args.keys().stream().map(patience.get(reply)::get).filter(Objects::nonNull)
+                    args.keys().stream().map(deadline.get(reply)::get).filter(Objects::nonNull)
                         .forEach(entry -> settings.put(entry.name(), setting(entry)));
                     rows.add(new Settings(name, settings));
                 } catch (ExecutionException fault) {
@@ -223,10 +222,10 @@ public final class AdminCommands {
         return new Setting(entry.value(), entry.source().name(), entry.isReadOnly(), entry.isSensitive(), bySource);
     }
 
-    private Object alterConfigs(Args args, Patience patience) throws Exception {
+    private Object alterConfigs(Args args, Deadline deadline) throws Exception {
         // The client gives up too, or a change that was reported as failed could land after a later one.
         var options = new AlterConfigsOptions().validateOnly(args.validateOnly()).timeoutMs(args.timeoutMs());
-        return patience.get(
+        return deadline.get(
             admin().incrementalAlterConfigs(Map.of(args.resource(), changes(args.settings())), options).all());
     }
 
@@ -237,11 +236,11 @@ public final class AdminCommands {
         return changes;
     }
 
-    private Object logDirRows(Args args, Patience patience) throws Exception {
-        Set<Integer> brokers = new TreeSet<>(ids(patience.get(admin().describeCluster().nodes())));
+    private Object logDirRows(Args args, Deadline deadline) throws Exception {
+        Set<Integer> brokers = new TreeSet<>(Partition.ids(deadline.get(admin().describeCluster().nodes())));
         try (Rows rows = new Rows()) {
             Chunks.logDirs(admin(), brokers, args.timeoutMs(), (broker, reply) -> {
-                for (var dir : new TreeMap<>(patience.get(reply)).entrySet()) {
+                for (var dir : new TreeMap<>(deadline.get(reply)).entrySet()) {
                     rows.add(logDir(broker, dir.getKey(), dir.getValue()));
                 }
             });
@@ -259,9 +258,5 @@ public final class AdminCommands {
 
     private static Long orNull(OptionalLong value) {
         return value.isPresent() ? value.getAsLong() : null;
-    }
-
-    private static List<Integer> ids(Collection<Node> nodes) {
-        return nodes.stream().map(Node::id).toList();
     }
 }

@@ -1,7 +1,7 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,9 +17,9 @@ import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.requests.ListOffsetsRequest;
 
-/** What many topics hold, and how far their readers are. The Python side is brokerlab.agents.admin. */
+/** What many topics hold, and how far their readers are. The Python side is brokerlab.kafka.admin. */
 public final class CostCommands {
-    private final Site site;
+    private final Environment env;
 
     private record Moment(String topic, int partition, long timestamp) {
         OffsetSpec spec() {
@@ -34,8 +34,8 @@ public final class CostCommands {
     private record Ask(int timeoutMs, List<Moment> items, List<String> groups) {
     }
 
-    public CostCommands(Site site) {
-        this.site = site;
+    public CostCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -47,14 +47,14 @@ public final class CostCommands {
     private List<Long> offsetsAt(Ask ask) throws Exception {
         Map<TopicPartition, OffsetSpec> wanted = new LinkedHashMap<>();
         ask.items().forEach(item -> wanted.put(new TopicPartition(item.topic(), item.partition()), item.spec()));
-        var found = new Patience("list offsets", ask.timeoutMs()).retry(() -> site.admin().listOffsets(wanted).all());
+        var found = new Deadline("list offsets", ask.timeoutMs()).retry(() -> env.admin().listOffsets(wanted).all());
         return wanted.keySet().stream().map(partition -> found.get(partition).offset()).toList();
     }
 
     private Map<String, Boolean> committingGroups(Ask ask) throws Exception {
-        Patience patience = new Patience("list the groups", ask.timeoutMs());
+        Deadline deadline = new Deadline("list the groups", ask.timeoutMs());
         Map<String, Boolean> hasMembers = new TreeMap<>();
-        for (GroupListing group : patience.retry(() -> site.admin().listGroups().all())) {
+        for (GroupListing group : deadline.retry(() -> env.admin().listGroups().all())) {
             if (!group.type().equals(Optional.of(GroupType.SHARE))) {
                 hasMembers.put(group.groupId(), !group.groupState().equals(Optional.of(GroupState.EMPTY)));
             }
@@ -65,9 +65,9 @@ public final class CostCommands {
     private Map<String, List<List<Object>>> groupCommits(Ask ask) throws Exception {
         Map<String, ListConsumerGroupOffsetsSpec> groups = new HashMap<>();
         ask.groups().forEach(group -> groups.put(group, new ListConsumerGroupOffsetsSpec()));
-        Patience patience = new Patience("list the groups' offsets", ask.timeoutMs());
+        Deadline deadline = new Deadline("list the groups' offsets", ask.timeoutMs());
         Map<String, List<List<Object>>> found = new TreeMap<>();
-        patience.retry(() -> site.admin().listConsumerGroupOffsets(groups).all()).forEach((group, commits) ->
+        deadline.retry(() -> env.admin().listConsumerGroupOffsets(groups).all()).forEach((group, commits) ->
             commits.forEach((name, commit) -> {
                 if (commit != null) {
                     found.computeIfAbsent(group, key -> new ArrayList<>())

@@ -1,40 +1,44 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.internals.Topic;
 import org.apache.kafka.common.message.DescribeConfigsRequestData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.AbstractRequest;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.DescribeConfigsRequest;
 import org.apache.kafka.common.requests.DescribeConfigsResponse;
+import org.apache.kafka.common.requests.DescribeQuorumRequest;
+import org.apache.kafka.common.requests.DescribeQuorumResponse;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsRequest;
 import org.apache.kafka.common.requests.IncrementalAlterConfigsResponse;
 import org.apache.kafka.common.requests.MetadataRequest;
 import org.apache.kafka.common.requests.MetadataResponse;
 
 /**
- * The admin calls that a rollback needs, for a node that turns the admin client away. They answer as their namesakes
- * in {@link AdminCommands} do. The Python side is brokerlab.production.lockout.
+ * Admin calls that go to one named node. A rollback needs them for a node that turns the admin client away, and a drill
+ * to keep clear of a frozen one. They answer as their namesakes in {@link AdminCommands} do. The Python sides are
+ * brokerlab.production.lockout and brokerlab.cluster.health.
  */
 final class DirectCommands {
-    private final Site site;
+    private final Environment env;
 
     private record Ask(int timeoutMs, String host, int port, String source, String name, Map<String, String> settings,
-                       boolean validateOnly) {
+                       boolean validateOnly, boolean kraft) {
     }
 
     private record Identity(String clusterId) {
     }
 
-    DirectCommands(Site site) {
-        this.site = site;
+    DirectCommands(Environment env) {
+        this.env = env;
     }
 
     void addTo(Commands commands) {
@@ -42,6 +46,33 @@ final class DirectCommands {
             ((MetadataResponse) send(ask, new MetadataRequest.Builder(List.of(), false))).clusterId())));
         commands.add("direct_configs", Ask.class, this::configs);
         commands.addAction("direct_alter_configs", Ask.class, this::alterConfigs);
+        commands.add("direct_partitions", Ask.class, this::partitions);
+        commands.add("direct_controller", Ask.class, this::controller);
+    }
+
+    /** Of every topic. */
+    private String partitions(Ask ask) throws Exception {
+        try (Rows rows = new Rows()) {
+            for (var topic : ((MetadataResponse) send(ask, MetadataRequest.Builder.allTopics())).topicMetadata()) {
+                check(topic.error().code(), null);
+                rows.addAll(topic.partitionMetadata().stream().map(Partition::of).toList());
+            }
+            return rows.finish();
+        }
+    }
+
+    /** The id of the active controller, or null. Under KRaft, the metadata names a random broker instead. */
+    private Integer controller(Ask ask) throws Exception {
+        if (!ask.kraft()) {
+            var metadata = (MetadataResponse) send(ask, new MetadataRequest.Builder(List.of(), false));
+            return Partition.id(metadata.controller());
+        }
+        var wanted = DescribeQuorumRequest.singletonRequest(Topic.CLUSTER_METADATA_TOPIC_PARTITION);
+        var answer = ((DescribeQuorumResponse) send(ask, new DescribeQuorumRequest.Builder(wanted))).data();
+        check(answer.errorCode(), null);
+        var log = answer.topics().get(0).partitions().get(0);
+        check(log.errorCode(), null);
+        return log.leaderId();
     }
 
     private Map<String, AdminCommands.Setting> configs(Ask ask) throws Exception {
@@ -72,7 +103,7 @@ final class DirectCommands {
 
     private AbstractResponse send(Ask ask, AbstractRequest.Builder<?> request) throws Exception {
         return OneConnection.ask(
-            site.clientSettings(Map.of()), new Node(0, ask.host(), ask.port()), ask.source(), ask.timeoutMs(), request);
+            env.clientSettings(Map.of()), new Node(0, ask.host(), ask.port()), ask.source(), ask.timeoutMs(), request);
     }
 
     private static void check(short code, String message) {

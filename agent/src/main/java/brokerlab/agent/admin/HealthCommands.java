@@ -1,7 +1,7 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,18 +15,17 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.QuorumInfo;
 import org.apache.kafka.common.ElectionType;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** What must be known of a live cluster before it is changed. The Python side is brokerlab.production.kafka. */
+/** What must be known of a live cluster before it is changed. The Python side is brokerlab.kafka.admin_agent. */
 public final class HealthCommands {
     static final String MIN_ISR = "min.insync.replicas";
 
-    private final Site site;
+    private final Environment env;
 
     private record Ask(int timeoutMs, boolean kraft) {
     }
@@ -40,65 +39,62 @@ public final class HealthCommands {
     private record Broker(int id, String rack, int minIsr, List<String> failedDirs) {
     }
 
-    /** {@code behindMs} is null for a voter that this leader has never seen caught up. */
-    private record Voter(int id, Long behindMs) {
-    }
-
     private record Health(String clusterId, Integer controller, List<Broker> brokers, TopicSurvey.Topics topics,
-                          Set<String> moving, List<Voter> voters, boolean eligibleLeaders) {
+                          Set<String> moving, List<Quorum.Voter> voters, boolean eligibleLeaders) {
     }
 
-    public HealthCommands(Site site) {
-        this.site = site;
+    public HealthCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
         commands.add("cluster_health", Ask.class, this::health);
         commands.addAction("elect_leaders", Election.class, this::elect);
-        new DirectCommands(site).addTo(commands);
+        new DirectCommands(env).addTo(commands);
     }
 
     private Health health(Ask ask) throws Exception {
-        Patience patience = new Patience("describe the cluster's health", ask.timeoutMs());
-        var cluster = site.admin().describeCluster();
+        Deadline deadline = new Deadline("describe the cluster's health", ask.timeoutMs());
+        var cluster = env.admin().describeCluster();
         Set<String> moving = new TreeSet<>();
         Set<String> onDisk = new HashSet<>();
-        List<Broker> brokers = brokers(patience.get(cluster.nodes()), moving, onDisk, ask.timeoutMs() / 2, patience);
-        patience.get(site.admin().listPartitionReassignments().reassignments()).keySet()
+        List<Broker> brokers = brokers(deadline.get(cluster.nodes()), moving, onDisk, ask.timeoutMs() / 2, deadline);
+        deadline.get(env.admin().listPartitionReassignments().reassignments()).keySet()
             .forEach(partition -> moving.add(partition.toString()));
-        String id = patience.get(cluster.clusterId());
-        TopicSurvey topics = new TopicSurvey(site.admin(), ask.timeoutMs(), patience);
+        String id = deadline.get(cluster.clusterId());
+        TopicSurvey topics = new TopicSurvey(env.admin(), ask.timeoutMs(), deadline);
         if (!ask.kraft()) {
-            Integer controller = id(patience.get(cluster.controller()));
+            Integer controller = Partition.id(deadline.get(cluster.controller()));
             return new Health(id, controller, brokers, topics.read(onDisk), moving, List.of(), false);
         }
         // Under KRaft, describeCluster names a random broker as the controller.
-        QuorumInfo quorum = patience.get(site.admin().describeMetadataQuorum().quorumInfo());
-        var eligible = patience.get(site.admin().describeFeatures().featureMetadata()).finalizedFeatures()
+        Quorum quorum = Quorum.confirmed(
+            () -> Quorum.of(deadline.get(env.admin().describeMetadataQuorum().quorumInfo())));
+        var eligible = deadline.get(env.admin().describeFeatures().featureMetadata()).finalizedFeatures()
             .get("eligible.leader.replicas.version");
-        return new Health(id, quorum.leaderId(), brokers, topics.read(onDisk), moving, voters(quorum),
+        return new Health(id, quorum.leader(), brokers, topics.read(onDisk), moving, quorum.voters(),
             eligible != null && eligible.maxVersionLevel() > 0);
     }
 
     /** Those that answer for themselves. The metadata lists a dead or frozen one until its session ends. */
     private List<Broker> brokers(Collection<Node> nodes, Set<String> moving, Set<String> onDisk, int timeoutMs,
-                                 Patience patience) throws Exception {
+                                 Deadline deadline) throws Exception {
         // All are asked for their settings at once, so that the silent ones cost one wait between them.
         Map<Integer, Integer> minIsr = new TreeMap<>();
-        Chunks.configs(site.admin(), ConfigResource.Type.BROKER, nodes.stream().map(Node::idString).toList(), timeoutMs,
+        Chunks.configs(env.admin(), ConfigResource.Type.BROKER, nodes.stream().map(Node::idString).toList(), timeoutMs,
             (id, reply) -> {
-                if (answers(reply, patience)) {
-                    minIsr.put(Integer.valueOf(id), Integer.valueOf(patience.get(reply).get(MIN_ISR).value()));
+                if (answers(reply, deadline)) {
+                    minIsr.put(Integer.valueOf(id), Integer.valueOf(deadline.get(reply).get(MIN_ISR).value()));
                 }
             });
         Map<Integer, Node> byId = nodes.stream().collect(Collectors.toMap(Node::id, node -> node));
         List<Broker> brokers = new ArrayList<>();
-        Chunks.logDirs(site.admin(), minIsr.keySet(), timeoutMs, (id, reply) -> {
-            if (!answers(reply, patience)) {
+        Chunks.logDirs(env.admin(), minIsr.keySet(), timeoutMs, (id, reply) -> {
+            if (!answers(reply, deadline)) {
                 return;
             }
             List<String> failed = new ArrayList<>();
-            patience.get(reply).forEach((path, dir) -> {
+            deadline.get(reply).forEach((path, dir) -> {
                 if (dir.error() != null) {
                     failed.add(path);
                 }
@@ -114,9 +110,9 @@ public final class HealthCommands {
         return brokers;
     }
 
-    private static boolean answers(Future<?> reply, Patience patience) throws Exception {
+    private static boolean answers(Future<?> reply, Deadline deadline) throws Exception {
         try {
-            patience.get(reply);
+            deadline.get(reply);
             return true;
         } catch (ExecutionException fault) {
             if (fault.getCause() instanceof RetriableException) {
@@ -126,34 +122,17 @@ public final class HealthCommands {
         }
     }
 
-    private static List<Voter> voters(QuorumInfo quorum) {
-        // The leader is always caught up, so the latest of these times is its clock's now.
-        long now = quorum.voters().stream().mapToLong(each -> each.lastCaughtUpTimestamp().orElse(0)).max().orElse(0);
-        return quorum.voters().stream()
-            .map(each -> new Voter(each.replicaId(),
-                each.lastCaughtUpTimestamp().isPresent() ? now - each.lastCaughtUpTimestamp().getAsLong() : null))
-            .toList();
-    }
-
     /** A partition that cannot be handed over yet is no error: the caller looks at the leaders, and asks again. */
     private void elect(Election election) throws Exception {
         Set<TopicPartition> partitions = election.partitions().stream()
             .map(name -> new TopicPartition(name.topic(), name.partition()))
             .collect(Collectors.toSet());
-        Admin admin = site.electingAdmin();
+        Admin admin = env.electingAdmin();
         try {
-            new Patience("elect leaders", election.timeoutMs())
+            new Deadline("elect leaders", election.timeoutMs())
                 .get(admin.electLeaders(ElectionType.PREFERRED, partitions).partitions());
         } finally {
             admin.close(Duration.ZERO);
         }
-    }
-
-    static Integer id(Node node) {
-        return node == null || node.id() < 0 ? null : node.id();
-    }
-
-    static List<Integer> ids(Collection<Node> nodes) {
-        return nodes.stream().map(Node::id).toList();
     }
 }

@@ -1,7 +1,7 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -22,12 +22,12 @@ import org.apache.kafka.common.errors.NotLeaderOrFollowerException;
 import org.apache.kafka.common.errors.ReplicaNotAvailableException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** Moving replicas, and what must be known to do so. The Python side is brokerlab.agents.admin. */
+/** Moving replicas, and what must be known to do so. The Python side is brokerlab.kafka.admin. */
 public final class MoveCommands {
     private static final Set<Class<?>> NOT_THERE_YET = Set.of(
         ReplicaNotAvailableException.class, NotLeaderOrFollowerException.class, UnknownTopicOrPartitionException.class);
 
-    private final Site site;
+    private final Environment env;
 
     /** Each command uses the fields that it needs. */
     private record Item(String topic, int partition, List<Integer> brokers, int broker, String path) {
@@ -42,8 +42,8 @@ public final class MoveCommands {
     private record Growth(int timeoutMs, String topic, int total, List<List<Integer>> brokers) {
     }
 
-    public MoveCommands(Site site) {
-        this.site = site;
+    public MoveCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -57,8 +57,8 @@ public final class MoveCommands {
         Map<TopicPartition, Optional<NewPartitionReassignment>> targets = new HashMap<>();
         ask.items().forEach(item ->
             targets.put(item.name(), Optional.ofNullable(item.brokers()).map(NewPartitionReassignment::new)));
-        await(site.admin().alterPartitionReassignments(targets).values().values(),
-            Set.of(NoReassignmentInProgressException.class), new Patience("reassign partitions", ask.timeoutMs()));
+        await(env.admin().alterPartitionReassignments(targets).values().values(),
+            Set.of(NoReassignmentInProgressException.class), new Deadline("reassign partitions", ask.timeoutMs()));
     }
 
     private void moveToDirs(Items ask) throws Exception {
@@ -66,15 +66,15 @@ public final class MoveCommands {
         ask.items().forEach(item ->
             targets.put(new TopicPartitionReplica(item.topic(), item.partition(), item.broker()), item.path()));
         var options = new AlterReplicaLogDirsOptions().timeoutMs(ask.timeoutMs());
-        await(site.admin().alterReplicaLogDirs(targets, options).values().values(), NOT_THERE_YET,
-            new Patience("move replicas between directories", ask.timeoutMs()));
+        await(env.admin().alterReplicaLogDirs(targets, options).values().values(), NOT_THERE_YET,
+            new Deadline("move replicas between directories", ask.timeoutMs()));
     }
 
-    private static void await(Collection<KafkaFuture<Void>> replies, Set<Class<?>> harmless, Patience patience)
+    private static void await(Collection<KafkaFuture<Void>> replies, Set<Class<?>> harmless, Deadline deadline)
             throws Exception {
         for (KafkaFuture<Void> reply : replies) {
             try {
-                patience.get(reply);
+                deadline.get(reply);
             } catch (ExecutionException fault) {
                 if (!harmless.contains(fault.getCause().getClass())) {
                     throw fault;
@@ -85,18 +85,18 @@ public final class MoveCommands {
 
     private void addPartitions(Growth ask) throws Exception {
         var wanted = Map.of(ask.topic(), NewPartitions.increaseTo(ask.total(), ask.brokers()));
-        new Patience("add partitions", ask.timeoutMs()).get(site.admin().createPartitions(wanted).all());
+        new Deadline("add partitions", ask.timeoutMs()).get(env.admin().createPartitions(wanted).all());
     }
 
     private List<Long> startOffsets(Items ask) throws Exception {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
         ask.items().forEach(item -> wanted.put(item.name(), OffsetSpec.earliest()));
-        Patience patience = new Patience("list the first offsets", ask.timeoutMs());
-        var found = site.admin().listOffsets(wanted);
+        Deadline deadline = new Deadline("list the first offsets", ask.timeoutMs());
+        var found = env.admin().listOffsets(wanted);
         List<Long> offsets = new ArrayList<>();
         for (Item item : ask.items()) {
             try {
-                offsets.add(patience.get(found.partitionResult(item.name())).offset());
+                offsets.add(deadline.get(found.partitionResult(item.name())).offset());
             } catch (ExecutionException fault) {
                 offsets.add(null);
             }

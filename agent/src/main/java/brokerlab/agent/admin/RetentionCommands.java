@@ -1,7 +1,7 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,15 +12,15 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.GroupType;
 import org.apache.kafka.common.TopicPartition;
 
-/** What a shorter retention would take from a topic's readers. The Python side is brokerlab.agents.admin. */
+/** What a shorter retention would take from a topic's readers. The Python side is brokerlab.kafka.admin. */
 public final class RetentionCommands {
-    private final Site site;
+    private final Environment env;
 
     private record Ask(int timeoutMs, String topic, long ageMs) {
     }
 
-    public RetentionCommands(Site site) {
-        this.site = site;
+    public RetentionCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -28,27 +28,27 @@ public final class RetentionCommands {
     }
 
     private Map<String, Long> unreadOlderThan(Ask ask) throws Exception {
-        Patience patience = new Patience("find what the groups have yet to read", ask.timeoutMs());
-        var topic = patience.retry(() -> site.admin().describeTopics(List.of(ask.topic())).allTopicNames());
+        Deadline deadline = new Deadline("find what the groups have yet to read", ask.timeoutMs());
+        var topic = deadline.retry(() -> env.admin().describeTopics(List.of(ask.topic())).allTopicNames());
         List<TopicPartition> partitions = topic.get(ask.topic()).partitions().stream()
             .map(each -> new TopicPartition(ask.topic(), each.partition())).toList();
-        var first = offsets(partitions, OffsetSpec.earliest(), patience);
-        var end = offsets(partitions, OffsetSpec.latest(), patience);
+        var first = offsets(partitions, OffsetSpec.earliest(), deadline);
+        var end = offsets(partitions, OffsetSpec.latest(), deadline);
         long since = Math.max(0, System.currentTimeMillis() - ask.ageMs());
-        var kept = offsets(partitions, OffsetSpec.forTimestamp(since), patience);
+        var kept = offsets(partitions, OffsetSpec.forTimestamp(since), deadline);
         // Kafka answers -1 where every record is older.
         kept.replaceAll((partition, offset) -> offset < 0 ? end.get(partition) : offset);
 
         var ofTopic = new ListConsumerGroupOffsetsSpec().topicPartitions(partitions);
         Map<String, ListConsumerGroupOffsetsSpec> groups = new HashMap<>();
-        patience.retry(() -> site.admin().listGroups().all()).stream()
+        deadline.retry(() -> env.admin().listGroups().all()).stream()
             .filter(group -> !group.type().equals(Optional.of(GroupType.SHARE)))
             .forEach(group -> groups.put(group.groupId(), ofTopic));
         Map<String, Long> unread = new TreeMap<>();
         if (groups.isEmpty()) {
             return unread;
         }
-        patience.retry(() -> site.admin().listConsumerGroupOffsets(groups).all()).forEach((group, commits) ->
+        deadline.retry(() -> env.admin().listConsumerGroupOffsets(groups).all()).forEach((group, commits) ->
             commits.forEach((partition, commit) -> {
                 long old = commit == null ? 0 : kept.get(partition) - Math.max(commit.offset(), first.get(partition));
                 if (old > 0) {
@@ -58,12 +58,12 @@ public final class RetentionCommands {
         return unread;
     }
 
-    private Map<TopicPartition, Long> offsets(List<TopicPartition> partitions, OffsetSpec which, Patience patience)
+    private Map<TopicPartition, Long> offsets(List<TopicPartition> partitions, OffsetSpec which, Deadline deadline)
             throws Exception {
         Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
         partitions.forEach(partition -> wanted.put(partition, which));
         Map<TopicPartition, Long> found = new HashMap<>();
-        patience.retry(() -> site.admin().listOffsets(wanted).all())
+        deadline.retry(() -> env.admin().listOffsets(wanted).all())
             .forEach((partition, answer) -> found.put(partition, answer.offset()));
         return found;
     }

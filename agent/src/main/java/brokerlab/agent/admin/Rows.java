@@ -13,7 +13,7 @@ import java.util.zip.DeflaterOutputStream;
 
 /**
  * A long list in an answer: JSON lines, deflated as they come, in Base64. As a JSON tree, 200,000 partitions would take
- * hundreds of megabytes. The Python side is brokerlab.agents.admin.
+ * hundreds of megabytes. The Python side is brokerlab.kafka.admin.
  */
 final class Rows implements AutoCloseable {
     private static final Gson JSON = new GsonBuilder()
@@ -29,6 +29,12 @@ final class Rows implements AutoCloseable {
         JSON.toJson(row, lines);
         if (lines.append('\n').length() >= BATCH) {
             flush();
+        }
+    }
+
+    void addAll(Iterable<?> rows) throws IOException {
+        for (Object row : rows) {
+            add(row);
         }
     }
 

@@ -1,7 +1,7 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.utils.Utils;
 
 /**
  * The groups that have members, and the session timeouts that those asked for. No admin call gives the timeouts, so
- * they are read from __consumer_offsets. The Python side is brokerlab.agents.admin.
+ * they are read from __consumer_offsets. The Python side is brokerlab.kafka.admin.
  */
 public final class SessionCommands {
     private static final String OFFSETS = "__consumer_offsets";
@@ -32,7 +32,7 @@ public final class SessionCommands {
         "client.id", "brokerlab-plan", "enable.auto.commit", "false", "allow.auto.create.topics", "false",
         "auto.offset.reset", "earliest", "fetch.max.bytes", "8388608", "max.poll.records", "10000");
 
-    private final Site site;
+    private final Environment env;
 
     /** With a {@code mostBytes} of 0, no timeouts are read. */
     private record Ask(int timeoutMs, long mostBytes) {
@@ -42,8 +42,8 @@ public final class SessionCommands {
     private record Group(String name, boolean classic, int members, List<Integer> sessionTimeoutsMs) {
     }
 
-    public SessionCommands(Site site) {
-        this.site = site;
+    public SessionCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -51,24 +51,24 @@ public final class SessionCommands {
     }
 
     private List<Group> groupSessions(Ask ask) throws Exception {
-        long deadline = System.nanoTime() + Duration.ofMillis(ask.timeoutMs()).toNanos();
-        Patience patience = new Patience("describe the groups", ask.timeoutMs());
-        var listed = patience.retry(() -> site.admin().listGroups().all()).stream()
+        long until = System.nanoTime() + Duration.ofMillis(ask.timeoutMs()).toNanos();
+        Deadline deadline = new Deadline("describe the groups", ask.timeoutMs());
+        var listed = deadline.retry(() -> env.admin().listGroups().all()).stream()
             .filter(group -> !group.groupState().equals(Optional.of(GroupState.EMPTY))).toList();
         Map<String, Set<String>> members = new HashMap<>();
-        patience.retry(() -> site.admin().describeClassicGroups(names(listed, GroupType.CLASSIC)).all())
+        deadline.retry(() -> env.admin().describeClassicGroups(names(listed, GroupType.CLASSIC)).all())
             .forEach((name, group) -> members.put(name,
                 group.members().stream().map(MemberDescription::consumerId).collect(Collectors.toSet())));
         members.values().removeIf(Set::isEmpty);
         List<Group> groups = new ArrayList<>();
-        patience.retry(() -> site.admin().describeConsumerGroups(names(listed, GroupType.CONSUMER)).all())
+        deadline.retry(() -> env.admin().describeConsumerGroups(names(listed, GroupType.CONSUMER)).all())
             .forEach((name, group) -> {
                 // Under the new protocol the broker sets the timeout, except for members that still speak the old.
                 boolean mixed = group.members().stream().anyMatch(each -> !each.upgraded().orElse(true));
                 groups.add(new Group(name, false, group.members().size(), mixed ? null : List.of()));
             });
         boolean wanted = !members.isEmpty() && ask.mostBytes() > 0;
-        Map<String, List<Integer>> timeouts = wanted ? read(members, ask, deadline) : Map.of();
+        Map<String, List<Integer>> timeouts = wanted ? read(members, ask, until) : Map.of();
         members.forEach((name, ids) -> groups.add(new Group(name, true, ids.size(), timeouts.get(name))));
         return groups;
     }
@@ -79,9 +79,9 @@ public final class SessionCommands {
     }
 
     /** From the start, where compaction leaves a settled group's record, until each is found or a bound is met. */
-    private Map<String, List<Integer>> read(Map<String, Set<String>> members, Ask ask, long deadline) {
+    private Map<String, List<Integer>> read(Map<String, Set<String>> members, Ask ask, long until) {
         Duration limit = Duration.ofMillis(ask.timeoutMs());
-        Map<String, Object> settings = site.clientSettings(READER);
+        Map<String, Object> settings = env.clientSettings(READER);
         settings.remove("group.id");
         Map<String, List<Integer>> found = new HashMap<>();
         try (var reader = new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
@@ -89,7 +89,7 @@ public final class SessionCommands {
             reader.assign(sought.keySet());
             Map<TopicPartition, Long> ends = reader.endOffsets(sought.keySet(), limit);
             long bytes = 0;
-            while (bytes < ask.mostBytes() && System.nanoTime() < deadline && !pauseDone(reader, sought, ends, limit)) {
+            while (bytes < ask.mostBytes() && System.nanoTime() < until && !pauseDone(reader, sought, ends, limit)) {
                 for (var record : reader.poll(POLL)) {
                     bytes += Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
                     GroupRecord.group(record.key()).filter(members::containsKey).ifPresent(group -> {

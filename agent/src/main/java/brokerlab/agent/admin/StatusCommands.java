@@ -1,13 +1,14 @@
 package brokerlab.agent.admin;
 
 import brokerlab.agent.Commands;
+import brokerlab.agent.Environment;
 import brokerlab.agent.Faults;
-import brokerlab.agent.Site;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
@@ -21,9 +22,7 @@ import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.GroupState;
-import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
@@ -33,17 +32,13 @@ import org.apache.kafka.common.errors.UnsupportedVersionException;
  * The Python side is brokerlab.status.snapshot.
  */
 public final class StatusCommands {
-    private final Site site;
+    private final Environment env;
     private Admin client;
 
     private record Ask(int timeoutMs) {
     }
 
     private record Broker(int id, String address, String rack) {
-    }
-
-    private record Partition(String topic, int partition, Integer leader, List<Integer> replicas, List<Integer> isr,
-                             Long endOffset) {
     }
 
     private record Commit(String topic, int partition, long offset) {
@@ -67,8 +62,8 @@ public final class StatusCommands {
                             List<Group> groups, double groupsAt, double offsetsAt, Map<String, String> unread) {
     }
 
-    public StatusCommands(Site site) {
-        this.site = site;
+    public StatusCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -78,9 +73,8 @@ public final class StatusCommands {
 
     private synchronized Admin admin(Ask ask) {
         if (client == null) {
-            // The client gives up first, so that no call outlives its snapshot and partial answers arrive.
-            client = Admin.create(site.clientSettings(Map.of("client.id", "brokerlab-status",
-                "default.api.timeout.ms", String.valueOf(ask.timeoutMs() * 9 / 10),
+            client = Admin.create(env.clientSettings(Map.of("client.id", "brokerlab-status",
+                "default.api.timeout.ms", String.valueOf(clientTimeoutMs(ask.timeoutMs())),
                 "request.timeout.ms", String.valueOf(ask.timeoutMs() / 2))));
         }
         return client;
@@ -98,36 +92,29 @@ public final class StatusCommands {
         }
 
         Snapshot snapshot() throws Exception {
-            Patience patience = step("describe the cluster");
+            Deadline deadline = step("describe the cluster");
             var cluster = admin.describeCluster();
             var quorum = admin.describeMetadataQuorum().quorumInfo();
-            List<Broker> brokers = patience.get(cluster.nodes()).stream()
+            List<Broker> brokers = deadline.get(cluster.nodes()).stream()
                 .map(node -> new Broker(node.id(), node.host() + ":" + node.port(), node.rack()))
                 .toList();
-            Collection<TopicDescription> topics = topics();
+            List<Partition> partitions = partitions();
             // Commits are read before the ends of the logs, so that no lag comes out below zero.
             List<Group> groups = groups(group -> true);
             double groupsAt = seconds();
-            Ends ends = ends(topics.stream()
-                .flatMap(topic -> topic.partitions().stream()
-                    .filter(each -> id(each.leader()) != null)
-                    .map(each -> new TopicPartition(topic.name(), each.partition()))));
+            Ends ends = ends(partitions.stream().filter(each -> each.leader() != null).map(Partition::where));
+            partitions.replaceAll(each -> each.withEndOffset(ends.offsets().get(each.where())));
             Integer controller = null;
             try {
                 controller = step("describe the quorum").get(quorum).leaderId();
             } catch (ExecutionException | TimeoutException fault) {
                 if (fault.getCause() instanceof UnsupportedVersionException) {
                     // Only with ZooKeeper is this the controller; under KRaft it is a random broker.
-                    controller = id(cluster.controller().get());
+                    controller = Partition.id(cluster.controller().get());
                 } else {
                     unread.put("the controller", Faults.describe(fault));
                 }
             }
-            List<Partition> partitions = topics.stream()
-                .flatMap(topic -> topic.partitions().stream().map(each -> new Partition(
-                    topic.name(), each.partition(), id(each.leader()), ids(each.replicas()), ids(each.isr()),
-                    ends.offsets().get(new TopicPartition(topic.name(), each.partition())))))
-                .toList();
             return new Snapshot(
                 cluster.clusterId().get(), controller, brokers, partitions, groups, groupsAt, ends.at(), unread);
         }
@@ -148,21 +135,17 @@ public final class StatusCommands {
             return new Consumers(found, unread);
         }
 
-        private Collection<TopicDescription> topics() throws Exception {
-            Patience patience = step("describe the topics");
-            Set<String> names = patience.get(admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
-            List<TopicDescription> topics = new ArrayList<>();
-            for (var future : admin.describeTopics(names).topicNameValues().values()) {
-                TopicDescription topic = orNull(future, patience, "some topics");
-                if (topic != null) {
-                    topics.add(topic);
-                }
-            }
-            return topics;
+        private List<Partition> partitions() throws Exception {
+            Deadline deadline = step("describe the topics");
+            Set<String> names = deadline.get(admin.listTopics(new ListTopicsOptions().listInternal(true)).names());
+            List<Partition> partitions = new ArrayList<>();
+            Partition.describe(admin, names, clientTimeoutMs(timeoutMs), (topic, reply) ->
+                partitions.addAll(Objects.requireNonNullElse(orNull(reply, deadline, "some topics"), List.of())));
+            return partitions;
         }
 
         private List<Group> groups(Predicate<GroupListing> which) throws InterruptedException {
-            Patience listing = step("list the groups");
+            Deadline listing = step("list the groups");
             var result = admin.listGroups(ListGroupsOptions.forConsumerGroups());
             Collection<GroupListing> found = orNull(result.valid(), listing, "the list of groups");
             orNull(result.all(), listing, "the list of groups");
@@ -172,20 +155,20 @@ public final class StatusCommands {
             Map<String, ListConsumerGroupOffsetsSpec> wanted = new HashMap<>();
             found.stream().filter(which)
                 .forEach(group -> wanted.put(group.groupId(), new ListConsumerGroupOffsetsSpec()));
-            Patience patience = step("describe the groups");
+            Deadline deadline = step("describe the groups");
             var descriptions = admin.describeConsumerGroups(wanted.keySet()).describedGroups();
             var offsets = admin.listConsumerGroupOffsets(wanted);
             List<Group> groups = new ArrayList<>();
             for (String name : wanted.keySet()) {
-                var description = orNull(descriptions.get(name), patience, "some groups");
-                var committed = orNull(offsets.partitionsToOffsetAndMetadata(name), patience, "some groups");
+                var description = orNull(descriptions.get(name), deadline, "some groups");
+                var committed = orNull(offsets.partitionsToOffsetAndMetadata(name), deadline, "some groups");
                 List<Commit> commits = committed == null ? List.of() : committed.entrySet().stream()
                     .filter(each -> each.getValue() != null)
                     .map(each -> new Commit(each.getKey().topic(), each.getKey().partition(), each.getValue().offset()))
                     .toList();
                 groups.add(description == null ? new Group(name, null, null, null, commits)
                     : new Group(name, description.groupState().toString(), description.members().size(),
-                        id(description.coordinator()), commits));
+                        Partition.id(description.coordinator()), commits));
             }
             return groups;
         }
@@ -197,11 +180,11 @@ public final class StatusCommands {
         private Ends ends(Stream<TopicPartition> partitions) throws InterruptedException {
             Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
             partitions.forEach(each -> wanted.put(each, OffsetSpec.latest()));
-            Patience patience = step("list the offsets");
+            Deadline deadline = step("list the offsets");
             Ends ends = new Ends(new HashMap<>(), seconds());
             var result = admin.listOffsets(wanted);
             for (TopicPartition partition : wanted.keySet()) {
-                var end = orNull(result.partitionResult(partition), patience, "some offsets");
+                var end = orNull(result.partitionResult(partition), deadline, "some offsets");
                 if (end != null) {
                     ends.offsets().put(partition, end.offset());
                 }
@@ -209,9 +192,9 @@ public final class StatusCommands {
             return ends;
         }
 
-        private <T> T orNull(Future<T> future, Patience patience, String part) throws InterruptedException {
+        private <T> T orNull(Future<T> future, Deadline deadline, String part) throws InterruptedException {
             try {
-                return patience.get(future);
+                return deadline.get(future);
             } catch (ExecutionException | TimeoutException fault) {
                 // A topic that was deleted a moment ago is no trouble.
                 if (!(fault.getCause() instanceof UnknownTopicOrPartitionException)) {
@@ -221,8 +204,8 @@ public final class StatusCommands {
             }
         }
 
-        private Patience step(String what) {
-            return new Patience(what, timeoutMs);
+        private Deadline step(String what) {
+            return new Deadline(what, timeoutMs);
         }
     }
 
@@ -230,11 +213,8 @@ public final class StatusCommands {
         return System.nanoTime() / 1e9;
     }
 
-    private static Integer id(Node node) {
-        return node == null || node.id() < 0 ? null : node.id();
-    }
-
-    private static List<Integer> ids(Collection<Node> nodes) {
-        return nodes.stream().map(Node::id).toList();
+    /** The client gives up first, so that no call outlives its snapshot and partial answers arrive. */
+    private static int clientTimeoutMs(int timeoutMs) {
+        return timeoutMs * 9 / 10;
     }
 }

@@ -12,9 +12,7 @@ import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -28,22 +26,17 @@ final class TopicSurvey {
 
     private final Admin admin;
     private final int timeoutMs;
-    private final Patience patience;
+    private final Deadline deadline;
     private final Set<String> unknown = new HashSet<>();
 
     /** {@code partitions} is {@link Rows}. The login may not describe the {@code hidden}, or read the settings. */
     record Topics(String partitions, Set<String> hidden, Set<String> hiddenSettings) {
     }
 
-    /** {@code ownMinIsr} is null unless the topic sets one. */
-    private record Partition(String topic, int partition, Integer leader, List<Integer> replicas, List<Integer> isr,
-                             Integer ownMinIsr) {
-    }
-
-    TopicSurvey(Admin admin, int timeoutMs, Patience patience) {
+    TopicSurvey(Admin admin, int timeoutMs, Deadline deadline) {
         this.admin = admin;
         this.timeoutMs = timeoutMs;
-        this.patience = patience;
+        this.deadline = deadline;
     }
 
     Topics read(Set<String> onDisk) throws Exception {
@@ -62,20 +55,14 @@ final class TopicSurvey {
         });
         try (Rows rows = new Rows()) {
             // The in-sync sets come last, so that they are as fresh as can be.
-            DescribeTopicsOptions options = new DescribeTopicsOptions().timeoutMs(timeoutMs);
             Set<String> described = new HashSet<>();
-            Chunks.each(names, Chunks.TOPICS, chunk -> admin.describeTopics(chunk, options).topicNameValues(),
-                (name, reply) -> {
-                    TopicDescription topic = orNull(name, reply, hidden);
-                    if (topic == null) {
-                        return;
-                    }
-                    described.add(name);
-                    for (var each : topic.partitions()) {
-                        rows.add(new Partition(name, each.partition(), HealthCommands.id(each.leader()),
-                            HealthCommands.ids(each.replicas()), HealthCommands.ids(each.isr()), minIsr.get(name)));
-                    }
-                });
+            Partition.describe(admin, names, timeoutMs, (topic, reply) -> {
+                List<Partition> partitions = orNull(topic, reply, hidden);
+                if (partitions != null) {
+                    described.add(topic);
+                    rows.addAll(partitions.stream().map(each -> each.withOwnMinIsr(minIsr.get(topic))).toList());
+                }
+            });
             checkGone(described);
             hiddenSettings.retainAll(described);
             return new Topics(rows.finish(), hidden, hiddenSettings);
@@ -96,12 +83,12 @@ final class TopicSurvey {
     }
 
     private Set<String> listed() throws Exception {
-        return patience.get(admin.listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(timeoutMs)).names());
+        return deadline.get(admin.listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(timeoutMs)).names());
     }
 
     private <T> T orNull(String topic, Future<T> reply, Set<String> forbidden) throws Exception {
         try {
-            return patience.get(reply);
+            return deadline.get(reply);
         } catch (ExecutionException fault) {
             if (fault.getCause() instanceof TopicAuthorizationException) {
                 forbidden.add(topic);

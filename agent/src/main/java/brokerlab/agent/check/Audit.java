@@ -1,6 +1,6 @@
 package brokerlab.agent.check;
 
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +26,9 @@ record Audit(String topic, int producers, Map<Integer, Long> ends, long patience
     private static final Map<String, String> SETTINGS = Map.of("max.poll.records", "5000",
         "max.partition.fetch.bytes", "4194304", "fetch.max.wait.ms", "10", "receive.buffer.bytes", "-1");
 
-    List<Tally.Result> run(Site site) throws TimeoutException {
+    List<Tally.Result> run(Environment env) throws TimeoutException {
         List<Tally.Result> results = new ArrayList<>();
-        KafkaConsumer<byte[], byte[]> consumer = CheckedReader.open(site, SETTINGS);
+        KafkaConsumer<byte[], byte[]> consumer = CheckedReader.open(env, SETTINGS);
         try {
             for (Map.Entry<Integer, Long> end : ends.entrySet()) {
                 results.add(read(consumer, new TopicPartition(topic, end.getKey()), end.getValue()));

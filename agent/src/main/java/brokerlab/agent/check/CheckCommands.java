@@ -1,16 +1,16 @@
 package brokerlab.agent.check;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import brokerlab.agent.load.Payloads;
 
 /** The commands of a load whose every record is accounted for. Their Python side is brokerlab.drills.checked. */
 public final class CheckCommands {
-    private final Site site;
+    private final Environment env;
     private volatile CheckedLoad load;
 
-    public CheckCommands(Site site) {
-        this.site = site;
+    public CheckCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -18,16 +18,16 @@ public final class CheckCommands {
         commands.addAction("check_write", CheckedLoad.Order.class, order -> load.write(order));
         commands.addAction("check_stop", Object.class, none -> load.stopWriting());
         commands.addAction("check_abandon", Object.class, none -> abandon());
-        commands.addAction("check_handover", Handover.class, handover -> handover.run(site));
+        commands.addAction("check_handover", Handover.class, handover -> handover.run(env));
         commands.add("check_progress", () -> load.progress());
         commands.add("check_finish", () -> load.finish());
-        commands.add("check_audit", Audit.class, audit -> audit.run(site));
+        commands.add("check_audit", Audit.class, audit -> audit.run(env));
     }
 
     private void connect(Workload workload) {
         abandon();
         load = new CheckedLoad(workload);
-        load.connect(site, Payloads.make(workload.payloads()));
+        load.connect(env, Payloads.make(workload.payloads()));
     }
 
     private void abandon() {

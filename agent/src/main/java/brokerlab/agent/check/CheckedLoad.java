@@ -1,7 +1,7 @@
 package brokerlab.agent.check;
 
 import brokerlab.agent.Clock;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import brokerlab.agent.load.Pass;
 import brokerlab.agent.load.Schedule;
 import java.util.ArrayList;
@@ -44,9 +44,9 @@ final class CheckedLoad {
             .mapToObj(partition -> new Deliveries(partition, workload.producers())).toList();
     }
 
-    void connect(Site site, byte[][] payloads) {
+    void connect(Environment env, byte[][] payloads) {
         for (int count = 0; count < workload.consumers(); count++) {
-            CheckedReader reader = new CheckedReader(site, workload, deliveries, consumerFailures);
+            CheckedReader reader = new CheckedReader(env, workload, deliveries, consumerFailures);
             readers.add(reader);
             reading.add(threads.submit(() -> {
                 reader.run();
@@ -54,7 +54,7 @@ final class CheckedLoad {
             }));
         }
         for (int index : workload.ownProducers()) {
-            writers.add(new CheckedWriter(site, workload, index, payloads, producerFailures));
+            writers.add(new CheckedWriter(env, workload, index, payloads, producerFailures));
         }
         writers.forEach(CheckedWriter::connect);
     }

@@ -1,7 +1,7 @@
 package brokerlab.agent.check;
 
 import brokerlab.agent.Clock;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,16 +28,16 @@ final class CheckedReader {
     record Membership(int generation, int partitions) {
     }
 
-    CheckedReader(Site site, Workload workload, List<Deliveries> partitions, Failures failures) {
+    CheckedReader(Environment env, Workload workload, List<Deliveries> partitions, Failures failures) {
         this.partitions = partitions;
         this.failures = failures;
         topic = workload.topic();
         clock = new Clock(workload.clockOffset());
-        consumer = open(site, workload.consumerSettings());
+        consumer = open(env, workload.consumerSettings());
     }
 
-    static KafkaConsumer<byte[], byte[]> open(Site site, Map<String, String> own) {
-        Map<String, Object> settings = site.clientSettings(own);
+    static KafkaConsumer<byte[], byte[]> open(Environment env, Map<String, String> own) {
+        Map<String, Object> settings = env.clientSettings(own);
         settings.putIfAbsent("auto.offset.reset", "earliest");
         // Kafka's checksum would fail a whole batch. The stamp's tells which records of it are damaged.
         settings.putIfAbsent("check.crcs", "false");

@@ -1,7 +1,7 @@
 package brokerlab.agent.check;
 
 import brokerlab.agent.Clock;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import brokerlab.agent.load.Schedule;
 import java.time.Duration;
 import java.util.Arrays;
@@ -49,11 +49,11 @@ final class CheckedWriter {
     private static final class Stream {
         private final Ranges acknowledged = new Ranges();
         private final Ranges refused = new Ranges();
-        private final Spells spells = new Spells();
+        private final ActiveIntervals spells = new ActiveIntervals();
         private long sent;
     }
 
-    CheckedWriter(Site site, Workload workload, int index, byte[][] payloads, Failures failures) {
+    CheckedWriter(Environment env, Workload workload, int index, byte[][] payloads, Failures failures) {
         this.index = index;
         this.payloads = payloads;
         this.failures = failures;
@@ -61,7 +61,7 @@ final class CheckedWriter {
         clock = new Clock(workload.clockOffset());
         streams = new Stream[workload.partitions()];
         Arrays.setAll(streams, partition -> new Stream());
-        Map<String, Object> settings = site.clientSettings(workload.producerSettings());
+        Map<String, Object> settings = env.clientSettings(workload.producerSettings());
         producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
     }
 

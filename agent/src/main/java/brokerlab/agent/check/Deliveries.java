@@ -6,7 +6,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** What this agent's consumers were given of one partition, which may pass from one of them to another. */
 final class Deliveries {
     private final Tally tally;
-    private final Spells spells = new Spells();
+    private final ActiveIntervals spells = new ActiveIntervals();
     private long position;
 
     record Result(Tally.Result tally, List<long[]> spells) {

@@ -1,6 +1,6 @@
 package brokerlab.agent.check;
 
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.admin.Admin;
@@ -8,8 +8,8 @@ import org.apache.kafka.common.ElectionType;
 
 /** Asks for every partition to go back to its preferred leader. The caller looks whether they have. */
 record Handover(long timeoutMs) {
-    void run(Site site) throws Exception {
-        Admin admin = site.electingAdmin();
+    void run(Environment env) throws Exception {
+        Admin admin = env.electingAdmin();
         try {
             admin.electLeaders(ElectionType.PREFERRED, null).partitions().get(timeoutMs, TimeUnit.MILLISECONDS);
         } finally {

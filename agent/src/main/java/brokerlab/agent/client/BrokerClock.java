@@ -2,7 +2,7 @@ package brokerlab.agent.client;
 
 import brokerlab.agent.Clock;
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,14 +21,14 @@ public final class BrokerClock {
     private static final int FEWEST = 5;
     private static final int TIMEOUT_SECONDS = 20;
 
-    private final Site site;
+    private final Environment env;
 
     /** The topic has one partition, and message.timestamp.type=LogAppendTime. */
     private record Args(String topic) {
     }
 
-    public BrokerClock(Site site) {
-        this.site = site;
+    public BrokerClock(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -37,7 +37,7 @@ public final class BrokerClock {
 
     private List<long[]> bounds(Args args) throws Exception {
         Clock clock = new Clock(0);
-        Map<String, Object> config = site.clientSettings(Map.of("acks", "1", "linger.ms", "0",
+        Map<String, Object> config = env.clientSettings(Map.of("acks", "1", "linger.ms", "0",
             "enable.idempotence", "false", "max.block.ms", String.valueOf(TIMEOUT_SECONDS * 1000)));
         var producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
         try {

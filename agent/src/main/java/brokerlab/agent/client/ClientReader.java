@@ -52,7 +52,7 @@ public final class ClientReader extends Reader implements ConsumerRebalanceListe
     }
 
     public static Map<String, Object> config(Context context) {
-        Map<String, Object> config = context.site().clientSettings(context.spec().consumerSettings());
+        Map<String, Object> config = context.env().clientSettings(context.spec().consumerSettings());
         config.put("key.deserializer", ByteArrayDeserializer.class);
         config.put("value.deserializer", ByteArrayDeserializer.class);
         config.put("auto.offset.reset", "earliest");

@@ -46,7 +46,7 @@ public final class ClientWriter implements Writer {
     }
 
     public static Map<String, Object> config(Context context) {
-        Map<String, Object> config = context.site().clientSettings(context.spec().producerSettings());
+        Map<String, Object> config = context.env().clientSettings(context.spec().producerSettings());
         config.put("key.serializer", ByteArraySerializer.class);
         config.put("value.serializer", ByteArraySerializer.class);
         return config;

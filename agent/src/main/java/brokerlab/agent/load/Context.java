@@ -1,12 +1,12 @@
 package brokerlab.agent.load;
 
 import brokerlab.agent.Clock;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.concurrent.ConcurrentMap;
 import java.util.function.Supplier;
 
 /** What a job's writers and readers share. */
-public record Context(Site site, Spec spec, Clock clock, Timeline timeline, byte[][] payloads, Errors errors,
+public record Context(Environment env, Spec spec, Clock clock, Timeline timeline, byte[][] payloads, Errors errors,
                       Positions positions, ConcurrentMap<Class<?>, Object> extras) {
 
     /** The job's one instance of something that a driver's clients have in common. */

@@ -2,13 +2,13 @@ package brokerlab.agent.load;
 
 import brokerlab.agent.Clock;
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The commands that run a job, one job at a time. Their Python side is brokerlab.trials.job. */
 public final class LoadCommands {
-    private final Site site;
+    private final Environment env;
     private final Map<String, Driver> drivers;
     private final Payloads payloads = new Payloads();
     private volatile Job job;
@@ -16,8 +16,8 @@ public final class LoadCommands {
     private record Delay(long by) {
     }
 
-    public LoadCommands(Site site, Map<String, Driver> drivers) {
-        this.site = site;
+    public LoadCommands(Environment env, Map<String, Driver> drivers) {
+        this.env = env;
         this.drivers = drivers;
     }
 
@@ -38,7 +38,7 @@ public final class LoadCommands {
         // Every trial starts on a clean heap, and the last one's direct buffers are given back.
         System.gc();
         byte[][] pool = spec.producers().isEmpty() ? null : payloads.pool(spec.payloads());
-        job = new Job(new Context(site, spec, new Clock(spec.clockOffset()), new Timeline(), pool, new Errors(),
+        job = new Job(new Context(env, spec, new Clock(spec.clockOffset()), new Timeline(), pool, new Errors(),
             new Positions(spec), new ConcurrentHashMap<>()));
     }
 

@@ -1,6 +1,6 @@
 package brokerlab.agent.logging;
 
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import brokerlab.agent.load.Context;
 import brokerlab.agent.load.Meter;
 import brokerlab.agent.load.Schedule;
@@ -35,7 +35,7 @@ public final class LogWriter implements Writer {
         messages = context.shared(String[].class,
             () -> Arrays.stream(context.payloads()).map(value -> text(value, usersOwn)).toArray(String[]::new));
         meters = Stream.generate(() -> new Meter(context.timeline())).limit(context.spec().threads()).toList();
-        file = Files.createTempFile(context.site().scratch(), "producer-" + share.index() + "-", ".log");
+        file = Files.createTempFile(context.env().scratch(), "producer-" + share.index() + "-", ".log");
         log = opener.open(file, context.spec().valueSize());
     }
 
@@ -90,7 +90,7 @@ public final class LogWriter implements Writer {
     @Override
     public void close() {
         log.close();
-        Site.remove(file.toFile());
+        Environment.remove(file.toFile());
     }
 
     @Override

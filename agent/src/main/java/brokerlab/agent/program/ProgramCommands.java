@@ -2,7 +2,7 @@ package brokerlab.agent.program;
 
 import brokerlab.agent.Clock;
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -15,7 +15,7 @@ import java.util.Properties;
 
 /** Runs other load generators in the agent's private folder. Their Python side is brokerlab.trials.programs. */
 public final class ProgramCommands {
-    private final Site site;
+    private final Environment env;
     private final List<Program> running = new ArrayList<>();
 
     /**
@@ -29,8 +29,8 @@ public final class ProgramCommands {
     private record Start(List<List<String>> commands, long clockOffset) {
     }
 
-    public ProgramCommands(Site site) {
-        this.site = site;
+    public ProgramCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -41,19 +41,19 @@ public final class ProgramCommands {
     }
 
     private void write(Inputs inputs) throws IOException, GeneralSecurityException {
-        Path folder = site.scratch();
+        Path folder = env.scratch();
         for (var file : inputs.texts().entrySet()) {
             Files.writeString(folder.resolve(file.getKey()), file.getValue());
         }
         for (var file : inputs.javaSettings().entrySet()) {
             Properties properties = new Properties();
-            properties.putAll(site.clientSettings(file.getValue()));
+            properties.putAll(env.clientSettings(file.getValue()));
             try (OutputStream out = Files.newOutputStream(folder.resolve(file.getKey()))) {
                 properties.store(out, null);
             }
         }
         for (var file : inputs.librdkafkaSettings().entrySet()) {
-            Map<String, String> settings = Librdkafka.connection(site.clientSettings(Map.of()), folder);
+            Map<String, String> settings = Librdkafka.connection(env.clientSettings(Map.of()), folder);
             settings.putAll(file.getValue());
             Files.writeString(folder.resolve(file.getKey()), Librdkafka.render(settings));
         }
@@ -62,7 +62,7 @@ public final class ProgramCommands {
     private synchronized void start(Start start) throws IOException, InterruptedException {
         stop();
         for (List<String> argv : start.commands()) {
-            running.add(new Program(argv, site.scratch(), new Clock(start.clockOffset())));
+            running.add(new Program(argv, env.scratch(), new Clock(start.clockOffset())));
         }
     }
 

@@ -1,6 +1,6 @@
 package brokerlab.agent.watch;
 
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import brokerlab.agent.wire.Pings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -21,7 +21,7 @@ final class Watch {
     private static final int WRITE_TIMEOUT_MS = 10_000;
     private static final byte[] RECORD = "brokerlab-probe".getBytes(StandardCharsets.US_ASCII);
 
-    private final Site site;
+    private final Environment env;
     private final WatchCommands.Start start;
     private final long began = System.nanoTime();
     private final List<Thread> threads = new ArrayList<>();
@@ -36,8 +36,8 @@ final class Watch {
         void run() throws IOException, InterruptedException;
     }
 
-    Watch(Site site, WatchCommands.Start start) {
-        this.site = site;
+    Watch(Environment env, WatchCommands.Start start) {
+        this.env = env;
         this.start = start;
         repeat(this::ping);
         if (start.topic() != null) {
@@ -80,7 +80,7 @@ final class Watch {
     private void ping() throws IOException, InterruptedException {
         List<Node> nodes = start.brokers().stream().map(broker -> broker.node(broker.id())).toList();
         long interval = TimeUnit.MILLISECONDS.toNanos(start.pingIntervalMs());
-        try (Pings lines = new Pings(site, (node, sent) -> add(false, node.id(), sent, System.nanoTime() - sent))) {
+        try (Pings lines = new Pings(env, (node, sent) -> add(false, node.id(), sent, System.nanoTime() - sent))) {
             while (true) {
                 long next = System.nanoTime() + interval;
                 nodes.forEach(lines::send);
@@ -95,7 +95,7 @@ final class Watch {
     private void write() throws InterruptedException {
         String timeout = String.valueOf(WRITE_TIMEOUT_MS);
         long failed = TimeUnit.MILLISECONDS.toNanos(WRITE_TIMEOUT_MS);
-        var settings = site.clientSettings(Map.of("client.id", "brokerlab-probe", "acks", "all", "linger.ms", "0",
+        var settings = env.clientSettings(Map.of("client.id", "brokerlab-probe", "acks", "all", "linger.ms", "0",
             "enable.idempotence", "false", "request.timeout.ms", timeout, "delivery.timeout.ms", timeout));
         var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
         try {

@@ -1,7 +1,7 @@
 package brokerlab.agent.watch;
 
 import brokerlab.agent.Commands;
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import brokerlab.agent.wire.Pings;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import org.apache.kafka.common.errors.AuthenticationException;
 
 /** What a client sees of each broker. The Python side is brokerlab.rollout.meter. */
 public final class WatchCommands {
-    private final Site site;
+    private final Environment env;
     private Watch watch;
 
     record Broker(int id, String host, int port) {
@@ -30,8 +30,8 @@ public final class WatchCommands {
     private record Connect(List<Broker> brokers, int connections, int timeoutMs) {
     }
 
-    public WatchCommands(Site site) {
-        this.site = site;
+    public WatchCommands(Environment env) {
+        this.env = env;
     }
 
     public void addTo(Commands commands) {
@@ -43,7 +43,7 @@ public final class WatchCommands {
 
     private synchronized void start(Start start) {
         stop();
-        watch = new Watch(site, start);
+        watch = new Watch(env, start);
     }
 
     private synchronized Watch current() {
@@ -64,7 +64,7 @@ public final class WatchCommands {
             waiting.add(ask.brokers().get(line / ask.connections()).node(line));
         }
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(ask.timeoutMs());
-        try (Pings pings = new Pings(site, (node, sent) -> waiting.remove(node))) {
+        try (Pings pings = new Pings(env, (node, sent) -> waiting.remove(node))) {
             while (!waiting.isEmpty() && System.nanoTime() - deadline < 0) {
                 waiting.forEach(pings::send);
                 try {

@@ -1,6 +1,6 @@
 package brokerlab.agent.wire;
 
-import brokerlab.agent.Site;
+import brokerlab.agent.Environment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -20,9 +20,9 @@ public final class Pings implements AutoCloseable {
     }
 
     /** {@code answered} is told of each answer, with the {@code System.nanoTime} at which it was asked for. */
-    public Pings(Site site, ObjLongConsumer<Node> answered) {
-        var config = new AdminClientConfig(site.clientSettings(Map.of()));
-        connections = new Connections<>(config, new Leaders(site.admin(), List.of()), new Connections.Listener<>() {
+    public Pings(Environment env, ObjLongConsumer<Node> answered) {
+        var config = new AdminClientConfig(env.clientSettings(Map.of()));
+        connections = new Connections<>(config, new Leaders(env.admin(), List.of()), new Connections.Listener<>() {
             @Override
             public void answered(Ping ping, ByteBuffer body) {
                 answered.accept(ping.node(), ping.sent());

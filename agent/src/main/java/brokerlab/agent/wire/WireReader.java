@@ -50,7 +50,7 @@ public final class WireReader extends Reader implements Connections.Listener<Lis
         Map<String, Object> asked = ClientReader.config(context);
         asked.putIfAbsent("client.id", "brokerlab-wire");
         config = new ConsumerConfig(asked);
-        leaders = context.shared(Leaders.class, () -> new Leaders(context.site().admin(), context.spec().topics()));
+        leaders = context.shared(Leaders.class, () -> new Leaders(context.env().admin(), context.spec().topics()));
         connections = new Connections<>(config, leaders, this);
         share.slots().forEach(slot -> offsets.put(context.positions().partition(slot), 0L));
         behind.addAll(offsets.keySet());
@@ -172,7 +172,7 @@ public final class WireReader extends Reader implements Connections.Listener<Lis
     private void skipDeleted() throws InterruptedException, ExecutionException {
         if (!overtaken.isEmpty()) {
             var wanted = overtaken.stream().collect(Collectors.toMap(each -> each, each -> OffsetSpec.earliest()));
-            context.site().admin().listOffsets(wanted).all().get()
+            context.env().admin().listOffsets(wanted).all().get()
                 .forEach((partition, found) -> moveTo(partition, Math.max(found.offset(), offsets.get(partition))));
             overtaken.clear();
         }

@@ -32,7 +32,7 @@ public final class WireWriter implements Writer {
         settings = InForce.of(config, List.of(), USED);
         Batches batches = context.shared(Batches.class,
             () -> new Batches(context.payloads(), spec.valueSize(), config.getInt("batch.size"), compression(config)));
-        Leaders leaders = context.shared(Leaders.class, () -> new Leaders(context.site().admin(), spec.topics()));
+        Leaders leaders = context.shared(Leaders.class, () -> new Leaders(context.env().admin(), spec.topics()));
         List<TopicPartition> partitions = share.topics().stream()
             .flatMap(topic -> IntStream.range(0, spec.partitions()).mapToObj(at -> new TopicPartition(topic, at)))
             .toList();

@@ -8,14 +8,14 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** One time limit for all the steps of an admin command. */
-final class Patience {
+final class Deadline {
     private static final long PAUSE_MS = 10;
 
     private final String what;
     private final int limitMs;
     private final long began = System.nanoTime();
 
-    Patience(String what, int limitMs) {
+    Deadline(String what, int limitMs) {
         this.what = what;
         this.limitMs = limitMs;
     }
@@ -34,12 +34,17 @@ final class Patience {
             try {
                 return get(ask.get());
             } catch (ExecutionException fault) {
-                if (!(fault.getCause() instanceof RetriableException) || leftMs() <= PAUSE_MS) {
-                    throw fault;
-                }
-                pause();
+                pauseIfPassing(fault);
             }
         }
+    }
+
+    /** Throws {@code fault} unless it is one that passes, and there is time to ask again. */
+    void pauseIfPassing(ExecutionException fault) throws InterruptedException, ExecutionException, TimeoutException {
+        if (!(fault.getCause() instanceof RetriableException) || leftMs() <= PAUSE_MS) {
+            throw fault;
+        }
+        pause();
     }
 
     void pause() throws InterruptedException, TimeoutException {

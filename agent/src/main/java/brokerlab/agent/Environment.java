@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 
 /** Where this agent runs: how it reaches the cluster, and where it may write. */
-public final class Site {
+public final class Environment {
     private static final Pattern TOOLS_JAR = Pattern.compile("kafka-tools-(\\d.*)\\.jar");
 
     private volatile Settings settings;
