@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from brokerlab.cluster.plan import roll_order
+from brokerlab.cluster.health import roll_order
 
 from ..plugin_utils.cluster import ClusterAction
 

@@ -5,9 +5,9 @@ import socket
 import pytest
 
 from brokerlab.cluster import ports, preflight
+from brokerlab.cluster.health import roll_order
 from brokerlab.cluster.inspection import Asked
 from brokerlab.cluster.installation import installation
-from brokerlab.cluster.plan import roll_order
 from brokerlab.cluster.services import node
 from brokerlab.cluster.variables import misspelt
 from brokerlab.errors import InputError
@@ -181,10 +181,10 @@ def test_plain_text_on_a_public_address_gets_a_warning():
     assert warning.startswith("h2 will listen on the public address")
 
 
-def test_controllers_restart_before_brokers_and_the_active_one_last():
+def test_brokers_restart_first_and_the_active_controller_last():
     topology = plan({"h0": host(9, ["kafka_broker"])} | three()).topology
     order = roll_order(topology, {(name, "kafka"): name == "h1" for name in topology.sites})
-    assert [name for name, _ in order] == ["h2", "h3", "h1", "h0"]
+    assert [name for name, _ in order] == ["h0", "h2", "h3", "h1"]
 
 
 def test_a_reserved_port_is_closed_to_other_labs_and_open_to_its_node():

@@ -7,8 +7,9 @@ from unittest.mock import Mock
 import pytest
 
 from brokerlab.errors import LabError
+from brokerlab.kafka.gate import Unsafe
 from brokerlab.production.inventory import Limits, parse
-from brokerlab.production.restarts import Restarts, Unsafe
+from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import plan_text
 from tests.rollout.real import defaults
 from tests.rollout.simulated import CONFIG, FATAL, SLOW, SLOW_FOLLOWER, Killed, Simulated, sections
@@ -294,13 +295,3 @@ def test_a_long_wait_for_a_node_says_why_each_minute(seconds, reports):
     Restarts(site, parse(Limits, "production", defaults()), said.append).wait_until_back(machine.node, None)
     assert len(said) == reports
     assert all(line.startswith("Waiting for b1") and "b1 is recovering its logs" in line for line in said)
-
-
-def test_a_controller_is_not_back_on_its_old_processs_last_fetch(monkeypatch):
-    site = Simulated(1, 3, "dedicated", MIXED)
-    node = next(node for node in site.nodes if not node.is_broker)
-    machine, stopped, votes = site.machines[node.name], site.clock, site._votes
-    machine.phase, machine.until = "starting", stopped + 8
-    monkeypatch.setattr(site, "_votes", lambda each: votes(each) or site.clock < stopped + 2.5)
-    Restarts(site, parse(Limits, "production", defaults()), print).wait_until_back(node, "an earlier one")
-    assert machine.phase == "up"

@@ -141,16 +141,3 @@ def _tune(
         plan.kernel, plan.disk = tuning.kernel, tuning.disk
     settings.refuse_managed(plan.broker | plan.zookeeper)
     return plan
-
-
-def roll_order(
-    topology: Topology, stale: Mapping[tuple[str, ServiceName], bool]
-) -> list[tuple[str, ServiceName]]:
-    """ZooKeeper, then controllers, then brokers. `stale` says whether each leads: leaders go last."""
-
-    def rank(node: tuple[str, ServiceName]) -> tuple[bool, bool, bool]:
-        name, service = node
-        only_broker = service == "kafka" and "kafka_controller" not in topology.sites[name].groups
-        return service == "kafka", only_broker, stale[node]
-
-    return sorted(stale, key=rank)

@@ -38,6 +38,8 @@ def ailments(nodes: Sequence[Node], view: View) -> list[str]:
     found = _disturbances(nodes, view, but=None)
     if behind := [each.name for each in view.partitions if set(each.replicas) - set(each.isr)]:
         found.append(f"These partitions have a replica out of sync: {listed(behind)}.")
+    elif offline := [each.name for each in view.partitions if each.leader is None]:
+        found.append(f"These partitions have no leader: {listed(offline)}.")
     return found
 
 

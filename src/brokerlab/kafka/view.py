@@ -1,7 +1,8 @@
 """A live cluster: its nodes, and how it stands at one moment."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -70,3 +71,45 @@ class View:
     moving: tuple[str, ...] = ()  # partitions being reassigned, between brokers or directories
     failed_dirs: dict[int, list[str]] = field(default_factory=dict)
     eligible_leaders: bool = False
+
+
+def view_of(
+    health: Mapping[str, Any],
+    nodes: Sequence[Node],
+    statuses: dict[str, Status | None],
+    zookeeper_modes: Mapping[str, str | None] | None,
+) -> View:
+    """From an admin agent's `health`. `zookeeper_modes` is by node, or None under KRaft."""
+    names = {node.id: node.name for node in nodes if node.id is not None}
+    leaders = {names[health["controller"]]} if health["controller"] in names else set()
+    voters = {
+        names.get(voter["id"], f"node {voter['id']}"): voter["behind_ms"] is not None
+        and voter["behind_ms"] < BEHIND_MS
+        for voter in health["voters"]
+    }
+    if zookeeper_modes is not None:
+        voters = {name: mode is not None for name, mode in zookeeper_modes.items() if mode != "observer"}
+        leaders |= {name for name, mode in zookeeper_modes.items() if mode == "leader"}
+    # A topic with no value of its own follows whichever broker leads it.
+    least = max((broker["min_isr"] for broker in health["brokers"]), default=1)
+    partitions = (_partition(each, least) for each in health["partitions"])
+    return View(
+        cluster_id=health["cluster_id"],
+        statuses=statuses,
+        brokers=frozenset(broker["id"] for broker in health["brokers"]),
+        partitions=sorted(partitions, key=lambda each: (each.topic, each.partition)),
+        voters=voters,
+        leaders=frozenset(leaders),
+        has_controller=health["controller"] is not None,
+        moving=tuple(health["moving"]),
+        failed_dirs={each["id"]: each["failed_dirs"] for each in health["brokers"] if each["failed_dirs"]},
+        eligible_leaders=health["eligible_leaders"],
+    )
+
+
+def _partition(found: Mapping[str, Any], default_min_isr: int) -> Partition:
+    own = found["own_min_isr"]
+    replicas, isr = tuple(found["replicas"]), tuple(found["isr"])
+    return Partition(
+        found["topic"], found["partition"], found["leader"], replicas, isr, own or default_min_isr, bool(own)
+    )

@@ -9,7 +9,7 @@ from typing import Any
 from brokerlab.errors import InputError, LabError
 from brokerlab.kafka import properties
 from brokerlab.kafka.admin import Setting
-from brokerlab.kafka.view import BEHIND_MS, Node, Partition, Status, View
+from brokerlab.kafka.view import Node, Partition, Status, View, view_of
 from brokerlab.production import discovery
 from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts
@@ -105,33 +105,7 @@ class Cluster:
         statuses = {
             name: None if isinstance(each, LabError) else Status(**each) for name, each in answers.items()
         }
-        names = {node.id: node.name for node in self.nodes if node.id is not None}
-        leaders = {names[health["controller"]]} if health["controller"] in names else set()
-        voters = {
-            names.get(voter["id"], f"node {voter['id']}"): voter["behind_ms"] is not None
-            and voter["behind_ms"] < BEHIND_MS
-            for voter in health["voters"]
-        }
-        if not self.kraft:
-            modes = self._zookeeper_modes()
-            voters = {name: mode is not None for name, mode in modes.items() if mode != "observer"}
-            leaders |= {name for name, mode in modes.items() if mode == "leader"}
-        # A topic with no value of its own follows whichever broker leads it.
-        least = max((broker["min_isr"] for broker in health["brokers"]), default=1)
-        return View(
-            cluster_id=health["cluster_id"],
-            statuses=statuses,
-            brokers=frozenset(broker["id"] for broker in health["brokers"]),
-            partitions=sorted((_partition(each, least) for each in health["partitions"]), key=_by_name),
-            voters=voters,
-            leaders=frozenset(leaders),
-            has_controller=health["controller"] is not None,
-            moving=tuple(health["moving"]),
-            failed_dirs={
-                each["id"]: each["failed_dirs"] for each in health["brokers"] if each["failed_dirs"]
-            },
-            eligible_leaders=health["eligible_leaders"],
-        )
+        return view_of(health, self.nodes, statuses, None if self.kraft else self._zookeeper_modes())
 
     def broker_configs(self, node: Node) -> dict[str, Setting]:
         """Like `alter_broker_configs`, it gets through to a broker that shuts the admin client out."""
@@ -238,15 +212,3 @@ def opened(
         stack.callback(cluster.close)
         cluster.discover()
         yield cluster
-
-
-def _partition(found: dict[str, Any], default_min_isr: int) -> Partition:
-    own = found["own_min_isr"]
-    replicas, isr = tuple(found["replicas"]), tuple(found["isr"])
-    return Partition(
-        found["topic"], found["partition"], found["leader"], replicas, isr, own or default_min_isr, bool(own)
-    )
-
-
-def _by_name(partition: Partition) -> tuple[str, int]:
-    return partition.topic, partition.partition

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from brokerlab.errors import InputError
+from brokerlab.kafka.admin_agent import HEAP_MB, TIMEOUT
 from brokerlab.kafka.safety import Waivers
 from brokerlab.kafka.view import Node, Role
 
@@ -28,8 +29,8 @@ class Client(BaseModel):
     admin_host: str = ""  # an inventory host, or localhost for the control machine
     bootstrap: str = ""
     client_properties: str = ""  # a file on that host
-    admin_heap_mb: int = Field(512, ge=32)
-    admin_timeout_seconds: float = Field(20.0, gt=0, le=86400, allow_inf_nan=False)
+    admin_heap_mb: int = Field(HEAP_MB, ge=32)
+    admin_timeout_seconds: float = Field(TIMEOUT, gt=0, le=86400, allow_inf_nan=False)
 
 
 class Limits(BaseModel):

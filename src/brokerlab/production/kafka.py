@@ -1,4 +1,4 @@
-"""The admin agent: a small JVM, on a broker or on the control machine, through which Kafka is asked."""
+"""Starting the admin agent for a production cluster, on a broker or on the control machine."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
@@ -9,11 +9,9 @@ from typing import Any
 from brokerlab import paths
 from brokerlab.errors import InputError
 from brokerlab.kafka import properties
-from brokerlab.kafka.admin import TIMEOUT as USUAL_TIMEOUT
-from brokerlab.kafka.admin import Admin, rows
+from brokerlab.kafka.admin_agent import AdminAgent
 from brokerlab.kafka.fleet import Launch
-from brokerlab.kafka.safety import listed
-from brokerlab.kafka.view import Node, Partition
+from brokerlab.kafka.view import Node
 from brokerlab.production import credentials
 from brokerlab.production.discovery import Process
 from brokerlab.production.hosts import Hosts
@@ -23,11 +21,7 @@ from brokerlab.remote.push import push
 from brokerlab.remote.ssh import Connection, RootConnection
 from brokerlab.tools import agent, java
 
-TIMEOUT = Client().admin_timeout_seconds
-HEAP_MB = Client().admin_heap_mb
 TIMED_OUT = "TimeoutException"  # the kind of a CommandFailed
-# It shares a host with a broker, so it keeps small.
-_FLAGS = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
 _OTHER_LOGIN = "or name another login in production_client_properties"
 _BECOME = (
     "import os,pwd,sys;u=pwd.getpwuid(int(sys.argv[1]));os.initgroups(u.pw_name,u.pw_gid);"
@@ -48,10 +42,10 @@ class _AsOwner(RootConnection):
 class _Link(Link):
     """Its errors name the variable that lifts each of the agent's limits."""
 
-    def __init__(self, launch: Launch, flags: Sequence[str], timeout: float, heap_mb: int) -> None:
+    def __init__(self, launch: Launch, command: Sequence[str], timeout: float, heap_mb: int) -> None:
         self._more_time = f"raise production_admin_timeout_seconds, which is {timeout:g}"
         self._more_heap = f"production_admin_heap_mb, which is {heap_mb}"
-        super().__init__(launch.host, launch.command([f"-Xmx{heap_mb}m", *_FLAGS, *flags]), launch.log)
+        super().__init__(launch.host, command, launch.log)
 
     def wait(self, reply: Future[Any], timeout: float) -> Any:
         try:
@@ -83,66 +77,13 @@ class _Link(Link):
         return lost
 
 
-class _Admin(Admin):
-    """The usual calls, which take the longer time limit that a large cluster is given."""
+class Kafka(AdminAgent):
+    """Its errors name production's variables."""
 
-    def __init__(self, link: Link, timeout: float) -> None:
-        super().__init__(lambda: link)
-        self._timeout = timeout
+    _other_login = f", {_OTHER_LOGIN}"
 
-    def _call(self, command: str, timeout: float, **args: Any) -> Any:
-        limit = max(timeout, self._timeout) if timeout == USUAL_TIMEOUT else timeout
-        return super()._call(command, limit, **args)
-
-
-class Kafka:
-    """`admin` makes the usual calls, and `link` takes any other command of the agent."""
-
-    def __init__(
-        self, launch: Launch, flags: Sequence[str] = (), timeout: float = TIMEOUT, heap_mb: int = HEAP_MB
-    ) -> None:
-        self.timeout = timeout  # seconds, for one command
-        self.link: Link = _Link(launch, flags, timeout, heap_mb)
-        self.admin: Admin = _Admin(self.link, timeout)
-        file = str(launch.properties_file) if launch.properties_file else None
-        try:
-            self.link.call("hello", 120, bootstrap=launch.bootstrap, properties_file=file)
-        except BaseException:
-            self.link.close()
-            raise
-
-    def health(self, kraft: bool) -> dict[str, Any]:
-        """Raises CommandFailed if the login cannot see every topic, since no check would cover those."""
-        health = dict(self.call("cluster_health", self.timeout, kraft=kraft))
-        topics = health.pop("topics")
-        if faults := _unseen(topics["hidden"], topics["hidden_settings"]):
-            raise CommandFailed(" ".join(faults), "TopicAuthorizationException")
-        return health | {"partitions": rows(topics["partitions"])}
-
-    def elect(self, partitions: Sequence[Partition]) -> None:
-        """Ask for each to be led by its first replica."""
-        names = [{"topic": each.topic, "partition": each.partition} for each in partitions]
-        self.call("elect_leaders", self.timeout, partitions=names)
-
-    def call(self, command: str, timeout: float, /, **args: Any) -> Any:
-        """The agent keeps the time limit. Ours is longer, and catches only an agent that has gone silent."""
-        return self.link.call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
-
-
-def _unseen(hidden: Sequence[str], hidden_settings: Sequence[str]) -> list[str]:
-    found = []
-    if hidden:
-        found.append(f"The brokers hold topics that the admin client may not describe: {listed(hidden)}.")
-    if hidden_settings:
-        found.append(
-            f"The admin client may not read the settings of these topics: {listed(hidden_settings)}."
-        )
-    if found:
-        found.append(
-            "A restart or a move could take them offline unnoticed. Grant its login Describe and "
-            f"DescribeConfigs on every topic (kafka-acls.sh --topic '*'), {_OTHER_LOGIN}."
-        )
-    return found
+    def _start(self, launch: Launch, command: Sequence[str], heap_mb: int) -> Link:
+        return _Link(launch, command, self.timeout, heap_mb)
 
 
 def start_agent(

@@ -7,9 +7,10 @@ from typing import Literal
 
 from brokerlab.errors import LabError
 from brokerlab.kafka import safety
+from brokerlab.kafka.gate import Unsafe
 from brokerlab.kafka.view import Node
 from brokerlab.production.inventory import Limits
-from brokerlab.production.restarts import Restarts, Unsafe
+from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import gate, order
 from brokerlab.rollout.model import Harm, Options, Progress, Reading, Record, Span, Wave
 from brokerlab.rollout.rollback import Rollback, Withheld

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from brokerlab.kafka.gate import next_to_restart
 from brokerlab.kafka.view import Node, View
 from brokerlab.rollout.model import Reading, Wave
 
@@ -27,18 +28,9 @@ def waves(pending: Sequence[Node], percentages: Sequence[float], cluster_wide: b
 def next_node(
     waiting: Sequence[Node], changed: Sequence[Node], view: View, traffic: Mapping[str, Reading]
 ) -> Node:
-    """Leaders go last, so that each quorum elects once. Before that, one rack is finished before the next.
-
-    While only one rack has the profile, it reaches no more than one replica of any partition. Of equals the
-    busiest goes first, since it gives the gate the most to judge by.
-    """
-    racks = {node.rack for node in changed}
-
-    def rank(node: Node) -> tuple[bool, bool, float, str]:
-        requests = traffic[node.name].requests if node.name in traffic else 0
-        return node.name in view.leaders, node.rack not in racks, -requests, node.name
-
-    return min(waiting, key=rank)
+    return next_to_restart(
+        waiting, changed, view.leaders, {name: each.requests for name, each in traffic.items()}
+    )
 
 
 def next_to_undo(changed: Sequence[Node], view: View, unwell: Sequence[Node]) -> Node:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from brokerlab.kafka import safety
+from brokerlab.kafka.gate import Unsafe
 from brokerlab.kafka.view import Node
-from brokerlab.production.restarts import Restarts, Unsafe
+from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import gate
 from brokerlab.rollout.model import Harm, Options, Reading, Record, Verdict
 from brokerlab.rollout.target import Meter, RolloutTarget

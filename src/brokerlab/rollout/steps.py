@@ -7,8 +7,9 @@ from brokerlab.errors import LabError
 from brokerlab.formatting import sentence
 from brokerlab.kafka import dynamic, safety
 from brokerlab.kafka.admin import Setting
+from brokerlab.kafka.gate import Unsafe
 from brokerlab.kafka.view import Node, Status, View
-from brokerlab.production.restarts import NotBack, Restarts, Unsafe
+from brokerlab.production.restarts import NotBack, Restarts
 from brokerlab.remote.link import CommandFailed
 from brokerlab.rollout.model import Change, Harm, KernelPlan, Progress, Record
 from brokerlab.rollout.target import RolloutTarget
