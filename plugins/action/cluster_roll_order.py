@@ -1,24 +1,23 @@
-"""Lists the nodes that must restart, in the order in which to do it."""
-
 from __future__ import annotations
 
 from typing import Any
 
 from brokerlab.cluster.health import roll_order
 
-from ..plugin_utils.cluster import ClusterAction
+from ..plugin_utils.admin import AdminAction
+from ..plugin_utils.cluster import plain
 
 
-class ActionModule(ClusterAction):
+class ActionModule(AdminAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        results = {
-            (name, service): task_vars["hostvars"][name].get(f"_{service}_node", {})
-            for name, host in self.plan.hosts.items()
-            for service in host.services
-        }
-        stale = {node: bool(result["leads"]) for node, result in results.items() if result.get("stale")}
+        turns = [(host, service) for host, services in plain(args["pending"]).items() for service in services]
+        wanted, before = args.get("min_insync_replicas"), args.get("previous_min_insync_replicas")
+        if self._task.check_mode or not (turns or (before and before != wanted)):
+            return {"nodes": []}
+        cluster, topology = self.connect(args)
+        leaders = cluster.wait_until_healthy("before restarting any node").leaders
+        order = roll_order(topology, {turn: cluster.by_turn[turn].name in leaders for turn in turns})
         return {
-            "nodes": [
-                {"host": name, "service": service} for name, service in roll_order(self.plan.topology, stale)
-            ]
+            "changed": cluster.match_min_isr(wanted),
+            "nodes": [{"host": host, "service": service} for host, service in order],
         }

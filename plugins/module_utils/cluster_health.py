@@ -1,35 +1,23 @@
-"""Whether a node is ready and its cluster healthy. What cannot be found out counts as a problem."""
+"""Whether a node is serving yet. The health of its cluster is judged on the control machine."""
 
 from __future__ import annotations
 
 import contextlib
 import socket
+import ssl
+import struct
 import time
 from collections.abc import Callable
 from typing import Any
 
 from .cluster_host import HostError
-from .cluster_wire import Broker, Metadata
 
-# Followers fetch twice a second.
-_CATCH_UP_SECONDS = 3
+# Metadata, version 4, with no client id and for no topics.
+_ASK_FOR_BROKERS = struct.pack(">ihhihi?", 15, 3, 4, 1, -1, 0, False)
 
 
 class StillWaiting(HostError):
     """The time ran out."""
-
-
-def view_problem(view: Metadata, expected: list[int]) -> str | None:
-    """What is wrong with the cluster, as one broker sees it."""
-    if absent := sorted(set(expected) - set(view.brokers)):
-        return f"broker {absent[0]} is not registered"
-    if view.controller < 0:
-        return "there is no controller"
-    if offline := [partition.name for partition in view.partitions if partition.leader < 0]:
-        return f"{len(offline)} partitions have no leader, such as {offline[0]}"
-    if behind := [each.name for each in view.partitions if set(each.replicas) - set(each.in_sync)]:
-        return f"{len(behind)} partitions have a replica out of sync, such as {behind[0]}"
-    return None
 
 
 def wait_until(problem: Callable[[], str | None], seconds: float, what: str) -> None:
@@ -49,53 +37,59 @@ def ask_zookeeper(address: str, port: int, word: str) -> str:
         return stream.read().decode(errors="replace")
 
 
+def registered_brokers(address: str, port: int, tls: dict[str, str] | None) -> list[int]:
+    """As one broker knows them. `tls` has the paths `ca` and `identity`."""
+    with contextlib.ExitStack() as stack:
+        connection = stack.enter_context(socket.create_connection((address, port), 10))
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.load_verify_locations(tls["ca"])
+            context.load_cert_chain(tls["identity"])
+            connection = stack.enter_context(context.wrap_socket(connection, server_hostname=address))
+        connection.sendall(_ASK_FOR_BROKERS)
+        reply = stack.enter_context(connection.makefile("rb"))
+
+        def take(layout: str) -> tuple[int, ...]:
+            return struct.unpack(layout, reply.read(struct.calcsize(layout)))
+
+        brokers = []
+        _size, correlation, _throttle, count = take(">iiii")
+        for _ in range(count if correlation == 1 else 0):
+            broker, host_length = take(">ih")
+            _port, rack_length = take(f">{max(0, host_length)}xih")
+            reply.read(max(0, rack_length))
+            brokers.append(broker)
+        return brokers
+
+
 class Health:
-    """A host's view of the cluster, from the `peers` in its record."""
+    """The readiness probes of a host, from the `peers` in its record."""
 
     def __init__(self, peers: dict[str, Any]) -> None:
         self.node_id: int = peers["node_id"]
-        self.brokers = {node: Broker(address, port, peers["tls"]) for node, address, port in peers["brokers"]}
-        self.controllers = {node: (address, port) for node, address, port in peers["controllers"]}
-        self.zookeepers = {node: (address, port) for node, address, port in peers["zookeepers"]}
         self.zookeeper_id: int = peers["zookeeper_id"]
+        self.brokers, self.controllers, self.zookeepers = (
+            {node: (address, port) for node, address, port in peers[kind]}
+            for kind in ("brokers", "controllers", "zookeepers")
+        )
+        self._tls = peers["tls"]
 
     def own_problem(self, service: str) -> str | None:
         """Why this host's service is not serving yet."""
+        if service == "zookeeper":
+            return None if self.zookeeper_mode(self.zookeeper_id) else "it has not joined the ensemble"
         try:
-            if service == "zookeeper":
-                return None if self._zookeeper_mode(self.zookeeper_id) else "it has not joined the ensemble"
             if self.node_id in self.brokers:
-                registered = self.node_id in self.brokers[self.node_id].metadata().brokers
+                registered = self.node_id in registered_brokers(*self.brokers[self.node_id], self._tls)
                 return None if registered else "it has not registered with the controller"
             socket.create_connection(self.controllers[self.node_id], 5).close()
-        except OSError as error:
+        except (OSError, struct.error) as error:
             return f"it does not answer ({error})"
         return None
 
-    def cluster_problem(self) -> str | None:
-        """Why the cluster could not spare a node now."""
-        if problem := self.ensemble_problem():
-            return problem
-        # Each is asked, since the others go on listing a dead or frozen broker for some seconds.
-        for node, broker in self.brokers.items():
-            try:
-                if problem := view_problem(broker.metadata(), list(self.brokers)):
-                    return problem
-            except OSError as error:
-                return f"broker {node} does not answer ({error})"
-        try:
-            return self._quorum_problem() if self.controllers else None
-        except OSError as error:
-            return f"the state of the controller quorum is unknown ({error})"
-
     def ensemble_problem(self) -> str | None:
-        for node in self.zookeepers:
-            try:
-                if not self._zookeeper_mode(node):
-                    return f"ZooKeeper {node} is not in the ensemble"
-            except OSError as error:
-                return f"ZooKeeper {node} does not answer ({error})"
-        return None
+        absent = (node for node in self.zookeepers if not self.zookeeper_mode(node))
+        return next((f"ZooKeeper {node} does not answer, or is not in the ensemble" for node in absent), None)
 
     def old_session_problem(self) -> str | None:
         """A broker that starts while ZooKeeper still holds a killed one's registration exits at once."""
@@ -106,35 +100,10 @@ class Health:
                     return "ZooKeeper still holds this broker's last session"
         return None
 
-    def leads(self, service: str) -> bool:
-        """Whether this host's service is the ensemble's leader or the active controller."""
+    def zookeeper_mode(self, node: int) -> str | None:
+        """Leader, follower or standalone; None if it is not serving."""
         try:
-            if service == "zookeeper":
-                return self._zookeeper_mode(self.zookeeper_id) == "leader"
-            broker = self.brokers.get(self.node_id) or next(iter(self.brokers.values()))
-            return self.node_id == (
-                broker.quorum().leader if self.controllers else broker.metadata().controller
-            )
+            lines = ask_zookeeper(*self.zookeepers[node], "srvr").splitlines()
         except OSError:
-            return False
-
-    def _quorum_problem(self) -> str | None:
-        broker = next(iter(self.brokers.values()))
-        first = broker.quorum()
-        if first.leader not in first.caught_up:
-            return "the controller quorum has no leader"
-        # A voter must catch up after this moment: one that has just died still looks recent.
-        now, deadline = first.caught_up[first.leader], time.monotonic() + _CATCH_UP_SECONDS
-        latest = first
-        while behind := [node for node in self.controllers if latest.caught_up.get(node, -1) < now]:
-            if time.monotonic() > deadline:
-                return f"controller {behind[0]} is not keeping up with the quorum"
-            time.sleep(0.2)
-            latest = broker.quorum()
-            if latest.leader != first.leader:
-                return "the controller quorum is changing its leader"
-        return None
-
-    def _zookeeper_mode(self, node: int) -> str | None:
-        lines = ask_zookeeper(*self.zookeepers[node], "srvr").splitlines()
+            return None
         return next((line.partition(": ")[2] for line in lines if line.startswith("Mode: ")), None)

@@ -90,8 +90,7 @@ def converge(params: dict[str, Any], check: bool) -> dict[str, Any]:
             note(service, PENDING, node, 0o600)
         else:
             mark_converged(service, node)
-    leads = stale and service.health().leads(service.name)
-    return {"changed": stale or not running, "stale": stale, "leads": leads, "diff": diff}
+    return {"changed": stale or not running, "stale": stale, "diff": diff}
 
 
 if __name__ == "__main__":

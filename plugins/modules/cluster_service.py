@@ -25,6 +25,20 @@ options:
     description: With C(started), wait until the node is serving.
     type: bool
     default: true
+author: The brokerlab maintainers
+"""
+
+EXAMPLES = """
+- name: Kill this host's broker
+  brokerlab.kafka.cluster_service:
+    state: killed
+  become: true
+"""
+
+RETURN = """
+began: {type: float, returned: unless in check mode, description: When it began. A Unix time on the host.}
+ended: {type: float, returned: unless in check mode, description: When it ended.}
+pid: {type: int, returned: unless in check mode, description: The node's process. Null if none runs.}
 """
 
 import time

@@ -11,7 +11,6 @@ from ansible_collections.brokerlab.kafka.plugins.module_utils import (
     cluster_host,
     cluster_process,
 )
-from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_wire import Metadata, Partition, Quorum
 from ansible_collections.brokerlab.kafka.plugins.modules import cluster_destroy
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -128,40 +127,14 @@ def test_a_node_that_is_slow_to_stop_is_not_killed(tmp_path):
         assert node.wait(30) == 0
 
 
-@pytest.mark.parametrize(
-    ("brokers", "controller", "partition", "problem"),
-    [
-        ([1, 2], 1, Partition("t-0", 1, [1, 2], [2, 1]), None),
-        ([1], 1, Partition("t-0", 1, [1], [1]), "broker 2 is not registered"),
-        ([1, 2], -1, Partition("t-0", 1, [1], [1]), "there is no controller"),
-        ([1, 2], 1, Partition("t-0", -1, [1], [1]), "1 partitions have no leader, such as t-0"),
-        ([1, 2], 1, Partition("t-0", 1, [1, 2], [1]), "1 partitions have a replica out of sync, such as t-0"),
-    ],
-)
-def test_health_by_one_brokers_view(brokers, controller, partition, problem):
-    assert cluster_health.view_problem(Metadata("id", brokers, controller, [partition]), [1, 2]) == problem
-
-
 def health(**peers):
     nothing = {"brokers": [], "controllers": [], "zookeepers": []}
     return cluster_health.Health({"node_id": 1, "zookeeper_id": 1, "tls": None, **nothing, **peers})
 
 
-def test_unknown_is_not_healthy():
+def test_a_node_that_does_not_answer_is_not_ready():
     silent = [[1, "127.0.0.1", ports.reserve()]]
-    assert "broker 1 does not answer" in health(brokers=silent).cluster_problem()
-    assert "ZooKeeper 1 does not answer" in health(zookeepers=silent).cluster_problem()
-
-
-def test_a_controller_that_has_just_died_is_not_healthy(monkeypatch):
-    class Broker:
-        def metadata(self):
-            return Metadata("id", [1], 1, [])
-
-        def quorum(self):
-            return Quorum(1, {1: 1000, 2: 1000, 3: 999})
-
-    monkeypatch.setattr(cluster_health, "_CATCH_UP_SECONDS", 0)
-    cluster = health(controllers=[[node, "127.0.0.1", 0] for node in (1, 2, 3)])
-    cluster.brokers = {1: Broker()}
-    assert cluster.cluster_problem() == "controller 3 is not keeping up with the quorum"
+    assert "does not answer" in health(brokers=silent).own_problem("kafka")
+    assert "does not answer" in health(controllers=silent).own_problem("kafka")
+    assert "has not joined" in health(zookeepers=silent).own_problem("zookeeper")
+    assert "ZooKeeper 1 does not answer" in health(zookeepers=silent).ensemble_problem()

@@ -1,15 +1,15 @@
 """One local cluster, taken through its life by the playbooks. The tests run in order."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 import threading
 
 import psutil
 import pytest
-from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_health import Health, wait_until
-from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_host import HostError
-from ansible_collections.brokerlab.kafka.plugins.modules import cluster_node, cluster_restart
+from ansible_collections.brokerlab.kafka.plugins.modules import cluster_node
 
 from tests.support.local_lab import LocalLab
 
@@ -69,15 +69,17 @@ def test_tune_restarts_one_broker_at_a_time_and_loses_nothing(lab):
     (lab.folder / "producer.properties").write_text("retries=1000000\nenable.idempotence=true\n")
     argv = lab.tool("VerifiableProducer", "--topic", "t", "--throughput", "20", "--max-messages", "20000")
     argv += ["--producer.config", lab.folder / "producer.properties"]
-    with log.open("w") as output, subprocess.Popen(argv, stdout=output) as producer:
+    with log.open("w") as file, subprocess.Popen(argv, stdout=file) as producer:
         threading.Thread(target=watch).start()
         try:
             overrides = {"broker": {"num.io.threads": 3, "min.insync.replicas": 1}, "jvm": {"heap": "320MiB"}}
-            lab.play("tune", cluster_overrides=overrides)
+            output = lab.play("tune", cluster_overrides=overrides)
         finally:
             done.set()
             producer.terminate()
     assert min(fewest) == 2
+    assert re.findall(r"changed: .*kafka on (\w+)", output) == [*BROKERS, "controller1"]
+    assert "under min.insync.replicas" not in output
     assert not set(before.values()) & set(lab.pids().values())
     ends = subprocess.check_output(lab.tool("GetOffsetShell", "--topic", "t"), text=True)
     assert "producer_send_error" not in log.read_text()
@@ -101,39 +103,44 @@ def test_a_new_playbook_reads_back_what_is_in_force(lab):
     assert "Using G1" in (lab.state / "logs/controller1/kafka-gc.log").read_text()
 
 
-def restart_with(lab, host, line, health_timeout):
-    """One turn of a rolling restart, with a line added to server.properties."""
+def fail_to_restart(lab, host, line, health_timeout):
+    """What one turn of a rolling restart prints, with a line added to server.properties."""
     service = lab.service(host)
-    file = service.folder / "server.properties"
+    file, config_dir = service.folder / "server.properties", str(service.folder.parent)
     node = {
         "service": "kafka",
         "files": [{"path": str(file), "text": f"{file.read_text()}{line}\n", "mode": 0o640, "owner": None}],
-        "timeouts": {"start": 300, "stop": 300, "health": health_timeout},
+        "timeouts": {"start": 300, "stop": 300, "health": 300},
         **{key: [] for key in ("folders", "mounts", "format_argv")},
     }
-    where = {"config_dir": str(service.folder.parent), "service": "kafka"}
-    cluster_node.converge(where | {"node": node}, False)
-    cluster_restart.restart(where, False)
+    cluster_node.converge({"config_dir": config_dir, "node": node}, False)
+    turn = {"host": host, "service": "kafka", "config_dir": config_dir, "health_timeout": health_timeout}
+    play = {"hosts": host, "gather_facts": False, "tasks": [{"brokerlab.kafka.cluster_restart": turn}]}
+    (lab.folder / "turn.yml").write_text(json.dumps([play]))
+    return " ".join(lab.play("turn.yml", fails=True).split())
 
 
 def test_no_node_is_restarted_while_another_is_down(lab):
     lab.play("drill.yml", target="broker2", state="killed")
     before = lab.pids()
     assert before["broker2"] is None
-    with pytest.raises(HostError, match=r"healthy cluster before restarting.*broker 2"):
-        restart_with(lab, "broker1", "num.io.threads=2", health_timeout=1)
+    output = fail_to_restart(lab, "broker1", "num.io.threads=2", health_timeout=1)
+    assert re.search(r"healthy cluster before restarting broker1.*broker2", output)
     assert lab.pids() == before
     lab.play("drill.yml", target="broker2", state="started")
-    wait_until(Health(lab.record()["peers"]).cluster_problem, 300, "the cluster")
 
 
-def test_a_node_that_dies_of_a_setting_gets_its_old_ones_back(lab):
-    file = lab.service("broker3").folder / "server.properties"
+def test_a_thin_topic_is_waived_aloud_and_a_node_that_dies_of_a_setting_gets_its_old_ones_back(lab):
+    thin = ["--create", "--topic", "thin", "--partitions", "1", "--config", "min.insync.replicas=3"]
+    subprocess.run(lab.tool("TopicCommand", *thin), check=True)
+    service = lab.service("broker3")
+    file = service.folder / "server.properties"
     before = file.read_text()
-    with pytest.raises(HostError, match=r"(?s)no\.such\.Reporter.*running again with its earlier settings"):
-        restart_with(lab, "broker3", "metric.reporters=no.such.Reporter", health_timeout=300)
+    output = fail_to_restart(lab, "broker3", "metric.reporters=no.such.Reporter", health_timeout=300)
+    assert "under min.insync.replicas: thin-0. No order of restarts avoids that" in output
+    assert re.search(r"no\.such\.Reporter.*running again with its earlier settings", output)
     assert file.read_text() == before
-    assert Health(lab.record()["peers"]).brokers[3].metadata().cluster_id == CLUSTER_ID
+    assert service.health().own_problem("kafka") is None
 
 
 def test_destroy_leaves_nothing_even_of_a_frozen_node(lab):

@@ -1,6 +1,7 @@
 """Kafka 3.9 on this machine, in both of its modes."""
 
 import hashlib
+import re
 import shutil
 import tarfile
 
@@ -25,6 +26,9 @@ def test_a_killed_broker_comes_back_on_zookeeper(tmp_path):
         assert broker.health().old_session_problem()
         broker.start()
         broker.wait_until_ready()
+        output = lab.play("tune", cluster_overrides={"jvm": {"heap": "320MiB"}}, zookeeper_heap_mib=160)
+        assert re.findall(r"changed: .*item=(\w+) on broker1", output) == ["kafka", "zookeeper"]
+        assert "quorum would have 0 of its 1 voters" in " ".join(output.split())
         host = lab.described()["host"]
         assert host["groups"] == ["kafka_broker", "zookeeper"]
         assert host["settings"]["broker"]["zookeeper.connect"].endswith("/kafka")
@@ -47,6 +51,9 @@ def test_kraft_with_tls_from_a_tarball(tmp_path, monkeypatch):
     monkeypatch.setenv("BROKERLAB_CACHE", str(tmp_path / "cache"))
     with LocalLab(tmp_path, GROUPS, **choices) as lab:
         lab.play("deploy")
+        before = lab.pids()
+        lab.play("tune", cluster_overrides={"broker": {"num.io.threads": 3}})
+        assert lab.pids() != before
         found = lab.described()
         assert (found["cluster"]["metadata_mode"], found["cluster"]["security_protocol"]) == ("kraft", "SSL")
         assert found["client"]["kafka_libs"].startswith(str(tmp_path / "cache"))

@@ -38,16 +38,15 @@ class Helper:
         self._claim = os.open(config_dir, os.O_RDONLY)
         wait_until(self._rival, _PATIENCE, "this host")
         self._faults = Faults(config_dir)
-        self._health = next(iter(self._faults.services.values())).health()
+        service = next(iter(self._faults.services.values()))
+        health = service.health()
         self._changing = threading.Lock()
         self.commands: dict[str, Callable[..., Any]] = {
             **{name: partial(self._change, name) for name in _CHANGES},
             "survey": self._survey,
-            "view": self._view,
             "stored": self._stored,
-            "leads": self._health.leads,
-            "problem": self._health.cluster_problem,
-            "await_health": self._await_health,
+            "zookeeper_mode": partial(health.zookeeper_mode, health.zookeeper_id),
+            "health_timeout": partial(service.timeout, "health"),
         }
 
     def _change(self, name: str, /, **args: Any) -> Any:
@@ -76,10 +75,6 @@ class Helper:
             "firewall_obstacle": network.obstacle() if systemd else "it is a local lab",
         }
 
-    def _view(self) -> list[Any]:
-        """Every partition, as this host's broker knows it."""
-        return list(self._health.brokers[self._health.node_id].metadata().partitions)
-
     def _stored(self, topic: str) -> list[dict[str, int]]:
         """For each log directory, the bytes of each of the topic's partitions. A failed one holds none."""
         found: list[dict[str, int]] = []
@@ -89,10 +84,6 @@ class Helper:
                 for partition in Path(folder).glob(f"{topic}-*[0-9]"):
                     found[-1][partition.name] = sum(log.stat().st_size for log in partition.glob("*.log"))
         return found
-
-    def _await_health(self) -> None:
-        seconds = next(iter(self._faults.services.values())).timeout("health")
-        wait_until(self._health.cluster_problem, seconds, "a healthy cluster (kafka_health_timeout)")
 
 
 @server.command

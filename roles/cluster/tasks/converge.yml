@@ -31,4 +31,6 @@
 
 - name: Read the settings back
   ansible.builtin.import_tasks: read_back.yml
+  vars:
+    _cluster_min_insync_replicas: "{{ _cluster_plan.hosts[groups.kafka_broker[0]].broker['min.insync.replicas'] }}"
   when: not ansible_check_mode

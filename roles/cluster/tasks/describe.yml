@@ -21,5 +21,11 @@
         tuning_paths: "{{ _cluster_inspection.asked.mounts | default([]) or [_cluster_inspection.layout.data] }}"
         tuning_apply: false
 
+    - name: Check that the nodes are serving
+      brokerlab.kafka.cluster_wait:
+        config_dir: "{{ _cluster_inspection.layout.config }}"
+      become: "{{ _cluster_become }}"
+      when: _cluster_is_node
+
     - name: Read the settings back
       ansible.builtin.import_tasks: read_back.yml

@@ -3,9 +3,9 @@
   brokerlab.kafka.cluster_wait:
     config_dir: "{{ _cluster_inspection.layout.config }}"
     services: "{{ _cluster_configured }}"
-    min_insync_replicas: "{{ _cluster_mine.broker['min.insync.replicas'] | default(omit) }}"
   become: "{{ _cluster_become }}"
   when: _cluster_configured | length > 0
+  register: _cluster_serving
   tags: [always]
 
 - name: Restart the nodes whose configuration changed
@@ -14,13 +14,25 @@
   block:
     - name: List the nodes that must restart
       brokerlab.kafka.cluster_roll_order:
-      register: _cluster_roll
+        config_dir: "{{ _cluster_first_broker.layout.config }}"
+        health_timeout: "{{ _cluster_first_broker.variables.kafka_health_timeout }}"
+        pending: >-
+          {{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '_cluster_serving')
+             | map(attribute='pending', default=[]))) }}
+        min_insync_replicas: "{{ _cluster_plan.hosts[groups.kafka_broker[0]].broker['min.insync.replicas'] }}"
+        previous_min_insync_replicas: >-
+          {{ _cluster_first_broker.asked.broker['min.insync.replicas'] | default(omit) }}
+      become: "{{ not _cluster_first_broker.local }}"
+      delegate_to: "{{ groups.kafka_broker[0] }}"
       run_once: true # noqa: run-once[task]
+      register: _cluster_roll
 
     - name: Restart one node at a time, with the cluster healthy before and after
       brokerlab.kafka.cluster_restart:
-        config_dir: "{{ _cluster_plan.topology.sites[_cluster_turn.host].layout.config }}"
+        host: "{{ _cluster_turn.host }}"
         service: "{{ _cluster_turn.service }}"
+        config_dir: "{{ _cluster_plan.topology.sites[_cluster_turn.host].layout.config }}"
+        health_timeout: "{{ hostvars[_cluster_turn.host]._cluster_inspection.variables.kafka_health_timeout }}"
       become: "{{ _cluster_plan.topology.sites[_cluster_turn.host].systemd }}"
       delegate_to: "{{ _cluster_turn.host }}"
       run_once: true # noqa: run-once[task]

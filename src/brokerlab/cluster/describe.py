@@ -11,6 +11,7 @@ from brokerlab.cluster.inspection import Asked, Inspection
 from brokerlab.cluster.services import config_file
 from brokerlab.cluster.topology import ServiceName, Topology
 from brokerlab.errors import LabError
+from brokerlab.kafka.admin import Setting
 from brokerlab.kafka.dynamic import same
 from brokerlab.lab.cluster import Cluster, Host
 
@@ -21,6 +22,12 @@ _ALWAYS_RECORDED = (
     "replica.fetch.wait.max.ms", "log.flush.interval.messages", "compression.type",
 )  # fmt: skip
 _SECRET = re.compile(r"password|secret|jaas|token", re.IGNORECASE)
+_SOURCES = {
+    "DYNAMIC_BROKER_CONFIG": "dynamic",
+    "DYNAMIC_DEFAULT_BROKER_CONFIG": "dynamic cluster-wide",
+    "STATIC_BROKER_CONFIG": "file",
+    "DEFAULT_CONFIG": "default",
+}
 
 
 class NodeReading(BaseModel):
@@ -30,7 +37,7 @@ class NodeReading(BaseModel):
 
 
 class Reading(BaseModel):
-    """What the module cluster_describe returns."""
+    """What was read back of one host."""
 
     record: dict[str, Any]
     nodes: dict[ServiceName, NodeReading]
@@ -42,6 +49,10 @@ class Reading(BaseModel):
     @property
     def topology(self) -> Topology:
         return Topology.model_validate(self.record["topology"])
+
+
+def broker_reading(settings: Mapping[str, Setting]) -> dict[str, tuple[str | None, str]]:
+    return {key: (each.value, _SOURCES.get(each.source, "unknown")) for key, each in settings.items()}
 
 
 def describe_host(name: str, inspection: Inspection, reading: Reading, tuning: Mapping[str, Any]) -> Host:

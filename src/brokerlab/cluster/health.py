@@ -50,7 +50,10 @@ def roll_order(topology: Topology, stale: Mapping[Turn, bool]) -> list[Turn]:
 
 
 class LabCluster:
-    """`zookeeper_modes` gives each ZooKeeper host's mode, or None for one that is not serving."""
+    """The agent's bootstrap lists every broker, in the order of their ids.
+
+    `zookeeper_modes` gives each ZooKeeper host's mode, or None for one that is not serving.
+    """
 
     def __init__(
         self,
@@ -97,7 +100,7 @@ class LabCluster:
         )
         return safety.restart_risks(node, nodes, view, safety.Waivers())
 
-    def match_min_isr(self, wanted: str) -> bool:
+    def match_min_isr(self, wanted: str | None) -> bool:
         """Returns whether it changed the cluster-wide value.
 
         From 4.1 on, a new cluster copies this setting into its metadata, where it hides the file's for good.
@@ -112,30 +115,31 @@ class LabCluster:
                 and found.value != wanted
             ]
 
-        if not hidden():
+        if not wanted or not hidden():
             return False
         self.agent.admin.alter_broker_configs(None, {_MIN_ISR: wanted})
         self._wait(f"{_MIN_ISR}={wanted}", lambda _: hidden())
         return True
 
-    def partitions_at(self, address: str) -> Sequence[admin.Partition]:
-        """As the broker at `address` knows them. The admin client might ask a frozen one, and wait."""
-        found = self.agent.call("direct_partitions", _DIRECT_SECONDS, **_host_and_port(address))
+    def partitions_at(self, host: str) -> Sequence[admin.Partition]:
+        """As the broker on `host` knows them. The admin client might ask a frozen one, and wait."""
+        found = self.agent.call("direct_partitions", _DIRECT_SECONDS, **self._listener(host))
         return [admin.Partition(**each) for each in admin.rows(found)]
 
-    def controller_at(self, address: str) -> int | None:
-        """The active controller's id, as the broker at `address` knows it."""
-        where = _host_and_port(address)
+    def controller_at(self, host: str) -> int | None:
+        """The active controller's id, as the broker on `host` knows it."""
+        where = self._listener(host)
         found: int | None = self.agent.call("direct_controller", _DIRECT_SECONDS, kraft=self._kraft, **where)
         return found
+
+    def _listener(self, host: str) -> dict[str, str | int]:
+        ids = sorted(node.id or 0 for node in self.nodes if node.is_broker)
+        listener = self.agent.bootstrap.split(",")[ids.index(self.by_turn[host, "kafka"].id or 0)]
+        address, _, port = listener.rpartition(":")
+        return {"host": address.strip("[]"), "port": int(port)}
 
     def _wait(self, what: str, objections: Callable[[View], list[str]]) -> View:
         try:
             return self._gate.wait_for(objections)
         except Unsafe as error:
             raise Unsafe(f"Waited {self._timeout:g} s for {what} (kafka_health_timeout).\n{error}") from None
-
-
-def _host_and_port(address: str) -> dict[str, str | int]:
-    host, _, port = address.rpartition(":")
-    return {"host": host.strip("[]"), "port": int(port)}

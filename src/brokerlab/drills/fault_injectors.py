@@ -1,10 +1,14 @@
 """The control machine's end of the helpers that stage faults: plugins/module_utils/drill, on each node."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from brokerlab.cluster.access import Access
+from brokerlab.cluster.health import LabCluster
 from brokerlab.drills.staging import Node
+from brokerlab.kafka.admin_agent import AdminAgent
+from brokerlab.kafka.view import View
 from brokerlab.remote.helpers import Helpers, Program, module_utils
 from brokerlab.remote.ssh import Connection, RootConnection
 
@@ -14,7 +18,7 @@ SILENCE = 60.0
 _TIMEOUT = 86400.0
 # Each comes after those that it imports.
 _MODULES = (
-    "linux", "cluster_host", "cluster_wire", "cluster_health", "cluster_process", "disks.blank",
+    "linux", "cluster_host", "cluster_health", "cluster_process", "disks.blank",
     "disks.fstab", "disks.survey", "disks.plan", "disks.change", "drill.network", "drill.storage",
     "drill.faults", "drill.helper",
 )  # fmt: skip
@@ -46,12 +50,29 @@ class FaultInjectors(Helpers):
     def close(self) -> None:
         """Kills no helper, since it may still be undoing."""
         self.hang_up()
+        if "cluster" in vars(self):
+            self.cluster.agent.link.close()
+
+    @cached_property
+    def cluster(self) -> LabCluster:
+        """Through an admin agent on a load host, which no fault hits."""
+        lab = self._access.cluster
+        timeout = self.call(lab.group("kafka_broker")[0].name, "health_timeout")
+        return LabCluster(
+            AdminAgent(self._access.launches(self._log_dir)[0]),
+            {host.name: host for host in lab.hosts},
+            lambda: self.zookeeper_modes(host.name for host in lab.group("zookeeper")),
+            timeout,
+        )
+
+    def zookeeper_modes(self, hosts: Iterable[str]) -> dict[str, str | None]:
+        return self.collect({host: self.send(host, "zookeeper_mode") for host in hosts})
 
     def survey(self) -> list[Node]:
         found = self.collect({host: self.send(host, "survey") for host in self._links})
         return [Node(host, **found[host.name]) for host in self._access.cluster.hosts if host.name in found]
 
-    def mend(self) -> None:
+    def mend(self) -> View:
         """Undo every fault, an earlier drill's too, and return once the cluster is healthy."""
         self.collect({host: self.send(host, "restore") for host in self._links})
-        self.call(self._access.cluster.group("kafka_broker")[0].name, "await_health")
+        return self.cluster.wait_until_healthy()

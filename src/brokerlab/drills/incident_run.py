@@ -101,10 +101,11 @@ class IncidentRun:
         return [min(found, key=rank)]
 
     def _leading(self, nodes: Sequence[Node], service: str) -> list[Node]:
-        leads = self._crew.collect(
-            {each.name: self._crew.send(each.name, "leads", service=service) for each in nodes}
-        )
-        return [node for node in nodes if leads[node.name]]
+        if service == "zookeeper":
+            modes = self._crew.zookeeper_modes(node.name for node in nodes)
+            return [node for node in nodes if modes[node.name] == "leader"]
+        controller = self._observer.controller()
+        return [node for node in nodes if node.host.node_id == controller]
 
     def _strike(self, step: Step) -> None:
         orders: dict[str, dict[str, Any]] = {}
@@ -173,8 +174,7 @@ class IncidentRun:
         serving, sizes = self._bring_back(returning)
         incident.serving = (serving - began) / 1e6
         self._scene.until(lambda: self._imbalance(step.elect_leaders))
-        witness = next(node.name for node in self._scene.nodes if node.is_broker)
-        self._scene.until(lambda: self._crew.call(witness, "problem"))
+        self._scene.until(lambda: " ".join(self._crew.cluster.ailments()).rstrip("."))
         self._observer.suspects = ()
         ended, struck = now_us(), self._scene.origin + round(incident.marks[0].at * 1e6)
         incident.new_leader, incident.leaderless = figures.failover(history, self._old_leaders, struck, ended)

@@ -2,14 +2,16 @@
 
 import contextlib
 import threading
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, Self, TypeVar
 
 from brokerlab.drills.fault_injectors import FaultInjectors
 from brokerlab.errors import LabError
 from brokerlab.kafka import clock
 
 INTERVAL = 0.2
+
+T = TypeVar("T")
 
 
 class Partition(NamedTuple):
@@ -63,11 +65,25 @@ class Observer:
 
     def everything(self) -> View:
         """The partitions of all topics."""
+        return [
+            Partition(
+                f"{each.topic}-{each.partition}",
+                -1 if each.leader is None else each.leader,
+                each.replicas,
+                each.isr,
+            )
+            for each in self._ask(self._crew.cluster.partitions_at) or []
+        ] or None
+
+    def controller(self) -> int | None:
+        """The id of the active controller, if a broker knows of one."""
+        return self._ask(self._crew.cluster.controller_at)
+
+    def _ask(self, question: Callable[[str], T | None]) -> T | None:
         for host in self._brokers:
             with contextlib.suppress(LabError):
-                found: list[Any] = [] if host in self.suspects else self._crew.call(host, "view")
-                if found:
-                    return [Partition(*each) for each in found]
+                if host not in self.suspects and (answer := question(host)) not in (None, []):
+                    return answer
         return None
 
     def _watch(self) -> None:

@@ -66,10 +66,9 @@ def plan(lab: Lab, names: list[str], config_dirs: Mapping[str, str], say: Say) -
     cluster = way_in.cluster
     with FaultInjectors(lab.name, way_in, config_dirs, lab.state_dir / "tidy-logs") as crew:
         # Another control machine's drill may have left something.
-        crew.mend()
+        partitions = crew.mend().partitions
         nodes = crew.survey()
-        partitions = crew.call(cluster.group("kafka_broker")[0].name, "view")
-    others = sorted({name.rpartition("-")[0] for name, *_ in partitions if not name.startswith(_OWN_TOPICS)})
+    others = sorted({each.topic for each in partitions if not each.topic.startswith(_OWN_TOPICS)})
     cases = load_drills(names, measured_shape(cluster, None), lab.scale)
     obstacles = [(case, staging.obstacle(case, cluster, nodes) or _risk(case, others)) for case in cases]
     _refuse(names, obstacles)

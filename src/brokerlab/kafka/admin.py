@@ -75,8 +75,9 @@ class GroupSessions(BaseModel):
 class Admin:
     """Every call raises CommandFailed if Kafka refuses or `timeout` seconds pass."""
 
-    def __init__(self, link: Callable[[], Link]) -> None:
-        self._link = link
+    def __init__(self, link: Callable[[], Link], longer_timeout: float = 0) -> None:
+        """`longer_timeout` is for a large cluster, and lifts the usual limit of every call."""
+        self._link, self._longer_timeout = link, longer_timeout
 
     def describe_cluster(self, timeout: float = TIMEOUT) -> ClusterDescription:
         return ClusterDescription.model_validate(self._call("describe_cluster", timeout))
@@ -198,8 +199,13 @@ class Admin:
         return {key: Setting(**setting) for key, setting in found.items()}
 
     def _call(self, command: str, timeout: float, **args: Any) -> Any:
-        # The agent keeps the timeout. Ours is longer, and catches only an agent that has gone silent.
-        return self._link().call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
+        limit = max(timeout, self._longer_timeout) if timeout == TIMEOUT else timeout
+        return timed_call(self._link(), command, limit, **args)
+
+
+def timed_call(link: Link, command: str, timeout: float, /, **args: Any) -> Any:
+    """The agent keeps the time limit. Ours is longer, and catches only an agent that has gone silent."""
+    return link.call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
 
 
 def rows(packed: str) -> list[Any]:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from brokerlab.kafka.admin import TIMEOUT as USUAL_TIMEOUT
-from brokerlab.kafka.admin import Admin, rows
+from brokerlab.kafka.admin import Admin, rows, timed_call
 from brokerlab.kafka.fleet import Launch
 from brokerlab.kafka.safety import listed
 from brokerlab.kafka.view import Partition
@@ -16,18 +15,6 @@ HEAP_MB = 512
 _FLAGS = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
 
 
-class _Admin(Admin):
-    """The usual calls, which take the longer time limit that a large cluster is given."""
-
-    def __init__(self, link: Link, timeout: float) -> None:
-        super().__init__(lambda: link)
-        self._timeout = timeout
-
-    def _call(self, command: str, timeout: float, **args: Any) -> Any:
-        limit = max(timeout, self._timeout) if timeout == USUAL_TIMEOUT else timeout
-        return super()._call(command, limit, **args)
-
-
 class AdminAgent:
     """`admin` makes the usual calls, and `link` takes any other command of the agent."""
 
@@ -36,9 +23,10 @@ class AdminAgent:
     def __init__(
         self, launch: Launch, flags: Sequence[str] = (), timeout: float = TIMEOUT, heap_mb: int = HEAP_MB
     ) -> None:
+        self.bootstrap = launch.bootstrap
         self.timeout = timeout  # seconds, for one command
         self.link = self._start(launch, launch.command([f"-Xmx{heap_mb}m", *_FLAGS, *flags]), heap_mb)
-        self.admin: Admin = _Admin(self.link, timeout)
+        self.admin = Admin(lambda: self.link, timeout)
         file = str(launch.properties_file) if launch.properties_file else None
         try:
             self.link.call("hello", 120, bootstrap=launch.bootstrap, properties_file=file)
@@ -60,8 +48,7 @@ class AdminAgent:
         self.call("elect_leaders", self.timeout, partitions=names)
 
     def call(self, command: str, timeout: float, /, **args: Any) -> Any:
-        """The agent keeps the time limit. Ours is longer, and catches only an agent that has gone silent."""
-        return self.link.call(command, timeout + 30, timeout_ms=int(timeout * 1000), **args)
+        return timed_call(self.link, command, timeout, **args)
 
     def _start(self, launch: Launch, command: Sequence[str], heap_mb: int) -> Link:
         return Link(launch.host, command, launch.log)
