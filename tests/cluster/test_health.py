@@ -4,7 +4,7 @@ import pytest
 
 from brokerlab.cluster.health import LabCluster, roll_order
 from brokerlab.cluster.topology import HostPlacement, Layout, Topology
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.remote.link import CommandFailed
 
 COMBINED = ["kafka_broker", "kafka_controller"]

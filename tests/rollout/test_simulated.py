@@ -7,7 +7,7 @@ from unittest.mock import Mock
 import pytest
 
 from brokerlab.errors import LabError
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import plan_text

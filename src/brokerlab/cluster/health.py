@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from brokerlab.cluster.topology import HostPlacement, ServiceName, Topology, services_of
 from brokerlab.kafka import admin, safety
 from brokerlab.kafka.admin_agent import AdminAgent
-from brokerlab.kafka.gate import Gate, Unsafe, look, next_to_restart
+from brokerlab.kafka.restart_gate import RestartGate, Unsafe, look, next_to_restart
 from brokerlab.kafka.view import Node, Role, Status, View, view_of
 from brokerlab.lab.cluster import Group, Host
 
@@ -67,7 +67,7 @@ class LabCluster:
         self.nodes = list(self.by_turn.values())
         self._kraft = any("controller" in node.roles for node in self.nodes)
         self._zookeeper_modes, self._timeout = zookeeper_modes, health_timeout
-        self._gate = Gate(self, health_timeout, say)
+        self._gate = RestartGate(self, health_timeout, say)
 
     def view(self) -> View:
         """Each node answers for itself, so no host is asked about its processes."""

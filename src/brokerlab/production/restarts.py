@@ -5,7 +5,7 @@ from typing import Protocol
 
 from brokerlab.errors import LabError
 from brokerlab.kafka import safety
-from brokerlab.kafka.gate import Gate, Observed, Unsafe, look
+from brokerlab.kafka.restart_gate import Observed, RestartGate, Unsafe, look
 from brokerlab.kafka.view import Node, Partition, Status, View
 from brokerlab.production.inventory import Limits
 
@@ -26,7 +26,7 @@ class Controls(Observed, Protocol):
     def elect(self, partitions: Sequence[Partition]) -> None: ...
 
 
-class Restarts(Gate):
+class Restarts(RestartGate):
     def __init__(self, cluster: Controls, limits: Limits, say: Callable[[str], None]) -> None:
         super().__init__(cluster, limits.wait_seconds, say)
         self._cluster = cluster

@@ -10,7 +10,7 @@ from brokerlab.formatting import count
 from brokerlab.inputs.units import show_size, show_time
 from brokerlab.kafka import safety
 from brokerlab.kafka.admin import Name
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.rebalance import plan_text, retention, rules, space, throttles
 from brokerlab.rebalance.cancel import CallOff
 from brokerlab.rebalance.directories import Directories

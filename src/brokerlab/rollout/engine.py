@@ -7,7 +7,7 @@ from typing import Literal
 
 from brokerlab.errors import LabError
 from brokerlab.kafka import safety
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.kafka.view import Node
 from brokerlab.production.inventory import Limits
 from brokerlab.production.restarts import Restarts

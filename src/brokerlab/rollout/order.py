@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from brokerlab.kafka.gate import next_to_restart
+from brokerlab.kafka.restart_gate import next_to_restart
 from brokerlab.kafka.view import Node, View
 from brokerlab.rollout.model import Reading, Wave
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from brokerlab.errors import LabError
 from brokerlab.formatting import sentence
 from brokerlab.kafka import safety
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.kafka.view import Node, View
 from brokerlab.production.restarts import NotBack, Restarts
 from brokerlab.rollout import order

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from brokerlab.kafka import safety
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.kafka.view import Node
 from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import gate

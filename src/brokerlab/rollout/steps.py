@@ -7,7 +7,7 @@ from brokerlab.errors import LabError
 from brokerlab.formatting import sentence
 from brokerlab.kafka import dynamic, safety
 from brokerlab.kafka.admin import Setting
-from brokerlab.kafka.gate import Unsafe
+from brokerlab.kafka.restart_gate import Unsafe
 from brokerlab.kafka.view import Node, Status, View
 from brokerlab.production.restarts import NotBack, Restarts
 from brokerlab.remote.link import CommandFailed

@@ -23,7 +23,7 @@ class Observed(Protocol):
     def sleep(self, seconds: float) -> None: ...
 
 
-class Gate:
+class RestartGate:
     def __init__(self, cluster: Observed, wait_seconds: float, say: Callable[[str], None]) -> None:
         self._observed, self._wait_seconds, self._say = cluster, wait_seconds, say
 
