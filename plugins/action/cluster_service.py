@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.cluster import ClusterAction, plain
+from brokerlab.cluster.topology import join
+
+from ..plugin_utils.cluster import ClusterAction, defaults, plain
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         target = self._task.delegate_to
-        config_dir = self.inspection(target).layout.config if target else self.config_dir()
-        return self.module("cluster_service", **{"config_dir": config_dir, **plain(args)})
+        own = task_vars["hostvars"][target] if target else task_vars
+        config_dir = self._templar.template(own.get("cluster_config_dir", defaults()["cluster_config_dir"]))
+        # The role lab's folder for a host that has no root.
+        templar = self._templar.copy_with_new_env(
+            available_variables={**task_vars, "_lab_delegate": target or task_vars["inventory_hostname"]}
+        )
+        if local_root := templar.template(task_vars.get("_lab_local_root")):
+            config_dir = join(local_root, "config")
+        return self.module("cluster_service", **plain({"config_dir": config_dir, **args}))

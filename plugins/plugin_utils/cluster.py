@@ -1,21 +1,16 @@
-"""What the cluster's actions share: the facts that they hand each other, and running their modules."""
+"""What the cluster's actions share: their arguments, and keeping secrets out of their output."""
 
 from __future__ import annotations
 
 import functools
 import json
-from pathlib import Path
 from typing import Any
 
 from brokerlab.cluster.assignment import Assignment
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.plan import Plan
-from brokerlab.cluster.topology import Layout
-from brokerlab.cluster.variables import Variables, parse
 from brokerlab.errors import LabError
-from brokerlab.lab.model import Lab
 from brokerlab.roles import role_defaults
-from brokerlab.workflow.inventory import is_local
 
 from .action import LabAction
 
@@ -35,51 +30,6 @@ class ClusterAction(LabAction):
             # Facts can hold a broker's secret settings, so -v does not print them.
             result["_ansible_verbose_override"] = True
         return result
-
-    @property
-    def host(self) -> str:
-        return str(self.task_vars["inventory_hostname"])
-
-    @functools.cached_property
-    def lab(self) -> Lab:
-        return Lab.model_validate(self.value("_lab"))
-
-    @functools.cached_property
-    def plan(self) -> Plan:
-        return Plan.model_validate(self.fact("_cluster_plan"))
-
-    def value(self, name: str) -> Any:
-        """One of this host's variables, as plain data."""
-        return plain(self._templar.template(self.task_vars[name]))
-
-    def fact(self, name: str, host: str | None = None) -> Any:
-        variables = self.task_vars if host in (None, self.host) else self.task_vars["hostvars"][host]
-        # set_fact makes a variable, and an action a fact.
-        return plain(variables["ansible_facts"].get(name, variables.get(name)))
-
-    def variables(self, names: tuple[str, ...] = tuple(Variables.model_fields)) -> Variables:
-        """This host's choices. Those outside `names` stay at their defaults, and cannot be at fault."""
-        return parse(
-            self.host, defaults() | {name: self.value(name) for name in names if name in self.task_vars}
-        )
-
-    def local_root(self) -> Path | None:
-        """This host's folder, if it is only processes of ours on the control machine."""
-        only_load = not {"kafka_broker", "kafka_controller", "zookeeper"} & set(self.task_vars["group_names"])
-        if self.lab.kind == "local" or (only_load and is_local(self.task_vars)):
-            return self.lab.state_dir.resolve() / "hosts" / self.host
-        return None
-
-    def config_dir(self) -> str:
-        return Layout.of(self.variables(("cluster_config_dir",)), self.local_root()).config
-
-    def inspection(self, host: str | None = None) -> Inspection:
-        if found := self.fact("_cluster_inspection", host):
-            return Inspection.model_validate(found)
-        raise LabError(
-            f"{host or self.host} was not inspected. The cluster is planned as a whole, so every host "
-            "must be reachable and none left out by --limit."
-        )
 
 
 def inspections(args: dict[str, Any]) -> dict[str, Inspection]:

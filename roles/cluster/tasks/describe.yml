@@ -25,7 +25,7 @@
       brokerlab.kafka.cluster_wait:
         config_dir: "{{ _cluster_inspection.layout.config }}"
       become: "{{ _cluster_become }}"
-      when: _cluster_is_node
+      when: _lab_is_node
 
     - name: Read the settings back
       ansible.builtin.import_tasks: read_back.yml
