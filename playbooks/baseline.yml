@@ -2,17 +2,19 @@
 # Measures the disks and links of a cluster that is up, into a run of its own.
 - name: Begin a run
   ansible.builtin.import_playbook: begin.yml
+  tags: baseline
   vars:
     _lab_measures: false
 
 - name: Baseline
   hosts: kafka_broker:kafka_controller:zookeeper:load
   gather_facts: false
+  tags: baseline
   any_errors_fatal: true
   tasks:
     - name: Measure the disks and links
       block:
-        - name: Find the cluster
+        - name: Read the running cluster's settings
           ansible.builtin.include_role:
             name: brokerlab.kafka.cluster
             tasks_from: describe
@@ -21,10 +23,11 @@
           ansible.builtin.include_role:
             name: brokerlab.kafka.baseline
       rescue:
-        - name: Go on to report
+        - name: Record the failure, and continue
           ansible.builtin.import_role:
             name: brokerlab.kafka.lab
             tasks_from: failed
 
 - name: Report
   ansible.builtin.import_playbook: finish.yml
+  tags: baseline

@@ -19,7 +19,7 @@
         tasks_from: admit
       when: _lab.is_cloud and _lab_measures | default(true)
 
-    - name: Make the run's folder
+    - name: Create the run's folder
       ansible.builtin.import_role:
         name: brokerlab.kafka.lab
         tasks_from: begin

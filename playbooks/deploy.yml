@@ -10,7 +10,7 @@
   roles:
     - brokerlab.kafka.lab
   tasks:
-    - name: Deploy Kafka, or reach an external cluster
+    - name: Deploy Kafka, or connect to an external cluster
       ansible.builtin.include_role:
         name: brokerlab.kafka.{{ 'external' if _lab.kind == 'external' else 'cluster' }}
       tags: always
@@ -19,8 +19,9 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.load
       when: not ansible_check_mode
+      tags: load
 
-    - name: Say where the cluster is
+    - name: Show the cluster's address
       ansible.builtin.debug:
         msg: Kafka {{ _cluster.kafka_version }} is serving at {{ _cluster.bootstrap }} ({{ _cluster.security_protocol }}).
       run_once: true # noqa: run-once[task]

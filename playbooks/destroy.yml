@@ -1,5 +1,6 @@
 ---
 # Removes what the lab made: a cloud's machines, or what it put on the inventory's hosts.
+# Run by itself, it refuses --tags and --skip-tags. It is not `always`, so that a playbook that imports it can tag it.
 - name: Destroy a cloud's machines
   hosts: localhost
   gather_facts: false
@@ -29,11 +30,11 @@
         tasks_from: destroy
       when: _lab.kind == 'external'
 
-- name: Forget the cluster
+- name: Remove the lab's local state
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Delete the saved way in to the hosts
+    - name: Delete the saved SSH connection settings
       ansible.builtin.file:
         path: "{{ _lab_opened.state_dir }}/access.json"
         state: absent

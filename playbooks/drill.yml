@@ -6,6 +6,7 @@
 - name: Check the inputs
   hosts: localhost
   gather_facts: false
+  tags: drill
   tasks:
     - name: Check the drills
       ansible.builtin.import_role:
@@ -15,9 +16,10 @@
 - name: Plan the drills
   hosts: kafka_broker:kafka_controller:zookeeper:load
   gather_facts: false
+  tags: drill
   any_errors_fatal: true
   tasks:
-    - name: Fit the drills to the cluster
+    - name: Plan the drills for this cluster
       ansible.builtin.include_role:
         name: brokerlab.kafka.drill
         tasks_from: plan
@@ -26,6 +28,7 @@
 - name: Begin a run
   hosts: localhost
   gather_facts: false
+  tags: drill
   tasks:
     - name: Begin a run
       ansible.builtin.import_role:
@@ -36,23 +39,26 @@
 - name: Drill
   hosts: kafka_broker:kafka_controller:zookeeper:load
   gather_facts: false
+  tags: drill
   any_errors_fatal: true
   tasks:
-    - name: Break the cluster
+    - name: Inject the faults
       when: not ansible_check_mode
       block:
         - name: Run the drills
           ansible.builtin.include_role:
             name: brokerlab.kafka.drill
       rescue:
-        - name: Go on to fetch and tidy
+        - name: Record the failure, and continue
           ansible.builtin.import_role:
             name: brokerlab.kafka.lab
             tasks_from: failed
 
-- name: Fetch the logs, and put the cluster's own settings back
+- name: Fetch the logs, and restore the cluster's own settings
   ansible.builtin.import_playbook: fetch.yml
+  tags: drill
   when: not ansible_check_mode
 
 - name: Report
   ansible.builtin.import_playbook: finish.yml
+  tags: drill

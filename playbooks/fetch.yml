@@ -9,7 +9,7 @@
   roles:
     - brokerlab.kafka.lab
   tasks:
-    - name: Fetch what there is
+    - name: Fetch the logs that can be reached
       when: _lab.run_dir is not none and _lab.kind != 'external'
       block:
         - name: Fetch the cluster's logs
@@ -18,7 +18,7 @@
             tasks_from: logs
       rescue:
         # A host that stayed failed would be left out of the destroy that follows.
-        - name: Say that logs are missing
+        - name: Warn that logs are missing
           ansible.builtin.debug:
             msg: The logs of {{ inventory_hostname }} could not be fetched.
 

@@ -2,11 +2,12 @@
 # The main job: provision, deploy, tune, baseline, benchmark, fetch, destroy and report.
 # A failed task is recorded, and the playbook goes on from the fetch. After a signal, or when
 # Ansible gives up on its hosts, the watcher that `begin` starts does the same.
+# Tags choose between `baseline` and `benchmark`. All else, the teardown included, is `always`.
 - name: Check the inputs and provision
   hosts: localhost
   gather_facts: false
+  tags: always
   vars:
-    _lab_may_fork: true
     _lab_destroys: true
   roles:
     - brokerlab.kafka.lab
@@ -26,7 +27,7 @@
       ansible.builtin.meta: end_play
       when: ansible_check_mode
 
-    - name: Make the run's folder
+    - name: Create the run's folder
       ansible.builtin.import_role:
         name: brokerlab.kafka.lab
         tasks_from: begin
@@ -39,7 +40,7 @@
             name: brokerlab.kafka.cloud
             tasks_from: apply
       rescue:
-        - name: Go on to destroy what was made
+        - name: Record the failure, and continue
           ansible.builtin.import_role:
             name: brokerlab.kafka.lab
             tasks_from: failed
@@ -51,35 +52,45 @@
   tasks:
     - name: Stop here with --check, or if provisioning failed
       ansible.builtin.meta: end_play
-      when: ansible_check_mode or hostvars['localhost']['_lab_failed'] is defined
+      when: ansible_check_mode or hostvars['localhost']['ansible_failed_task'] is defined
+      tags: always
 
     - name: Measure the cluster
       block:
         - name: Deploy and tune
           ansible.builtin.include_role:
             name: brokerlab.kafka.{{ 'external' if _lab.kind == 'external' else 'cluster' }}
+            apply:
+              tags: always
+          tags: always
 
         - name: Baseline
           ansible.builtin.include_role:
             name: brokerlab.kafka.baseline
           when: _lab.kind != 'external' and not hostvars['localhost']['_lab_suite'].has_baselines
+          tags: baseline
 
         - name: Benchmark
           ansible.builtin.include_role:
             name: brokerlab.kafka.benchmark
+          tags: benchmark
       rescue:
-        - name: Go on to fetch and destroy
+        - name: Record the failure, and continue
           ansible.builtin.import_role:
             name: brokerlab.kafka.lab
             tasks_from: failed
+          tags: always
 
 - name: Fetch the logs
   ansible.builtin.import_playbook: fetch.yml
+  tags: always
   when: not ansible_check_mode
 
 - name: Destroy the lab
   ansible.builtin.import_playbook: destroy.yml
+  tags: always
   when: not (ansible_check_mode or hostvars['localhost']['_lab_opened'].keep)
 
 - name: Report
   ansible.builtin.import_playbook: finish.yml
+  tags: always

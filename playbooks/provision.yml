@@ -3,6 +3,7 @@
 - name: Provision
   hosts: localhost
   gather_facts: false
+  tags: cloud
   roles:
     - brokerlab.kafka.lab
   tasks:

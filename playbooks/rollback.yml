@@ -1,8 +1,9 @@
 ---
 # Takes the latest rollout back, whether it finished or not. With --check --diff it shows what that would change.
-- name: Open the inventory
+- name: Check the inventory
   hosts: localhost
   gather_facts: false
+  tags: rollout
   roles:
     - brokerlab.kafka.lab
   tasks:
@@ -11,13 +12,14 @@
         msg: List the cluster's hosts in the group kafka_broker. A bootstrap address or a cloud is not enough.
       when: _lab.brokers == 0
 
-- name: Take a rollout back
+- name: Roll back a rollout
   # Ansible warns about a group that the inventory lacks, and a cluster has only one kind of quorum.
   hosts: "{{ ['kafka_broker'] + ['kafka_controller', 'zookeeper'] | select('in', groups) | list }}"
   gather_facts: false
+  tags: rollout
   any_errors_fatal: true
   tasks:
-    - name: Take the rollout back
+    - name: Roll back
       ansible.builtin.import_role:
         name: brokerlab.kafka.rollout
         tasks_from: back

@@ -1,8 +1,9 @@
 ---
 # Takes lab_profile to a live cluster. With --check --diff it shows the plan and changes nothing.
-- name: Open the inventory
+- name: Check the inventory
   hosts: localhost
   gather_facts: false
+  tags: rollout
   roles:
     - brokerlab.kafka.lab
   tasks:
@@ -11,10 +12,11 @@
         msg: List the cluster's hosts in the group kafka_broker. A bootstrap address or a cloud is not enough.
       when: _lab.brokers == 0
 
-- name: Roll a profile out
+- name: Roll out a profile
   # Ansible warns about a group that the inventory lacks, and a cluster has only one kind of quorum.
   hosts: "{{ ['kafka_broker'] + ['kafka_controller', 'zookeeper'] | select('in', groups) | list }}"
   gather_facts: false
+  tags: rollout
   any_errors_fatal: true
   roles:
     - brokerlab.kafka.rollout

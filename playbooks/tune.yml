@@ -13,8 +13,9 @@
         msg: The lab did not install an external cluster, and does not tune it. Use the rollout playbook.
       run_once: true # noqa: run-once[task]
       when: _lab.kind == 'external'
+      tags: always
 
-    - name: Converge the hosts to the profile
+    - name: Apply the profile
       ansible.builtin.import_role:
         name: brokerlab.kafka.cluster
         tasks_from: tune

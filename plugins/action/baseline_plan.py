@@ -5,17 +5,15 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agreed
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.described import described
-
 from brokerlab.baseline import plan
+
+from ..plugin_utils.action import LabAction
 
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        cluster = described(task_vars)
-        settings = plan.settings(agreed(plan.VARIABLES, self._templar, task_vars)).on(cluster.kind)
+        cluster = self.cluster
+        settings = plan.settings(self.lab_variables).on(cluster.kind)
         return {
             "settings": {**asdict(settings), "tools": list(settings.tools)},
             "directories": plan.directories(cluster),

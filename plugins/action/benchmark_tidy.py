@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
-
-from brokerlab.lab.model import Lab
 from brokerlab.workflow.tidy import tidy
+
+from ..plugin_utils.action import LabAction
 
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        left = tidy(Lab.model_validate(args["lab"]), converged=args.get("converged", False))
+        left = tidy(self.lab, converged=args["converged"])
         return {
             "changed": bool(left.topic_prefix or left.live),
             "live": bool(left.live),

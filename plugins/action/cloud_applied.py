@@ -1,13 +1,13 @@
-"""Keeps Terraform's log with the run, and fails with its errors if the apply did."""
+"""Keeps Terraform's log with the run, and returns the hosts that the apply made, or fails with its errors."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
-
 from brokerlab.cloud import diagnosis, teardown
 from brokerlab.errors import LabError
+
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):
@@ -16,4 +16,4 @@ class ActionModule(CloudAction):
         if "outputs" not in args["result"]:
             cause = diagnosis.explain(args["result"]["msg"], args["prepared"]["clouds"])
             raise LabError(f"Terraform could not create the machines:\n{cause}")
-        return {}
+        return {"hosts": self.hosts(args["result"]["outputs"])}

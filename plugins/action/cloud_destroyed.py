@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
-
 from brokerlab.cloud import teardown
+
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):

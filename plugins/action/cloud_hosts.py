@@ -1,17 +1,30 @@
-"""Turns Terraform's `hosts` output into the hosts of an inventory."""
+"""Reads the hosts of a kept lab from its state. There are none if it has no machines to reach."""
 
 from __future__ import annotations
 
+from datetime import UTC, datetime
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
+from brokerlab.cloud import deadline, state
+from brokerlab.tools.terraform import terraform
 
-from brokerlab.cloud.hosts import inventory_hosts
-from brokerlab.cloud.request import Request
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        if not args["hosts"]:
+        if not self.root.key_file.exists():
             return {"hosts": []}
-        return {"hosts": inventory_hosts(args["hosts"], Request.model_validate(args["request"]), self.root)}
+        with self.root.idle(self.say):
+            self.root.write_program(terraform(self.accounts.terraform))
+        current = state.read(self.root)
+        kept = state.kept_request(self.root, current)
+        if not kept or not self.root.modules_file.exists():
+            return {"hosts": []}
+        if kept.deadline <= datetime.now(UTC):
+            # Its addresses may be somebody else's by now.
+            self.say(
+                f"The lab {self.lab.name} passed its deadline at {deadline.show(kept.deadline)}. Destroy it."
+            )
+            return {"hosts": []}
+        return {"hosts": self.hosts(current.outputs)}

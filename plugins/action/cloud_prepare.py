@@ -5,16 +5,17 @@ from __future__ import annotations
 import shutil
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
-
 from brokerlab.cloud import extension, planning
 from brokerlab.errors import LabError
+from brokerlab.suite.estimate import Estimate
+
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        settings = self.settings(task_vars)
-        work = self.work(task_vars) if args["with_suite"] else None
+        settings = self.settings
+        work = Estimate(**args["work"]) if args["work"] else None
         root = planning.rehearsal(self.lab) if self._task.check_mode else self.root
         try:
             plan = planning.prepare(self.lab, settings, work, root, self.say)

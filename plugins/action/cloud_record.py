@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
-
 from brokerlab.cloud import cost, quote, state
 from brokerlab.results.folder import RunFolder
+
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         if self.lab.run_dir and (request := state.last_request(self.root)):
             with RunFolder(self.lab.run_dir).editing() as run:
-                run.prices = cost.rates(self.settings(task_vars), request.sites).model_dump()
+                run.prices = cost.rates(self.settings, request.sites).model_dump()
                 run.versions |= quote.set_up(request)
         return {}

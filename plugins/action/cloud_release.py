@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
-
 from brokerlab.cloud import state, teardown
 from brokerlab.errors import LabError
+
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):
@@ -21,7 +21,7 @@ class ActionModule(CloudAction):
             )
             return {"changed": bool(listed), "has_resources": False}
         try:
-            found = teardown.prepare(self.lab, self.accounts(task_vars), self.root, self.say)
+            found = teardown.prepare(self.lab, self.accounts, self.root, self.say)
         except LabError as error:
             raise LabError(teardown.not_destroyed(self.lab, self.root, str(error))) from None
         return {"has_resources": found, "root": str(self.root.path), "program": str(self.root.program)}

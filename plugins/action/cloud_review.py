@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.cloud import CloudAction
-
 from brokerlab.cloud import diagnosis
 from brokerlab.errors import LabError
+
+from ..plugin_utils.cloud import CloudAction
 
 
 class ActionModule(CloudAction):

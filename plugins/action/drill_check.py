@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from typing import Any
-
-from ansible.utils.display import Display
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils import drill
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
 from brokerlab import formatting as fmt
 from brokerlab.drills import interrupted, run
-from brokerlab.lab.model import Lab
+from brokerlab.drills.load import chosen
+from brokerlab.workflow.shape import expected_shape
+
+from ..plugin_utils.action import LabAction
+from ..plugin_utils.choices import lab_groups
 
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab, names = Lab.model_validate(args["lab"]), drill.drill_names(self._templar, task_vars)
-        drill.patience(self._templar, task_vars)
-        cases = run.check(lab, names, drill.shape(lab, self._templar, task_vars))
+        lab, variables = self.lab, self.lab_variables
+        run.recovery_timeout(variables["drill_recovery_timeout"])
+        shape = expected_shape(lab, variables, lab_groups(task_vars))
+        cases = run.check(lab, chosen(variables["lab_drill"]), shape)
         drills = list(dict.fromkeys(case.drill for case in cases))
-        Display().display(f"{fmt.listed(drills)}: {fmt.count(len(cases), 'case')}.")
-        name = drills[0] if len(drills) == 1 else "drills"
-        mended = not self._task.check_mode and interrupted.mend(lab)
-        return {"changed": mended, "ansible_facts": {"_lab_suite": {"name": name}}}
+        self.say(f"{fmt.listed(drills)}: {fmt.count(len(cases), 'case')}.")
+        return {
+            "changed": not self._task.check_mode and interrupted.mend(lab),
+            "name": drills[0] if len(drills) == 1 else "drills",
+            "work": asdict(run.work(cases, shape)) if lab.is_cloud else None,
+        }

@@ -4,46 +4,39 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.reach import ssh_prefix
-
 from brokerlab.cluster import external
 from brokerlab.cluster.formats import properties
-from brokerlab.errors import LabError
-from brokerlab.lab.model import Lab
 from brokerlab.remote.push import push
 from brokerlab.remote.ssh import Connection
 from brokerlab.roles import role_defaults
 from brokerlab.tools import java, kafka
+
+from ..plugin_utils.action import LabAction
+from ..plugin_utils.ssh import ssh_prefix
 
 
 class ActionModule(LabAction):
     _requires_connection = True
 
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab, host = Lab.model_validate(args["lab"]), task_vars["inventory_hostname"]
+        lab, host = self.lab, task_vars["inventory_hostname"]
         reach = Connection(ssh_prefix(self._connection, host))
         home = lab.state_dir if reach.local else self._remote_expand_user(f"~/.cache/brokerlab/{lab.name}")
         folder = f"{home}/external-{host}"
         if args["state"] == "absent":
-            return self._module("external_client", {"folder": folder, "state": "absent"}, task_vars)
+            return self.module("external_client", folder=folder, state="absent")
 
-        # Read here, not passed as arguments, which Ansible prints when it is verbose.
-        names = [name for name in task_vars if name.startswith("external_")]
-        client = external.client(
-            {name.removeprefix("external_"): self._templar.template(task_vars[name]) for name in names}
-        )
+        client = external.client(args["client"])
         files = {f"{key}.pem": text for key, text in client.pem_files.items()}
         locations = {key: f"{folder}/{key}.pem" for key in client.pem_files}
         files["client.properties"] = properties(locations | client.properties)
-        done = self._module(
-            "external_client", {"folder": folder, "state": "present", "files": files}, task_vars
-        )
+        done = self.module("external_client", folder=folder, state="present", files=files)
 
         libs = None
-        if "stock" in task_vars["hostvars"]["localhost"].get("_lab_suite", {}).get("drivers", []):
-            version = task_vars.get("kafka_version") or role_defaults()["kafka_version"]
-            libs, _ = push(reach, kafka.libs(str(self._templar.template(version))), folder)
+        if args["kafka_tools"]:
+            version = args["kafka_version"] or role_defaults()["kafka_version"]
+            libs, _ = push(reach, kafka.libs(version), folder)
+        found = java.java() if reach.local else self.module("java_runtime", home=args["java_home"])["java"]
         facts = {
             "_cluster": {
                 "name": lab.name,
@@ -56,19 +49,9 @@ class ActionModule(LabAction):
             "_cluster_client": {
                 "bootstrap": client.bootstrap,
                 "properties_file": f"{folder}/client.properties",
-                "java": str(java.java()) if reach.local else self._find_java(task_vars),
+                "java": str(found),
                 "kafka_libs": libs,
                 "work_dir": folder,
             },
         }
         return {"changed": done["changed"], "ansible_facts": facts}
-
-    def _find_java(self, task_vars: dict[str, Any]) -> str:
-        home = self._templar.template(task_vars.get("java_home", ""))
-        return str(self._module("java_runtime", {"home": home}, task_vars)["java"])
-
-    def _module(self, name: str, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        result: dict[str, Any] = self._execute_module(f"brokerlab.kafka.{name}", args, task_vars=task_vars)
-        if result.get("failed"):
-            raise LabError(result.get("msg", f"{name} failed."))
-        return result

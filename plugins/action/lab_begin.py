@@ -7,18 +7,18 @@ import sys
 from typing import Any
 
 from ansible import context
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
 
-from brokerlab.lab.model import Lab
 from brokerlab.lab.owner import Process
 from brokerlab.results.lifecycle import open_run
 from brokerlab.suite.model import Suite
 from brokerlab.workflow import watcher
 
+from ..plugin_utils.action import LabAction
+
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab = Lab.model_validate(args["lab"])
+        lab = self.lab
         lab.keep = lab.keep or not args["destroys"]
         lab.run_dir = open_run(lab, Suite(name=args["suite"], points=[])).path
         options = sys.argv[1:]

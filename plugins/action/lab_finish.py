@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible.utils.display import Display
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import lab_hosts
-
 from brokerlab.errors import LabError
-from brokerlab.lab.model import Lab
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.lifecycle import record_failure
 from brokerlab.workflow import watcher
 from brokerlab.workflow.finish import close_run
 
+from ..plugin_utils.action import LabAction
+from ..plugin_utils.choices import lab_hosts
+
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab = Lab.model_validate(args["lab"])
+        lab = self.lab
         assert lab.run_dir
         # Ansible leaves a failed or unreachable host out of all later plays, the clean-up among them.
         dropped = [host for host in lab_hosts(task_vars) if host not in task_vars["ansible_play_hosts"]]
@@ -30,7 +28,7 @@ class ActionModule(LabAction):
                 raise LabError(f"Could not clean up on {', '.join(dropped)}. It will be tried once more.")
         watcher.stand_down(lab)
         ending = close_run(RunFolder(lab.run_dir))
-        Display().display(f"\n{ending.text}\n")
+        self.say(f"\n{ending.text}\n")
         if ending.failure:
             raise LabError(ending.failure)
         return {"run_dir": str(lab.run_dir)}

@@ -6,14 +6,16 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ansible.utils.display import Display
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.action import LabAction
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.choices import agreed, lab_groups, lab_hosts
+from ansible import context
 
+from brokerlab import paths
 from brokerlab.errors import InputError
 from brokerlab.lab import choices, owner
 from brokerlab.lab.model import Lab
 from brokerlab.workflow import inventory, watcher
+
+from ..plugin_utils.action import LabAction
+from ..plugin_utils.choices import lab_groups, lab_hosts
 
 
 class ActionModule(LabAction):
@@ -21,18 +23,24 @@ class ActionModule(LabAction):
         if handed := os.environ.get(watcher.LAB_VARIABLE):
             lab = Lab.model_validate_json(handed)
         else:
+            _refuse_partial_destroy()
             lab = self._choose(task_vars)
             if not self._task.check_mode:
                 may_fork = args["may_fork"] and not lab.keep and lab.kind in ("local", "external")
-                lab = owner.claim(lab, owner.Process.of(os.getppid()), may_fork, Display().display)
+                lab = owner.claim(lab, owner.Process.of(os.getppid()), may_fork, self.say)
         return {"ansible_facts": {"_lab_opened": lab.model_dump(mode="json")}}
 
     def _choose(self, task_vars: dict[str, Any]) -> Lab:
-        sources = [Path(source) for source in task_vars["ansible_inventory_sources"] if Path(source).exists()]
+        sources = [Path(source) for source in self.args["inventory_sources"] if Path(source).exists()]
         if not sources:
             raise InputError("No inventory was found. Name one with -i, such as -i inventories/local.")
-        names = [*choices.VARIABLES, "cloud_provider", "external_bootstrap"]
         all_local = all(inventory.is_local(task_vars["hostvars"][host]) for host in lab_hosts(task_vars))
-        return choices.choose(
-            agreed(names, self._templar, task_vars), sources[0], lab_groups(task_vars), all_local
-        )
+        return choices.choose(self.lab_variables, sources[0], lab_groups(task_vars), all_local)
+
+
+def _refuse_partial_destroy() -> None:
+    """With tags, `destroy` could remove nothing and succeed. A playbook that imports it may still tag it."""
+    ours = ("brokerlab.kafka.destroy", paths.shipped("playbooks", "destroy.yml").resolve())
+    named = any(name in ours or Path(name).resolve() in ours for name in context.CLIARGS["args"])
+    if named and (context.CLIARGS["skip_tags"] or "all" not in context.CLIARGS["tags"]):
+        raise InputError("Nothing was destroyed. Run the destroy playbook without --tags and --skip-tags.")

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible_collections.brokerlab.kafka.plugins.plugin_utils.production import ProductionAction
-
-from brokerlab.lab.model import Lab
 from brokerlab.rollout import run
 from brokerlab.rollout.model import Options
+
+from ..plugin_utils.production import ProductionAction
 
 
 class ActionModule(ProductionAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab = Lab.model_validate(args["lab"])
-        job = self.job(lab, Options, "rollout", task_vars)
-        outcome = run.roll_back(job) if args["back"] else run.roll_out(job, lab.profile)
+        job = self.job(Options, "rollout")
+        outcome = run.roll_back(job) if args["back"] else run.roll_out(job, self.lab.profile)
         return {
             **self.result(outcome),
             "state": outcome.record.state if outcome.record else None,

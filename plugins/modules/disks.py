@@ -21,8 +21,25 @@ options:
   own_folders: {type: list, elements: str, required: true, description: What the lab keeps on a disk.}
 """
 
+EXAMPLES = """
+- name: Format and mount two NVMe disks
+  brokerlab.kafka.disks:
+    state: mounted
+    devices: [/dev/disk/by-id/nvme-Samsung_*]
+    count: 2
+    wait_seconds: 5
+    filesystem: xfs
+    mount_root: /var/lib/brokerlab-disks
+    mount_options: defaults
+    scan_mib: 1024
+    overwrite_unknown_data: false
+    own_folders: [kafka]
+  become: true
+"""
+
 RETURN = """
 mounts: {type: list, returned: unless absent, description: The mount points.}
+unmounted: {type: list, returned: if checked, description: Those of them that are not mounted yet.}
 missing_package: {type: str, returned: if nothing was done for lack of it, description: What to install.}
 """
 
@@ -67,7 +84,7 @@ def mount(module: AnsibleModule, table: str) -> dict[str, Any]:
     steps = make_plan(args, table)
     result: dict[str, Any] = {"changed": False, "mounts": [step.entry.point for step in steps]}
     if args["state"] == "checked":
-        return result
+        return {**result, "unmounted": [step.entry.point for step in steps if step.mount]}
 
     for step in steps:
         if survey.unstable(step.path):

@@ -2,6 +2,60 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: external_client
+short_description: Keep an external cluster's client settings on a load host
+description:
+  - Writes the properties and PEM files in a folder that only the SSH user can read, or removes that folder.
+  - Credentials are left out of the result, and of the output at any verbosity.
+author: The brokerlab maintainers
+extends_documentation_fragment: [brokerlab.kafka.lab]
+options:
+  state:
+    type: str
+    required: true
+    choices: [present, absent]
+    description: Whether the folder should exist.
+  client:
+    type: dict
+    default: {}
+    no_log: true
+    description: The variables of the role C(external), without their prefix.
+  java_home: {type: str, default: "", description: The host's Java. Empty means to search for one.}
+  kafka_tools: {type: bool, default: false, description: "Also copy Kafka's jars, for the driver C(stock)."}
+  kafka_version:
+    type: str
+    default: ""
+    description: Their version. Empty means the role C(kafka)'s default.
+"""
+
+EXAMPLES = """
+- name: Write the cluster's client settings on the load hosts
+  brokerlab.kafka.external_client:
+    lab: "{{ _lab }}"
+    state: present
+    client:
+      bootstrap: "{{ external_bootstrap }}"
+      security_protocol: "{{ external_security_protocol }}"
+      sasl_mechanism: "{{ external_sasl_mechanism }}"
+      username: "{{ external_username }}"
+      password: "{{ external_password }}"
+      ca_file: "{{ external_ca_file }}"
+      certificate_file: "{{ external_certificate_file }}"
+      key_file: "{{ external_key_file }}"
+      properties: "{{ external_properties }}"
+    java_home: "{{ java_home | default(omit) }}"
+    kafka_tools: "{{ 'stock' in hostvars['localhost']['_lab_suite'].drivers | default([]) }}"
+    kafka_version: "{{ kafka_version | default(omit) }}"
+"""
+
+RETURN = """
+ansible_facts:
+  type: dict
+  returned: if present
+  description: C(_cluster), C(_cluster_host) and C(_cluster_client), as the role C(cluster) sets them.
+"""
+
 import shutil
 from pathlib import Path
 from typing import Any

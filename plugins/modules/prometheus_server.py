@@ -2,6 +2,43 @@
 
 from __future__ import annotations
 
+DOCUMENTATION = """
+module: prometheus_server
+short_description: Run or remove the lab's own Prometheus
+description:
+  - It runs beside any Prometheus that the host has, and scrapes the JMX exporter of each host in the group
+    C(kafka_broker).
+author: The brokerlab maintainers
+options:
+  state: {type: str, required: true, choices: [started, absent], description: Whether it should run.}
+  lab: {type: str, required: true, description: "The lab's name, for a label."}
+  work_dir: {type: str, required: true, description: The folder under which it keeps its files.}
+  systemd:
+    type: bool
+    required: true
+    description: Run it as a systemd unit, and not as a plain process.
+  program: {type: str, description: Its name or path. Needed to start it.}
+  address: {type: str, description: Where it listens. Needed to start it.}
+  port: {type: int, description: Its port. Needed to start it.}
+  interval: {type: raw, description: The time between scrapes. Needed to start it.}
+  retention: {type: str, description: The most that it keeps on disk. Needed to start it.}
+"""
+
+EXAMPLES = """
+- name: Remove the lab's Prometheus
+  brokerlab.kafka.prometheus_server:
+    state: absent
+    lab: "{{ _lab.name }}"
+    work_dir: "{{ _prometheus_work_dir }}"
+    systemd: "{{ _lab.kind != 'local' }}"
+  become: "{{ _lab.kind != 'local' }}"
+"""
+
+RETURN = """
+missing: {type: bool, returned: if started, description: Whether the host lacks O(program).}
+url: {type: str, returned: if it runs, description: Where it listens.}
+"""
+
 import contextlib
 import json
 import os

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import sys
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import fragment_loader
 from ansible.utils.plugin_docs import get_docstring
 
-from brokerlab.errors import LabError
+from brokerlab.errors import InputError, LabError
+from brokerlab.lab.cluster import Cluster
+from brokerlab.lab.model import Lab
 
 # Ansible's main process imports this, and prints for its workers without flushing. Into a pipe or a file,
 # a run's progress would appear only when its task had ended.
@@ -44,11 +47,32 @@ class LabAction(ActionBase):
 
     def _checked_arguments(self) -> dict[str, Any]:
         name = type(self).__module__.rpartition(".")[2]
-        if name != "tuning":
+        if name.startswith(("cluster_", "exporter_", "java_", "tls_")):
             return dict(self._task.args)
         file = Path(__file__).parents[1] / "modules" / f"{name}.py"
         options = get_docstring(str(file), fragment_loader, is_module=True)[0].get("options", {})
         return dict(self.validate_argument_spec(options)[1])
+
+    @cached_property
+    def lab(self) -> Lab:
+        return Lab.model_validate(self.args["lab"])
+
+    @cached_property
+    def cluster(self) -> Cluster:
+        """The argument `cluster`, with the `_cluster_host` of each host in the play."""
+        hostvars, names = self.task_vars["hostvars"], self.task_vars["ansible_play_hosts_all"]
+        hosts = [hostvars[name]["_cluster_host"] for name in names]
+        return Cluster.model_validate({**self.args["cluster"], "hosts": hosts})
+
+    @property
+    def lab_variables(self) -> dict[str, Any]:
+        """The argument `variables`, which the lookup `lab_variables` gives."""
+        if conflict := self.args["variables"].get("conflict"):
+            raise InputError(conflict)
+        return dict(self.args["variables"])
+
+    def say(self, text: str) -> None:
+        self._display.display(text)
 
     def module(self, name: str, **arguments: Any) -> dict[str, Any]:
         """Run one of the collection's modules on the task's host. Its failure is this action's."""

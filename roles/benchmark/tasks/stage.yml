@@ -1,5 +1,5 @@
 ---
-- name: Converge the hosts to the stage's settings
+- name: Apply the stage's host settings
   ansible.builtin.include_role:
     name: brokerlab.kafka.cluster
     tasks_from: tune
@@ -10,6 +10,7 @@
 - name: Run the trials
   brokerlab.kafka.benchmark_trials:
     lab: "{{ _lab }}"
+    cluster: "{{ _cluster }}"
     stage: "{{ _benchmark_stage.index }}"
     disk_reserve: "{{ benchmark_disk_reserve }}"
     settle_seconds: "{{ benchmark_settle_seconds }}"

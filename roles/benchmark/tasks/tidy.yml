@@ -11,17 +11,22 @@
     tasks_from: describe
   when: _benchmark_tidy.live
 
-- name: Leave the last stage
+- name: Undo the last stage's host settings
   when: _benchmark_tidy.staged
   block:
-    - name: Converge the hosts to the lab's profile
+    - name: Check --skip-tags
+      ansible.builtin.import_role:
+        name: brokerlab.kafka.lab
+        tasks_from: skip_tags
+
+    - name: Apply the lab's profile
       ansible.builtin.include_role:
         name: brokerlab.kafka.cluster
         tasks_from: tune
       vars:
         cluster_overrides: {}
 
-    - name: Note that the hosts are as they were
+    - name: Record that the host settings are restored
       brokerlab.kafka.benchmark_tidy:
         lab: "{{ _lab }}"
         converged: true

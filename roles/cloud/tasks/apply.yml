@@ -2,12 +2,12 @@
 - name: Record the prices
   ansible.builtin.import_tasks: record.yml
 
-- name: Move the deadline on GCP
+- name: Extend the deadline on GCP
   brokerlab.kafka.cloud_extend:
     lab: "{{ _lab }}"
   when: _cloud_prepared.extends_on_gcp
 
-- name: Apply the plan, which takes a few minutes
+- name: Apply the plan with Terraform, which takes a few minutes
   community.general.terraform:
     project_path: "{{ _cloud_prepared.root }}"
     binary_path: "{{ _cloud_prepared.program }}"
@@ -22,32 +22,31 @@
     ansible_become: false
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
 
-- name: Check the apply
+- name: Check the apply, and list the machines
   brokerlab.kafka.cloud_applied:
     lab: "{{ _lab }}"
     prepared: "{{ _cloud_prepared }}"
     result: "{{ _cloud_applied }}"
+  register: _cloud_machines
 
 - name: Add the machines to the inventory
   ansible.builtin.import_tasks: join.yml
-  vars:
-    _cloud_outputs: "{{ _cloud_applied.outputs }}"
 
 - name: Wait for SSH
   ansible.builtin.wait_for_connection:
     timeout: "{{ cloud_boot_seconds }}"
     sleep: 2
   delegate_to: "{{ item }}"
-  loop: "{{ _cloud_joined.hosts | map(attribute='name') }}"
+  loop: "{{ _cloud_machines.hosts | map(attribute='name') }}"
   register: _cloud_answered
   loop_control:
     break_when: _cloud_answered is failed
 
 # The other clouds keep the deadline themselves.
-- name: Check that each AWS machine keeps its deadline
+- name: Check that each AWS machine's deadline timer is running
   ansible.builtin.command: systemctl is-active brokerlab-deadline.timer # noqa: command-instead-of-module
   delegate_to: "{{ item }}"
-  loop: "{{ _cloud_joined.hosts | selectattr('cloud', '==', 'aws') | map(attribute='name') }}"
+  loop: "{{ _cloud_machines.hosts | selectattr('cloud', '==', 'aws') | map(attribute='name') }}"
   register: _cloud_timer
   until: _cloud_timer is success
   retries: "{{ cloud_boot_seconds | int // 5 + 1 }}"

@@ -1,7 +1,11 @@
 ---
-- name: Find what there is to destroy
+# No tags here, so that --skip-tags cannot leave machines running.
+- name: Read Terraform's state, and prepare the destroy
   brokerlab.kafka.cloud_release:
     lab: "{{ _lab }}"
+    variables: >-
+      {{ lookup('brokerlab.kafka.lab_variables',
+                'cloud_*provider', 'cloud_*region', 'cloud_*account', 'cloud_backend', 'cloud_terraform') }}
   register: _cloud_released
 
 - name: Destroy the machines, which takes a few minutes

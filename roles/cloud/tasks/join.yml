@@ -1,13 +1,6 @@
 ---
-- name: Read the machines from Terraform's output
-  brokerlab.kafka.cloud_hosts:
-    lab: "{{ _lab }}"
-    hosts: "{{ _cloud_outputs | community.general.json_query('hosts.value') }}"
-    request: "{{ _cloud_outputs | community.general.json_query('lab.value') }}"
-  register: _cloud_joined
-
 # host_vars/ beats these, and ansible_ssh_common_args is left to the user, for a jump host.
-- name: Add the machines
+- name: Add the machines to the inventory
   ansible.builtin.add_host:
     name: "{{ item.name }}"
     groups: "{{ item.groups }}"
@@ -31,7 +24,7 @@
     cloud_instance_type: "{{ item.type }}"
     cloud_burstable: "{{ item.burstable }}"
     cloud_region: "{{ item.region }}"
-  loop: "{{ _cloud_joined.hosts }}"
+  loop: "{{ _cloud_machines.hosts }}"
   loop_control:
     label: "{{ item.name }}"
   changed_when: false

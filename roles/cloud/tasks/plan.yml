@@ -1,11 +1,13 @@
 ---
-- name: Check the machines and estimate the cost
+- name: Check the cloud's settings and estimate the cost
   brokerlab.kafka.cloud_prepare:
     lab: "{{ _lab }}"
-    with_suite: "{{ _lab_suite is defined }}"
+    variables: "{{ lookup('brokerlab.kafka.lab_variables', 'cloud_*', 'kafka_metadata_mode', 'kafka_outside_port') }}"
+    defined: "{{ query('ansible.builtin.varnames', '^cloud_') }}"
+    work: "{{ _lab_suite.work | default(omit) }}"
   register: _cloud_prepared
 
-- name: Check the credentials and plan
+- name: Check the credentials and run terraform plan
   community.general.terraform:
     project_path: "{{ _cloud_prepared.root }}"
     binary_path: "{{ _cloud_prepared.program }}"

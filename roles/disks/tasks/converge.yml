@@ -1,5 +1,5 @@
 ---
-- name: See that the data disks are {{ _disks_state }}
+- name: Ensure that the data disks are {{ _disks_state }}
   when: disks_devices | length > 0
   brokerlab.kafka.disks:
     state: "{{ _disks_state }}"
@@ -15,6 +15,6 @@
   become: true
   register: _disks_result
 
-- name: Note the mount points
+- name: Record the mount points
   ansible.builtin.set_fact:
     _disks_mounts: "{{ _disks_result.mounts | default([]) }}"

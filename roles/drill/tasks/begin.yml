@@ -1,5 +1,5 @@
 ---
-- name: Make the run's folder
+- name: Create the run's folder
   ansible.builtin.import_role:
     name: brokerlab.kafka.lab
     tasks_from: begin

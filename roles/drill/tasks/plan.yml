@@ -1,5 +1,5 @@
 ---
-- name: Find the cluster
+- name: Read the running cluster's settings
   ansible.builtin.include_role:
     name: brokerlab.kafka.cluster
     tasks_from: describe
@@ -13,9 +13,11 @@
     name: brokerlab.kafka.benchmark
     tasks_from: tidy
 
-- name: See that the cluster can stage the drills
+- name: Check that the drills can run on this cluster
   brokerlab.kafka.drill_plan:
     lab: "{{ _lab }}"
+    variables: "{{ lookup('brokerlab.kafka.lab_variables', 'lab_drill') }}"
+    limit: "{{ ansible_limit | default(omit) }}"
   register: _drill_plan
   run_once: true # noqa: run-once[task]
 

@@ -1,5 +1,5 @@
 ---
-- name: Converge the hosts to the stage's settings
+- name: Apply the stage's host settings
   ansible.builtin.include_role:
     name: brokerlab.kafka.cluster
     tasks_from: tune
@@ -10,5 +10,7 @@
 - name: Run the drills
   brokerlab.kafka.drill_run:
     lab: "{{ _lab }}"
+    cluster: "{{ _cluster }}"
+    variables: "{{ lookup('brokerlab.kafka.lab_variables', 'drill_recovery_timeout') }}"
     overrides: "{{ _drill_overrides }}"
   run_once: true # noqa: run-once[task]

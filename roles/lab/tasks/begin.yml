@@ -1,5 +1,8 @@
 ---
-- name: Begin the run
+- name: Check --skip-tags
+  ansible.builtin.import_tasks: skip_tags.yml
+
+- name: Create the run's folder and start the clean-up watcher
   brokerlab.kafka.lab_begin:
     lab: "{{ _lab }}"
     suite: "{{ _lab_suite.name | default('baseline') }}"

@@ -3,9 +3,8 @@
   brokerlab.kafka.lab_failed:
     lab: "{{ _lab }}"
   delegate_to: localhost
-  delegate_facts: true
   run_once: true # noqa: run-once[task]
 
 # One host's failure fails the others too, and they would stay out of the plays that clean up.
-- name: Take every host along
+- name: Clear host errors, so that every host is cleaned up
   ansible.builtin.meta: clear_host_errors

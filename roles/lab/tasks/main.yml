@@ -1,7 +1,11 @@
 ---
-- name: Open the lab
+- name: Read the inventory and lock the lab
   brokerlab.kafka.lab_open:
-    may_fork: "{{ _lab_may_fork | default(false) }}"
+    variables: >-
+      {{ lookup('brokerlab.kafka.lab_variables',
+                'lab_*', 'cloud_provider', 'external_bootstrap', exclude='lab_drill') }}
+    inventory_sources: "{{ ansible_inventory_sources }}"
+    may_fork: "{{ _lab_destroys | default(false) }}"
   delegate_to: localhost
   delegate_facts: true
   run_once: true # noqa: run-once[task]

@@ -1,7 +1,10 @@
 ---
-- name: Take the rollout back
+- name: Roll back
   brokerlab.kafka.rollout_run:
     lab: "{{ _lab }}"
+    hosts: "{{ ansible_play_hosts | map('extract', hostvars, '_production_access') }}"
+    variables: "{{ lookup('brokerlab.kafka.lab_variables', 'production_*', 'rollout_*', exclude='*_unit') }}"
     back: true
   run_once: true # noqa: run-once[task]
   register: rollout_result
+  tags: rollout

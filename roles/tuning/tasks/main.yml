@@ -1,5 +1,5 @@
 ---
-- name: Set or read the settings of the kernel and the disks
+- name: Apply or read the kernel and disk settings
   brokerlab.kafka.tuning:
     profile: "{{ tuning_profile }}"
     kernel: "{{ tuning_kernel }}"
@@ -9,7 +9,9 @@
     accept_read_only: "{{ tuning_accept_read_only }}"
   become: "{{ tuning_apply }}"
   register: _tuning_result
+  tags: tuning
 
-- name: Note the settings in force # noqa: var-naming[no-role-prefix]
+- name: Record the settings in force # noqa: var-naming[no-role-prefix]
   ansible.builtin.set_fact:
     _tuning: "{{ _tuning_result.tuning }}"
+  tags: tuning

@@ -1,5 +1,5 @@
 ---
-- name: Restore the original settings of the kernel and the disks
+- name: Restore the original kernel and disk settings
   when: tuning_apply | bool
   brokerlab.kafka.tuning:
     apply: true

@@ -11,9 +11,6 @@ from brokerlab.inputs import units
 from brokerlab.lab.cluster import Cluster, Host
 
 TOOLS = ("dd", "hdparm", "fio", "iperf3", "round_trip")
-VARIABLES = tuple(
-    f"baseline_{name}" for name in ("tools", "size", "local_size", "dd_time", "test_time", "port")
-)
 _MIB = 2**20
 _LOCAL_SECONDS = 2.0
 

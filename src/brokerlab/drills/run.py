@@ -16,6 +16,8 @@ from brokerlab.drills.load import EVERY, load_drills
 from brokerlab.drills.model import Case, Outcome
 from brokerlab.errors import InputError
 from brokerlab.files import write_atomically
+from brokerlab.inputs import units
+from brokerlab.inputs.node import Node
 from brokerlab.kafka.fleet import Fleet
 from brokerlab.lab.cluster import Cluster
 from brokerlab.lab.model import Lab
@@ -51,6 +53,11 @@ def check(lab: Lab, names: list[str], shape: Shape) -> list[Case]:
     cases = load_drills(names, shape, lab.scale)
     _refuse(names, [(case, staging.kind_obstacle(case, lab.kind)) for case in cases])
     return cases
+
+
+def recovery_timeout(typed: object) -> float:
+    """The variable `drill_recovery_timeout`, in seconds."""
+    return Node(str(typed), "The inventory", key="drill_recovery_timeout").number(units.seconds, least=1)
 
 
 def work(cases: Sequence[Case], shape: Shape) -> Estimate:

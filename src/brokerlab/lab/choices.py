@@ -10,7 +10,6 @@ from brokerlab import paths
 from brokerlab.errors import InputError
 from brokerlab.lab.model import CLOUDS, Lab
 
-VARIABLES = ("lab_name", "lab_suite", "lab_scale", "lab_profile", "lab_results_dir", "lab_keep", "lab_resume")
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False
 )

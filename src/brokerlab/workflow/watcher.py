@@ -119,7 +119,8 @@ def _play(name: str, orders: Orders, log: Path, timeout: float | None = None) ->
         except OSError:  # a full disk, or a deleted run folder, is no reason to leave machines running
             output = subprocess.DEVNULL
         process = subprocess.Popen(
-            [ansible_program("ansible-playbook"), str(playbook), *orders.options],
+            # Added to any --tags of the run's own, which would leave the clean-up out.
+            [ansible_program("ansible-playbook"), str(playbook), "--tags=all", *orders.options],
             env={**os.environ, LAB_VARIABLE: orders.lab.model_dump_json()},
             stdin=subprocess.DEVNULL,
             stdout=output,

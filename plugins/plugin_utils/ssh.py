@@ -11,7 +11,7 @@ from brokerlab.errors import InputError
 
 
 def ssh_prefix(connection: Any, host: str) -> tuple[str, ...]:
-    """The prefix of a Reach for the host that `connection` is set up for."""
+    """The prefix of a Connection for the host that `connection` is set up for."""
     if connection.transport == "local":
         return ()
     if connection.transport != "ssh" or connection.get_option("password"):

@@ -1,0 +1,43 @@
+"""--tags and --skip-tags choose what runs, and never leave a lab behind."""
+
+import os
+import signal
+
+import pytest
+
+from tests.support.job import Job, assert_nothing_runs, local_inventory, processes, write_suite
+
+
+@pytest.mark.parametrize("option", ["--tags=cloud", "--skip-tags=untagged"])
+def test_destroy_refuses_tags(workspace, option):
+    job = Job(workspace, "destroy", local_inventory(workspace), option).finish(2)
+    assert "Nothing was destroyed" in job.output
+
+
+@pytest.mark.parametrize("tag", ["tuning", "untagged"])
+def test_a_run_refuses_to_skip_what_it_depends_on(workspace, tag):
+    inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace)))
+    job = Job(workspace, "full_benchmark", inventory, f"--skip-tags={tag}").finish(2)
+    assert f"A run needs the tasks that --skip-tags {tag} leaves out" in job.output
+    assert not (workspace / "results").exists()
+    assert processes(workspace) == []
+
+
+@pytest.mark.kafka
+def test_one_phase_of_the_main_job_is_still_deployed_and_destroyed(workspace):
+    inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace)))
+    job = Job(workspace, "full_benchmark", inventory, "--tags=baseline").finish()
+    assert [row.tool for row in job.run.read().baselines if row.value] == ["dd", "dd"]
+    assert list(job.run.trials()) == []
+    assert_nothing_runs(workspace)
+
+
+@pytest.mark.kafka
+def test_the_watcher_destroys_whatever_tags_the_run_had(workspace):
+    inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace, repeats=100)))
+    job = Job(workspace, "full_benchmark", inventory, "--tags=benchmark")
+    job.wait_for(r"trial 1 of \d+.* MB/s")
+    os.killpg(job.process.pid, signal.SIGINT)
+    job.finish(99).wait_for("Report: ")
+    assert job.run.read().baselines == []
+    assert_nothing_runs(workspace)
