@@ -16,7 +16,7 @@ from brokerlab.remote.ssh import Connection
 from brokerlab.tools.agent import jars
 
 from .cluster import ClusterAction, plain
-from .reach import ssh_prefix
+from .ssh import ssh_prefix
 
 # By bootstrap. The items of a loop run in one process and share its agent, which exits with that process.
 _agents: dict[str, AdminAgent] = {}
