@@ -8,10 +8,17 @@ from brokerlab.roles import role_defaults
 from scripts import write_variables
 
 
-def test_the_page_is_current():
-    assert write_variables.PAGE.read_text() == write_variables.page(), (
-        "run: python scripts/write_variables.py"
-    )
+def test_the_page_and_the_readmes_are_current():
+    for file, text in write_variables.files().items():
+        assert file.read_text() == text, "run: python scripts/write_variables.py"
+
+
+def test_a_run_knows_every_tag_that_it_must_not_skip():
+    roles = write_variables.ROOT / "roles"
+    [task] = YAML(typ="safe").load(roles / "lab/tasks/skip_tags.yml")
+    used = {tag for role in roles.iterdir() for tag in write_variables.tags(role)}
+    harmless = {"always", "baseline", "benchmark", "drill", "prometheus", "rebalance", "rollout"}
+    assert used - set(task["vars"]["_lab_needed_tags"]) == harmless
 
 
 def test_a_default_with_no_description_is_refused(tmp_path):

@@ -3,6 +3,9 @@ argument_specs:
   # Not under `main`: the role checks these once, by itself, where Ansible would for every host.
   measure:
     short_description: Measure the data disks and the links between hosts
+    description: >-
+      The playbooks `baseline` and `full_benchmark` run it. It records what dd, hdparm, fio and iperf3 measure, to
+      set beside Kafka's figures.
     options:
       baseline_tools:
         type: list

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Run a suite, stage by stage
+    description: >-
+      The playbooks `benchmark` and `full_benchmark` run it. It applies each stage's host settings, runs the trials,
+      and restores the cluster's own settings. See [suites](../../docs/suites.md).
     options:
       benchmark_disk_reserve:
         type: raw

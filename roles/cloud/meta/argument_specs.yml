@@ -3,6 +3,9 @@ argument_specs:
   # Not under `main`: the role checks these itself, and a destroy must not depend on them.
   settings:
     short_description: A lab's machines on AWS, Azure or GCP
+    description: >-
+      The playbooks `provision`, `full_benchmark` and `destroy` run it. It creates the machines with Terraform, adds
+      them to the inventory, and destroys them. See [clouds](../../docs/clouds.md).
     options:
       cloud_provider:
         type: str

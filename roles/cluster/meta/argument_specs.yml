@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Deploys, tunes, describes and destroys the cluster
+    description: >-
+      The playbooks `deploy`, `tune`, `full_benchmark` and `destroy` run it. It runs `preflight`, `java`, `tls`,
+      `disks`, `tuning`, `zookeeper` and `kafka` in order, and then restarts the changed nodes one at a time.
     options:
       cluster_install_dir:
         type: str

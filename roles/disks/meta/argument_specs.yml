@@ -2,6 +2,16 @@
 argument_specs:
   main:
     short_description: Format and mount the data disks, and list their mount points in `_disks_mounts`
+    description: >-
+      It refuses any disk that holds something. With `tasks_from`, `check` changes nothing, and `destroy` unmounts
+      and wipes the disks that it formatted. See [disks and kernel](../../docs/tuning.md).
+    examples: |
+      - hosts: kafka_broker
+        vars:
+          disks_devices: [/dev/disk/by-id/nvme-Samsung_*]
+          disks_count: 2
+        roles:
+          - brokerlab.kafka.disks
     options: &options
       disks_devices:
         type: list

@@ -3,6 +3,8 @@ argument_specs:
   # Not under `main`: the first task checks these once, where Ansible would for every host.
   choices:
     short_description: Break the lab's cluster under load, and account for every record
+    description: >-
+      The playbook `drill` runs it, on a cluster that the lab has deployed. See [drills](../../docs/drills.md).
     options:
       lab_drill:
         type: raw

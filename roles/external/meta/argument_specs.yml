@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Describe a cluster known only by its bootstrap address
+    description: >-
+      The playbooks run it in place of `cluster` when the inventory has `external_bootstrap` and no brokers. It
+      writes the client settings on the load hosts, and `destroy` removes them.
     options:
       external_bootstrap:
         type: raw

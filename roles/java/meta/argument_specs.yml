@@ -2,6 +2,12 @@
 argument_specs:
   main:
     short_description: Finds or installs Java 17 or later
+    description: >-
+      If the host has none, it installs the first of `java_packages` that the distribution has.
+    examples: |
+      - hosts: all
+        roles:
+          - brokerlab.kafka.java
     options:
       java_home:
         type: str

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Put Prometheus's JMX exporter in each broker
+    description: >-
+      The role `kafka` runs it if `jmx_exporter_enabled` or `prometheus_enabled` is set. See
+      [metrics](../../docs/metrics.md).
     options:
       jmx_exporter_enabled:
         type: bool

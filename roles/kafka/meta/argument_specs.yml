@@ -2,6 +2,16 @@
 argument_specs:
   main:
     short_description: Configures and starts Kafka's brokers and controllers
+    description: >-
+      It installs Java, Kafka and any certificates on the groups `kafka_broker` and `kafka_controller`, and restarts
+      the changed nodes one at a time. See [hosts](../../docs/hosts.md#the-roles-in-your-own-playbook).
+    examples: |
+      - hosts: kafka_broker:kafka_controller
+        vars:
+          kafka_settings: {num.io.threads: 16}
+          kafka_service_overrides: {LimitMEMLOCK: infinity}
+        roles:
+          - brokerlab.kafka.kafka
     options:
       kafka_version:
         type: str

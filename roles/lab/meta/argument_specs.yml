@@ -3,6 +3,10 @@ argument_specs:
   # Not under `main`: the lab checks these once, by itself, where Ansible would for every host and role.
   open:
     short_description: The choices that all playbooks share
+    description: >-
+      Reads the `lab_` variables, works out whether the inventory is local, hosts, external or a cloud, and locks
+      the lab against other playbooks. Its task files `check`, `begin` and `failed` start a run and record its
+      failure. The roles that need it depend on it.
     options:
       lab_name:
         type: str

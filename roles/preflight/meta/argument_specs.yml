@@ -2,6 +2,8 @@
 argument_specs:
   main:
     short_description: Inspects the hosts and plans the cluster, before any change
+    description: >-
+      The roles `cluster`, `kafka`, `zookeeper` and `tls` run it first, whatever the tags.
     options:
       preflight_max_clock_offset:
         type: float

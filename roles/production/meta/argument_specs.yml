@@ -1,7 +1,9 @@
 ---
 argument_specs:
   main:
-    short_description: Note the way in to each host of a live cluster, and its units
+    short_description: Record a live cluster's SSH connection settings and systemd units
+    description: >-
+      The roles `rollout` and `rebalance` depend on it. It changes nothing.
     options:
       production_kafka_unit:
         type: str

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Run a Prometheus that scrapes the brokers
+    description: >-
+      The role `cluster` runs it if `prometheus_enabled` is set, and the playbook `destroy` removes it. See
+      [metrics](../../docs/metrics.md).
     options:
       prometheus_enabled:
         type: bool

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Find a live cluster's hot disks and plan how to level them, or apply such a plan
+    description: >-
+      The playbook `rebalance` runs it. It changes nothing without `rebalance_apply` or `rebalance_cancel`. See
+      [rebalance](../../docs/rebalance.md).
     options:
       rebalance_window:
         type: raw

@@ -2,6 +2,9 @@
 argument_specs:
   main:
     short_description: Roll lab_profile out to a live cluster, or show the plan in check mode
+    description: >-
+      The playbooks `rollout` and `rollback` run it. The safety checks and the restarts are one task, so no tag can
+      skip the checks. See the [runbook](../../docs/rollout.md).
     options:
       rollout_canary:
         type: str

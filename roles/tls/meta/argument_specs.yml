@@ -2,6 +2,15 @@
 argument_specs:
   main:
     short_description: Gives each host a certificate
+    description: >-
+      It needs the inventory's group `kafka_broker`, and restarts nothing: the next run of `kafka` does. See
+      [hosts](../../docs/hosts.md#certificates).
+    examples: |
+      - hosts: kafka_broker:kafka_controller
+        vars:
+          tls_enabled: true
+        roles:
+          - brokerlab.kafka.tls
     options:
       tls_enabled:
         type: bool

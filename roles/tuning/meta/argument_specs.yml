@@ -2,6 +2,17 @@
 argument_specs:
   main:
     short_description: Tune the kernel and the data disks, and record what is in force in `_tuning`
+    description: >-
+      It sets sysctls, disk queues and mount options so that they survive a reboot, and reads each back. With
+      `tasks_from`, `restore` puts the originals back. See [disks and kernel](../../docs/tuning.md).
+    examples: |
+      - hosts: kafka_broker
+        vars:
+          tuning_profile: throughput
+          tuning_kernel: {vm.swappiness: 10}
+          tuning_paths: [/var/lib/kafka]
+        roles:
+          - brokerlab.kafka.tuning
     options:
       tuning_profile:
         type: str
