@@ -12,7 +12,7 @@ from ..plugin_utils.cluster import ClusterAction
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        most_bytes = int(args["most_mib"]) * 2**20
+        most_bytes = args["most_mib"] * 2**20
         result = self.module(
             "cluster_logs", config_dir=args["config_dir"], lab=args["lab"], most_bytes=most_bytes
         )

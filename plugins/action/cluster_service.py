@@ -20,4 +20,6 @@ class ActionModule(ClusterAction):
         )
         if local_root := templar.template(task_vars.get("_lab_local_root")):
             config_dir = join(local_root, "config")
-        return self.module("cluster_service", **plain({"config_dir": config_dir, **args}))
+        return self.module(
+            "cluster_service", **plain({**args, "config_dir": args["config_dir"] or config_dir})
+        )

@@ -13,7 +13,7 @@ from brokerlab.status import exporter
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        folder, port = Path(args["folder"]), int(args["port"]) + int(args["port_offset"])
+        folder, port = Path(args["folder"]), args["port"] + args["port_offset"]
         if not 1024 <= port <= 65535:
             raise InputError(f"jmx_exporter_port in the inventory is {port}. Give one from 1024 to 65535.")
         if "=" in str(folder):

@@ -47,8 +47,6 @@ class LabAction(ActionBase):
 
     def _checked_arguments(self) -> dict[str, Any]:
         name = type(self).__module__.rpartition(".")[2]
-        if name.startswith(("cluster_", "exporter_", "java_", "tls_")):
-            return dict(self._task.args)
         file = Path(__file__).parents[1] / "modules" / f"{name}.py"
         options = get_docstring(str(file), fragment_loader, is_module=True)[0].get("options", {})
         return dict(self.validate_argument_spec(options)[1])

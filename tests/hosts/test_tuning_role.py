@@ -140,6 +140,10 @@ def test_disks_and_a_profile_from_a_playbook_of_the_users_own():
         sysctls = "cd /proc/sys/net; cat core/somaxconn ipv4/tcp_fin_timeout ipv4/tcp_rmem ipv4/tcp_wmem"
         before = guest.sh(sysctls).splitlines()
 
+        early = hosts.playbook(playbook, "--tags=tuning")
+        assert "Nothing is mounted at /var/lib/brokerlab-disks/1" in early.stdout
+        assert guest.sh(sysctls).splitlines() == before
+
         done = hosts.playbook(playbook)
         assert done.returncode == 0, done.stdout
         cores = int(guest.sh("nproc"))
@@ -151,7 +155,7 @@ def test_disks_and_a_profile_from_a_playbook_of_the_users_own():
         ]
         assert guest.sh(f"blockdev --getra {guest.disks[0]}").strip() == str(8192 * 2)
         assert "noatime" in guest.sh("findmnt -no VFS-OPTIONS /var/lib/brokerlab-disks/1")
-        assert "changed=0" in hosts.playbook(playbook).stdout
+        assert "changed=0" in hosts.playbook(playbook, "--skip-tags=disks").stdout
 
         misspelt = hosts.playbook(playbook, "-e", "tuning_profile=thruput")
         assert misspelt.returncode == 2

@@ -33,6 +33,7 @@ def test_one_phase_of_the_main_job_is_still_deployed_and_destroyed(workspace):
 
 
 @pytest.mark.kafka
+@pytest.mark.slow
 def test_the_watcher_destroys_whatever_tags_the_run_had(workspace):
     inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace, repeats=100)))
     job = Job(workspace, "full_benchmark", inventory, "--tags=benchmark")
@@ -41,3 +42,16 @@ def test_the_watcher_destroys_whatever_tags_the_run_had(workspace):
     job.finish(99).wait_for("Report: ")
     assert job.run.read().baselines == []
     assert_nothing_runs(workspace)
+
+
+@pytest.mark.kafka
+@pytest.mark.slow
+def test_the_agent_and_a_benchmark_run_by_their_tags_alone(workspace):
+    inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace)))
+    saved = workspace / ".brokerlab/local/access.json"
+    Job(workspace, "deploy", inventory, "--skip-tags=load").finish()
+    assert not saved.exists()
+    Job(workspace, "deploy", inventory, "--tags=load").finish()
+    assert saved.exists()
+    job = Job(workspace, "benchmark", inventory, "--tags=benchmark").finish()
+    assert [trial.status for trial in job.run.trials()] == ["ok"]

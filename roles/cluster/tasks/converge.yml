@@ -31,6 +31,8 @@
 
 - name: Read the settings back
   ansible.builtin.import_tasks: read_back.yml
+  # The agent and Prometheus need the cluster's description.
+  tags: ["{{ ansible_run_tags | intersect(['load', 'prometheus']) }}"]
   vars:
     _cluster_min_insync_replicas: "{{ _cluster_plan.hosts[groups.kafka_broker[0]].broker['min.insync.replicas'] }}"
   when: not ansible_check_mode

@@ -26,3 +26,4 @@
       ansible.builtin.include_role:
         name: brokerlab.kafka.prometheus
       when: prometheus_enabled | default(false) | bool and not ansible_check_mode
+      tags: [prometheus]

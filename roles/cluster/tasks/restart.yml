@@ -10,7 +10,7 @@
 
 - name: Restart the nodes whose configuration changed
   # Selecting one of those tags needs these tasks, and skipping one must not skip them.
-  tags: [restart, "{{ ansible_run_tags | intersect(['configure', 'kafka', 'zookeeper']) }}"]
+  tags: [restart, "{{ ansible_run_tags | intersect(['configure', 'kafka', 'prometheus', 'zookeeper']) }}"]
   block:
     - name: List the nodes that must restart
       brokerlab.kafka.cluster_roll_order:

@@ -16,4 +16,4 @@
     java_home: "{{ java_home | default(omit) }}"
     kafka_tools: "{{ 'stock' in hostvars['localhost']['_lab_suite'].drivers | default([]) }}"
     kafka_version: "{{ kafka_version | default(omit) }}"
-  tags: external
+  tags: [external, "{{ ansible_run_tags | intersect(['load']) }}"] # the agent needs these settings

@@ -1,8 +1,8 @@
 ---
 - name: Configure Kafka
   when: "'kafka' in _cluster_mine.services"
-  # `--tags restart` needs these tasks, and `--skip-tags restart` must not skip them.
-  tags: [kafka, configure, "{{ ansible_run_tags | intersect(['restart']) }}"]
+  # Selecting one of those tags needs these tasks, and skipping one must not skip them.
+  tags: [kafka, configure, "{{ ansible_run_tags | intersect(['restart', 'prometheus']) }}"]
   block:
     - name: Install the JMX exporter
       ansible.builtin.include_role:
