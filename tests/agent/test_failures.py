@@ -13,6 +13,7 @@ from brokerlab.kafka.fleet import AgentLost, CommandFailed, Fleet
 from brokerlab.trials import watch
 from brokerlab.trials.trial import Hooks, TrialFailed
 from tests.agent.common import assert_no_topics_left, trial
+from tests.support.shell import wait_until
 
 pytestmark = pytest.mark.kafka
 
@@ -89,10 +90,7 @@ def test_an_agent_takes_its_children_with_it_while_the_brokers_are_frozen(kafka,
         with kafka.frozen():
             time.sleep(0.2)
             link.hang_up() if ending == "stdin closes" else os.kill(link.pid, signal.SIGKILL)
-            deadline = time.monotonic() + 5
-            while any(map(is_alive, family)) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            assert not any(map(is_alive, family))
+            wait_until(lambda: not any(map(is_alive, family)), 5, "the agent and its children to end", 0.05)
 
     family = []
     with kafka.fleet() as doomed, pytest.raises(AgentLost, match=r"The agent on load-1 (exited|was killed)"):

@@ -1,7 +1,6 @@
 """What `wire` sends is what the official consumer reads."""
 
 import hashlib
-import subprocess
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +17,7 @@ from brokerlab.trials.topics import Topics
 from brokerlab.trials.watch import Hooks, Watch
 from tests.agent.common import PREFIX, point
 from tests.support.kafka import LIGHT
+from tests.support.shell import sh
 
 pytestmark = pytest.mark.kafka
 CODECS = ["none", "gzip", "snappy", "lz4", "zstd"]  # in the order of their numbers in a batch's attributes
@@ -40,10 +40,9 @@ def write(fleet, tmp_path):
 
 def read_back(kafka, topics):
     program = [java(), *LIGHT, "-cp", f"{agent.jars()}/*", Path(__file__).with_name("ReadBack.java")]
-    done = subprocess.run([*program, kafka.bootstrap, *topics], capture_output=True, text=True, timeout=120)
-    assert done.returncode == 0, done.stderr[-2000:]
+    printed = sh(*program, kafka.bootstrap, *topics, timeout=120)
     found = defaultdict(list)
-    for topic, timestamp, value in map(str.split, done.stdout.splitlines()):
+    for topic, timestamp, value in map(str.split, printed.splitlines()):
         found[topic].append((int(timestamp) / 1000, value))
     return found
 

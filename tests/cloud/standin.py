@@ -7,7 +7,6 @@ connects to an address that moto made up.
 import json
 import re
 import shutil
-import subprocess
 import threading
 import time
 
@@ -16,6 +15,7 @@ from ruamel.yaml import YAML
 from brokerlab import paths
 from brokerlab.lab.owner import Owner
 from tests.support.job import LIGHT, write_suite
+from tests.support.shell import sh, spawn, wait_until
 
 # Round numbers for arithmetic, and no cloud's.
 PRICES = {
@@ -69,16 +69,8 @@ class Workspace:
     def start(self, *argv, **environment):
         """Start a command in the hosts' network. Its output goes to a file, which watchers write to too."""
         log = self.folder / f"output-{time.monotonic_ns()}.log"
-        with log.open("a") as output:
-            process = subprocess.Popen(
-                self.hosts.command(*argv),
-                cwd=self.folder,
-                env={name: value for name, value in (self.environment | environment).items() if value},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+        env = {name: value for name, value in (self.environment | environment).items() if value}
+        process = spawn(self.hosts.command(*argv), log, cwd=self.folder, env=env, start_new_session=True)
         process.log = log
         return process
 
@@ -93,7 +85,7 @@ class Workspace:
         code = process.wait(timeout=1200)
         for file in self.folder.glob(".brokerlab/*/owner.json"):
             if watcher := Owner.model_validate_json(file.read_bytes()).watcher:
-                wait_for(lambda watcher=watcher: not watcher.is_alive())
+                wait_until(lambda watcher=watcher: not watcher.is_alive(), 900, "the watcher to end")
         return code, process.log.read_text()
 
     def playbook(self, name, *args, **options):
@@ -128,14 +120,7 @@ def _boot(guest, instance):
         guest.path(file["path"]).write_text(file["content"].replace("http://169.254.169.254", "file:///none"))
         guest.path(file["path"]).chmod(int(file.get("permissions", "0644"), 8))
     for command in config["runcmd"]:
-        subprocess.run(guest.command(*command), check=True, capture_output=True)
-
-
-def wait_for(condition, seconds=900):
-    end = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < end, "gave up waiting"
-        time.sleep(0.1)
+        sh(*guest.command(*command))
 
 
 def failures(output):

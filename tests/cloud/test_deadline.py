@@ -13,6 +13,7 @@ from brokerlab.cloud import extension
 from brokerlab.cloud.state import Resource, State
 from brokerlab.errors import LabError
 from tests.support.needs import need_programs
+from tests.support.shell import write_script
 
 PAST, FUTURE = "2001-01-01T00:00:00Z", "2999-01-01T00:00:00Z"
 
@@ -25,8 +26,7 @@ def fake(tmp_path, monkeypatch):
     def fake(name, then=""):
         calls = tmp_path / f"{name}.calls"
         calls.touch()
-        (tmp_path / name).write_text(f'#!/bin/sh\necho "$@" >>"$0.calls"\n{then}\n')
-        (tmp_path / name).chmod(0o755)
+        write_script(tmp_path / name, f'echo "$@" >>"$0.calls"\n{then}')
         return calls
 
     return fake

@@ -9,6 +9,7 @@ from brokerlab import paths
 from brokerlab.cloud.catalog import CLOUDS
 from brokerlab.cloud.root import Root
 from tests.cloud.labs import lab_in, prepare
+from tests.support.shell import sh
 
 LIST_HOSTS = """
 - import_playbook: brokerlab.kafka.open
@@ -47,14 +48,9 @@ def apply_with_mocks(root, sites, environment):
     for name, site in sites.items():
         (root.path / f"mocks-{name}").symlink_to(paths.shipped("terraform", site.cloud, "tests", "mocks"))
     (root.path / "root.tftest.hcl").write_text("".join(mocks) + 'run "apply" {}\n')
-    for command in (["init"], ["test", "-json", "-verbose"]):
-        done = subprocess.run(
-            [root.program, *command], cwd=root.path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stdout[-5000:] + done.stderr
-    [state] = [
-        line["test_state"] for line in map(json.loads, done.stdout.splitlines()) if "test_state" in line
-    ]
+    sh(root.program, "init", cwd=root.path, env=environment)
+    printed = sh(root.program, "test", "-json", "-verbose", cwd=root.path, env=environment)
+    [state] = [line["test_state"] for line in map(json.loads, printed.splitlines()) if "test_state" in line]
     some = [{"mode": "managed", "type": "some", "name": "this", "instances": [{"attributes": {"id": "1"}}]}]
     root.write(root.path / "terraform.tfstate", {"outputs": state["outputs"], "resources": some})
     return [resource for module in state["root_module"]["child_modules"] for resource in module["resources"]]
@@ -65,15 +61,15 @@ def hosts_found(workspace, cloud, environment):
     inventory.mkdir(parents=True)
     (inventory / "hosts.yml").write_text(json.dumps({"all": {"vars": {"cloud_provider": cloud}}}))
     (workspace / "list.yml").write_text(LIST_HOSTS)
-    done = subprocess.run(
-        ["ansible-playbook", "-i", inventory, "list.yml"],
+    sh(
+        "ansible-playbook",
+        "-i",
+        inventory,
+        "list.yml",
         cwd=workspace,
         env=environment,
         stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
     )
-    assert done.returncode == 0, done.stdout + done.stderr
     return json.loads((workspace / "hosts.json").read_text())
 
 

@@ -1,13 +1,13 @@
 """A lab that stays up, with its load in another network. The real AWS provider, against moto."""
 
 import json
-import subprocess
 
 import pytest
 
 from brokerlab.results.folder import RunFolder
-from tests.cloud.standin import failures, wait_for
+from tests.cloud.standin import failures
 from tests.support.job import write_suite
+from tests.support.shell import run, wait_until
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 
@@ -52,9 +52,7 @@ def test_a_kept_lab_with_load_from_outside(make_workspace, filled_cache):
     opened = {(rule.from_port, rule.ip_range.get("CidrIp")) for rule in group.ingress_rules if rule.ip_range}
     assert opened == {(22, "203.0.113.7/32"), (9094, f"{generator.public_ip}/32")}
 
-    stranger = subprocess.run(
-        load.command("python3", "-c", ASK_WITHOUT_A_CERTIFICATE), capture_output=True, text=True
-    )
+    stranger = run(*load.command("python3", "-c", ASK_WITHOUT_A_CERTIFICATE))
     assert "alert" in stranger.stderr.lower(), stranger
     assert "certificate" in stranger.stderr.lower()
 
@@ -85,7 +83,7 @@ def test_a_kept_lab_with_load_from_outside(make_workspace, filled_cache):
     load.reboot()
     load.sh("systemctl is-active brokerlab-deadline.timer")
     load.path("/etc/brokerlab-deadline").write_text("2001-01-01T00:00:00Z\n")
-    wait_for(lambda: not load.cgroup.pids(), seconds=240)
+    wait_until(lambda: not load.cgroup.pids(), 240, "the load host to stop")
 
     code, output = workspace.playbook("destroy")
     assert code == 0, output

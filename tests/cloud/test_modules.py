@@ -2,25 +2,19 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 
 from brokerlab import paths
 from brokerlab.cloud.catalog import CLOUDS
+from tests.support.shell import sh
 
 
 @pytest.fixture(scope="module")
 def run(terraform_env, tmp_path_factory):
     copy = tmp_path_factory.mktemp("modules") / "terraform"
     shutil.copytree(paths.shipped("terraform"), copy)
-
-    def run(folder, *argv):
-        done = subprocess.run(argv, cwd=copy / folder, env=terraform_env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    return run
+    return lambda folder, *argv: sh(*argv, cwd=copy / folder, env=terraform_env)
 
 
 @pytest.mark.parametrize("cloud", CLOUDS)

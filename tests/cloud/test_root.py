@@ -10,20 +10,15 @@ from brokerlab.cloud.root import Root
 from brokerlab.errors import InputError, LabError
 from brokerlab.tools import terraform
 from tests.cloud.labs import chosen, lab_in, prepare
-
-
-def program(path, script):
-    path.write_text(f"#!/bin/sh\n{script}\n")
-    path.chmod(0o755)
-    return path
+from tests.support.shell import write_script
 
 
 def test_an_old_terraform_gives_way_to_tofu_and_then_to_one_that_is_fetched(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(terraform.conda, "install", lambda *_: tmp_path / "fetched")
-    program(tmp_path / "terraform", """echo '{"terraform_version": "1.5.7"}'""")
+    write_script(tmp_path / "terraform", """echo '{"terraform_version": "1.5.7"}'""")
     assert terraform.terraform() == tmp_path / "fetched/bin/terraform"
-    tofu = program(tmp_path / "tofu", """echo '{"terraform_version": "1.10.0"}'""")
+    tofu = write_script(tmp_path / "tofu", """echo '{"terraform_version": "1.10.0"}'""")
     assert terraform.terraform() == tofu
     with pytest.raises(InputError, match="cloud_terraform is 'terraform'"):
         terraform.terraform("terraform")
@@ -34,7 +29,7 @@ def test_labs_share_their_providers_and_no_apply_starts_after_a_destroy_has(tmp_
     monkeypatch.setenv("TF_WORKSPACE", "theirs")
     monkeypatch.delenv("TF_PLUGIN_CACHE_DIR", raising=False)
     root = Root(tmp_path / "a $lab")
-    root.write_program(program(tmp_path / "fake", 'echo "$1 $TF_PLUGIN_CACHE_DIR$TF_WORKSPACE"'))
+    root.write_program(write_script(tmp_path / "fake", 'echo "$1 $TF_PLUGIN_CACHE_DIR$TF_WORKSPACE"'))
     root.write(root.modules_file, {})
     assert root.run("apply") == f"apply {tmp_path}/it's cached/terraform-providers\n"
     root.modules_file.unlink()

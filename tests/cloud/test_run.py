@@ -14,9 +14,10 @@ from brokerlab.errors import InputError
 from brokerlab.results.folder import RunFolder
 from brokerlab.workflow import parallel
 from tests.job.test_installed import call, install
+from tests.support.shell import write_script
 
 # Says what a playbook and its watcher would. The watcher speaks after the playbook has gone.
-PLAYBOOK = """#!/bin/sh
+PLAYBOOK = """\
 trap '(sleep 0.5; echo "Report: $3/run/report.html") & exit 99' INT
 echo "started $3"
 while :; do sleep 0.1; done
@@ -37,9 +38,7 @@ def test_two_inventories_of_one_lab_are_refused():
 
 
 def test_a_signal_reaches_every_playbook_and_their_clean_up_is_awaited(tmp_path):
-    playbook = tmp_path / "playbook"
-    playbook.write_text(PLAYBOOK)
-    playbook.chmod(0o755)
+    playbook = write_script(tmp_path / "playbook", PLAYBOOK)
     with subprocess.Popen([sys.executable, "-c", DRIVER, playbook], stdout=subprocess.PIPE, text=True) as run:
         assert {run.stdout.readline(), run.stdout.readline()} == {"a | started a\n", "b | started b\n"}
         run.send_signal(signal.SIGTERM)

@@ -9,8 +9,9 @@ import pytest
 
 from brokerlab.lab.owner import Owner, Process
 from brokerlab.results.folder import RunFolder
-from tests.cloud.standin import failures, wait_for
+from tests.cloud.standin import failures
 from tests.support.job import write_suite
+from tests.support.shell import wait_until
 
 pytestmark = pytest.mark.hosts
 
@@ -28,12 +29,16 @@ def ended_clean(workspace, output, status):
     return run
 
 
+def wait_while_running(process, condition):
+    wait_until(lambda: condition() or process.poll() is not None, 900, "the playbook to get that far")
+
+
 def start_and_hold_the_apply(workspace, playbook):
     """Start a playbook, and return it once EC2 has made an instance and not yet told Terraform."""
     made, release = threading.Event(), threading.Event()
     workspace.aws.after["RunInstances"] = lambda _: (made.set(), release.wait(600))
     process = workspace.start_playbook(playbook)
-    wait_for(lambda: made.is_set() or process.poll() is not None)
+    wait_while_running(process, made.is_set)
     assert made.is_set(), process.log.read_text()
     return process, release
 
@@ -78,9 +83,7 @@ def test_kill_9_during_the_apply_and_then_destroy(make_workspace):
     # The destroy needs nothing of the inventory but the cloud's name.
     (inventory / "group_vars/all/test.yml").write_text("cloud_size: nonsense\n")
     destroy = workspace.start_playbook("destroy")
-    wait_for(
-        lambda: "Waiting for Terraform to finish" in destroy.log.read_text() or destroy.poll() is not None
-    )
+    wait_while_running(destroy, lambda: "Waiting for Terraform to finish" in destroy.log.read_text())
     assert workspace.aws.instances()
     release.set()
     code, output = workspace.finish(destroy)
@@ -146,7 +149,7 @@ class TestWithHosts:
 
     def start_until_deploy(self, workspace):
         process = workspace.start_playbook("full_benchmark")
-        wait_for(lambda: "PLAY [Deploy" in process.log.read_text() or process.poll() is not None)
+        wait_while_running(process, lambda: "PLAY [Deploy" in process.log.read_text())
         assert process.poll() is None, process.log.read_text()
         return process
 
@@ -180,7 +183,7 @@ class TestWithHosts:
         process = workspace.start_playbook("full_benchmark")
         broker = workspace.hosts["broker-1"]
         disks = broker.path("/var/lib/brokerlab-disks")
-        wait_for(lambda: any(disks.glob("*/*/brokerlab*-0")) or process.poll() is not None)
+        wait_while_running(process, lambda: any(disks.glob("*/*/brokerlab*-0")))
         broker.sh("systemctl kill --signal=KILL brokerlab-kafka; systemctl stop brokerlab-kafka")
         code, output = workspace.finish(process)
         assert code != 0

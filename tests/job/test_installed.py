@@ -1,6 +1,7 @@
 """The main job from an install, outside the checkout."""
 
 import csv
+import functools
 import subprocess
 import sys
 import sysconfig
@@ -9,16 +10,12 @@ from pathlib import Path
 import pytest
 
 from tests.support.job import LIGHT, Job, assert_nothing_runs, write_suite
+from tests.support.shell import sh, write_script
 
 pytestmark = pytest.mark.kafka
 
 REPO = Path(__file__).parents[2]
-
-
-def call(*argv, **options):
-    done = subprocess.run(argv, capture_output=True, text=True, stdin=subprocess.DEVNULL, **options)
-    assert done.returncode == 0, done.stdout[-20000:] + done.stderr[-5000:]
-    return done.stdout
+call = functools.partial(sh, stdin=subprocess.DEVNULL)
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +34,8 @@ def install(venv, source, borrow):
     if borrow:
         (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
         for name in ("playbook", "inventory"):
-            script = venv / "bin" / f"ansible-{name}"
-            script.write_text(f"#!{python}\nfrom ansible.cli.{name} import main\nmain()\n")
-            script.chmod(0o755)
+            main = f"from ansible.cli.{name} import main\nmain()"
+            write_script(venv / "bin" / f"ansible-{name}", main, python)
     return site
 
 

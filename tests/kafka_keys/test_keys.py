@@ -1,5 +1,4 @@
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,6 +8,7 @@ from brokerlab.errors import InputError
 from brokerlab.kafka_keys import table
 from brokerlab.tools import kafka
 from brokerlab.tools.java import java
+from tests.support.shell import sh
 
 BETWEEN = [pytest.param(f"4.{minor}.0", marks=pytest.mark.slow) for minor in range(4)]
 
@@ -17,8 +17,7 @@ BETWEEN = [pytest.param(f"4.{minor}.0", marks=pytest.mark.slow) for minor in ran
 @pytest.mark.parametrize("version", ["3.9.2", *BETWEEN, "4.4.0"])
 def test_the_table_agrees_with_the_jars(version):
     source = Path(__file__).with_name("ConfigKeys.java")
-    command = [java(), "-XX:TieredStopAtLevel=1", "-cp", f"{kafka.libs(version)}/*", source]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    printed = sh(java(), "-XX:TieredStopAtLevel=1", "-cp", f"{kafka.libs(version)}/*", source)
     rows = [line.split("\t") for line in printed.splitlines()]
     sections = ("broker", "topic", "producer", "consumer")
     ours = {(s, name) for s in sections for name in table.keys(s) if table.find(s, name, version)}

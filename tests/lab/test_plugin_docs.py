@@ -1,23 +1,19 @@
 """Every plugin is documented, and every task keeps to what is documented."""
 
 import json
-import subprocess
 from importlib import import_module
 
 import pytest
 from ruamel.yaml import YAML
 
 from brokerlab import paths
+from tests.support.shell import run
 
 PREFIX = "brokerlab.kafka."
 
 
 def names(folder):
     return {file.stem for file in paths.shipped("plugins", folder).glob("*.py")}
-
-
-def run(*argv, **options):
-    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
 
 
 def ansible_doc(kind, wanted):

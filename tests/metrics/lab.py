@@ -3,11 +3,11 @@
 import functools
 import json
 import shlex
-import subprocess
 
 from brokerlab.cluster import access
 from brokerlab.results.folder import RunFolder
 from brokerlab.workflow import inventory
+from tests.support.shell import run
 
 TINY_BASELINES = {"baseline_size": "32MiB", "baseline_test_time": "100ms"}
 
@@ -31,9 +31,7 @@ class HostLab:
         return RunFolder(max(results.glob("*/run.json"), key=lambda file: file.stat().st_mtime).parent)
 
     def command(self, *args):
-        return subprocess.run(
-            ["brokerlab", *map(str, args)], cwd=self.workspace, capture_output=True, text=True
-        )
+        return run("brokerlab", *map(str, args), cwd=self.workspace)
 
     @functools.cached_property
     def access(self):

@@ -13,7 +13,7 @@ from brokerlab.suite.model import Point
 from brokerlab.trials.trial import run_trial
 from tests.metrics.lab import TINY_BASELINES, HostLab
 from tests.support.containers import Spec, need_containers, start
-from tests.support.containers.shell import wait_until
+from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka]
 

@@ -1,10 +1,9 @@
-import subprocess
-
 import pytest
 
 from brokerlab.errors import InputError
 from brokerlab.kafka import properties
 from brokerlab.omb.suite import convert
+from tests.support.shell import run
 from tests.support.suites import suite_of
 
 WORKLOAD = {
@@ -92,7 +91,6 @@ def test_java_properties():
 
 def test_the_command_prints_the_suite_and_its_notes_apart(imported, tmp_path):
     _, text = imported(DRIVER)
-    command = ["brokerlab", "import-omb", "workloads/w.yaml", "--driver", "d.yaml"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    done = run("brokerlab", "import-omb", "workloads/w.yaml", "--driver", "d.yaml", cwd=tmp_path, check=True)
     assert done.stdout == text
     assert "note: producerConfig vendor.knob" in done.stderr

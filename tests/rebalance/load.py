@@ -3,13 +3,13 @@
 import contextlib
 import json
 import subprocess
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
 from brokerlab.tools import agent
 from brokerlab.tools.java import java
 from tests.support.kafka import LIGHT
+from tests.support.shell import wait_until
 
 
 @contextlib.contextmanager
@@ -35,11 +35,7 @@ def skewed(bootstrap, properties, topic, rates, head_start=1, prefix=()):
 
 
 def until(condition, what, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(1)
-    return found
+    return wait_until(condition, seconds, what, pause=1)
 
 
 def held(admin, topic):

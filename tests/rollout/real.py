@@ -12,6 +12,7 @@ from brokerlab.roles import role_defaults
 from brokerlab.rollout import run
 from brokerlab.rollout.model import Options
 from tests.support import job as lab
+from tests.support import shell
 from tests.support.foreign import install
 
 # Brokers, load and tests share two cores here, so a latency moves by tens of milliseconds on its own.
@@ -75,9 +76,9 @@ def recommended_by_a_lab_run(folder):
 def playbook(cluster, folder, name, *flags, **variables):
     """From a control machine that can reach the brokers' own ports too."""
     argv = ["ansible-playbook", f"brokerlab.kafka.{name}", "-i", cluster.hosts.inventory, *flags]
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    argv = cluster.hosts.command(*argv, *arguments(folder, **variables))
-    done = subprocess.run(argv, text=True, timeout=1800, **streams)
+    done = shell.run(
+        *cluster.hosts.command(*argv, *arguments(folder, **variables)), merged=True, timeout=1800
+    )
     print(done.stdout)
     assert install.PASSWORD not in done.stdout
     return done

@@ -2,8 +2,8 @@ import pytest
 
 from brokerlab.kafka.admin import Partition
 from brokerlab.production.kafka import Kafka
-from tests.support.containers.shell import wait_until
 from tests.support.kafka import LocalKafka
+from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
 

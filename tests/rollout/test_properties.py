@@ -1,10 +1,10 @@
 import random
-import subprocess
 
 import pytest
 
 from brokerlab.kafka.properties import edit, parse, render_sorted
 from brokerlab.tools.java import java
+from tests.support.shell import sh
 
 PIECES = [
     *"ab=: \t#!\xe9",
@@ -50,8 +50,7 @@ def test_java_reads_every_edited_file_as_the_old_settings_with_the_changes(tmp_p
     texts = [each for text, changes in cases() for each in (text, edit(text, changes))]
     for number, text in enumerate(texts):
         (tmp_path / str(number)).write_bytes(text.encode("latin-1"))
-    argv = [java(), "-XX:TieredStopAtLevel=1", "Read.java", str(len(texts))]
-    lines = subprocess.run(argv, cwd=tmp_path, check=True, capture_output=True, text=True).stdout.splitlines()
+    lines = sh(java(), "-XX:TieredStopAtLevel=1", "Read.java", len(texts), cwd=tmp_path).splitlines()
     read = [dict(bytes.fromhex(pair).decode().split("\0") for pair in line.split()) for line in lines]
     for (text, changes), before, after in zip(cases(), read[::2], read[1::2], strict=True):
         # Java alone makes a setting with no name out of a lone backslash at the end.

@@ -12,8 +12,8 @@ from brokerlab.production.hosts import Locked
 from brokerlab.rollout import run
 from tests.rollout import real
 from tests.rollout.real import BROKERS
-from tests.support.containers.shell import wait_until
 from tests.support.foreign import install
+from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 MODE = "kraft"

@@ -10,8 +10,8 @@ from brokerlab.production.lockout import LIMIT, LockedOut
 from brokerlab.remote.link import CommandFailed
 from tests.rollout import real
 from tests.support import foreign
-from tests.support.containers.shell import wait_until
 from tests.support.foreign import install, verifiable
+from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 

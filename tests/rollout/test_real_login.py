@@ -7,8 +7,8 @@ import pytest
 from brokerlab.production.kafka import Kafka
 from brokerlab.remote.link import CommandFailed
 from brokerlab.tools.java import java
-from tests.support.containers.shell import wait_until
 from tests.support.kafka import LIGHT, LocalKafka
+from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
 

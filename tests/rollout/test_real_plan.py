@@ -7,8 +7,8 @@ import pytest
 
 from brokerlab.rollout import run
 from tests.rollout import real
-from tests.support.containers.shell import wait_until
 from tests.support.foreign import verifiable
+from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 MODE = "kraft"

@@ -1,6 +1,5 @@
 import json
 import re
-import subprocess
 
 import pytest
 
@@ -10,13 +9,14 @@ from brokerlab.suite.estimate import estimate
 from brokerlab.suite.keys import READERS, SECTIONS
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.shape import Shape
+from tests.support.shell import run
 from tests.support.suites import suite_of
 
 LAPTOP = Shape(kind="local", cores=2, memory_bytes=8 << 30, disk_bytes=5 << 30)
 
 
 def plan(*arguments, **how):
-    return subprocess.run(["brokerlab", "plan", *arguments], capture_output=True, text=True, **how)
+    return run("brokerlab", "plan", *arguments, **how)
 
 
 @pytest.mark.parametrize("name", shipped_names("suite"))

@@ -4,13 +4,13 @@ import contextlib
 import json
 import os
 import re
-import subprocess
 import time
 from pathlib import Path
 
 import psutil
 
 from brokerlab.results.folder import RunFolder
+from tests.support.shell import spawn
 
 _MARK = "BROKERLAB_TEST_WORKSPACE"
 # Such brokers start in half the CPU time, and these tests measure no speed.
@@ -63,16 +63,13 @@ class Job:
         self.workspace = Path(workspace)
         self._log = self.workspace / f"output-{time.monotonic_ns()}.txt"
         extra = ["-e", json.dumps(variables, default=str)] if variables else []
-        with self._log.open("a") as log:
-            self.process = subprocess.Popen(
-                [program, f"brokerlab.kafka.{playbook}", "-i", str(inventory), *extra, *options],
-                cwd=workspace,
-                env={**os.environ, "PYTHONUNBUFFERED": "", _MARK: str(workspace), **(env or {})},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+        self.process = spawn(
+            [program, f"brokerlab.kafka.{playbook}", "-i", str(inventory), *extra, *options],
+            self._log,
+            cwd=workspace,
+            env={**os.environ, "PYTHONUNBUFFERED": "", _MARK: str(workspace), **(env or {})},
+            start_new_session=True,
+        )
 
     @property
     def output(self):

@@ -1,10 +1,11 @@
 """A local lab from a bare inventory with no group_vars, driven by the playbooks."""
 
 import json
-import subprocess
 
 import psutil
 from ansible_collections.brokerlab.kafka.plugins.module_utils.cluster_process import Service
+
+from tests.support.shell import run
 
 COMMON = {
     "ansible_connection": "local",
@@ -55,7 +56,7 @@ class LocalLab:
     def play(self, playbook, fails=False, options=(), **variables):
         name = playbook if playbook.endswith(".yml") else f"brokerlab.kafka.{playbook}"
         argv = ["ansible-playbook", name, "-i", "lab.yml", "-e", json.dumps(variables), *options]
-        done = subprocess.run(argv, cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        done = run(*argv, cwd=self.folder)
         assert bool(done.returncode) == fails, done.stdout + done.stderr
         return done.stdout + done.stderr
 

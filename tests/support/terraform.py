@@ -6,6 +6,7 @@ import shlex
 
 from brokerlab.cloud.catalog import CLOUDS
 from brokerlab.tools import conda
+from tests.support.shell import write_script
 
 _CLOUD_PREFIXES = ("AWS_", "ARM_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "TF_")
 
@@ -15,8 +16,7 @@ def _mirror(plugins, mirror):
     for provider in plugins.rglob("terraform-provider-*"):
         script = mirror / provider.relative_to(plugins)
         script.parent.mkdir(parents=True, exist_ok=True)
-        script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(provider))} "$@"\n')
-        script.chmod(0o755)
+        write_script(script, f'exec {shlex.quote(str(provider))} "$@"')
     return mirror
 
 

@@ -5,16 +5,14 @@ from pathlib import Path
 import pytest
 
 from scripts import make_venv
+from tests.support.shell import write_script
 
 
 def python_without(tmp_path, *modules):
     """A Python that lacks ensurepip or pip, as Debian's does without python3-venv or python3-pip."""
     refusals = {"ensurepip": '"-m venv "[!-]*) exit 1;;', "pip": '"-m pip "*) exit 1;;'}
-    program = tmp_path / "python3"
     cases = " ".join(refusals[name] for name in modules)
-    program.write_text(f'#!/bin/sh\ncase "$*" in {cases} esac\nexec "{sys.executable}" "$@"\n')
-    program.chmod(0o755)
-    return str(program)
+    return str(write_script(tmp_path / "python3", f'case "$*" in {cases} esac\nexec "{sys.executable}" "$@"'))
 
 
 def test_without_ensurepip_it_works_anyway(tmp_path, monkeypatch):

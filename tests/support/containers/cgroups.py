@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 from tests.support.containers import loops
-from tests.support.containers.shell import wait_until
+from tests.support.shell import wait_until
 
 ROOT = Path("/sys/fs/cgroup")
 PERIOD_US = 100_000

@@ -10,7 +10,7 @@ import psutil
 
 from tests.support.containers import image, loops, network
 from tests.support.containers.cgroups import Cgroup
-from tests.support.containers.shell import sh, wait_until
+from tests.support.shell import sh, wait_until
 
 # Runs in a mount namespace of its own, so the mounts end with the guest.
 BOOT = """

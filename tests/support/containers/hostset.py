@@ -7,7 +7,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import uuid
 from pathlib import Path
 
@@ -16,7 +15,7 @@ import psutil
 from brokerlab.tools.cached import lock_for
 from tests.support.containers import image, network
 from tests.support.containers.guest import Guest, Spec
-from tests.support.containers.shell import sh
+from tests.support.shell import run, sh
 
 # Short, because SSH's control sockets go under it, and the same for every process.
 HOME = Path("/var/tmp/brokerlab-hosts")
@@ -74,8 +73,7 @@ class HostSet:
     def playbook(self, playbook, *args, timeout=900, **options):
         """Run ansible-playbook on the set's inventory. Everything that it prints is in `.stdout`."""
         argv = ["ansible-playbook", "-i", self.inventory, playbook, *args]
-        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        return subprocess.run(argv, text=True, timeout=timeout, check=False, **streams, **options)
+        return run(*argv, merged=True, timeout=timeout, **options)
 
     def remove(self):
         for guest in self:

@@ -6,7 +6,7 @@ import shutil
 
 from brokerlab.paths import cache
 from brokerlab.tools.cached import build_once
-from tests.support.containers.shell import sh
+from tests.support.shell import sh
 
 RELEASE = "bookworm"
 USER = "tester"

@@ -5,7 +5,7 @@ import fcntl
 import itertools
 from pathlib import Path
 
-from tests.support.containers.shell import sh, wait_until
+from tests.support.shell import sh, wait_until
 
 LOOP_CTL_ADD = 0x4C80
 LOOP_CTL_REMOVE = 0x4C81

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.containers.shell import sh
+from tests.support.shell import sh
 
 
 def path_of(namespace):

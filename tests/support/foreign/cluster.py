@@ -14,9 +14,9 @@ from brokerlab.remote.ssh import Connection
 from brokerlab.tools import agent
 from brokerlab.tools.java import java, java_home
 from tests.support import containers
-from tests.support.containers.shell import sh, wait_until
 from tests.support.foreign import install
 from tests.support.needs import need_programs
+from tests.support.shell import sh, wait_until
 
 TOPIC, PARTITIONS = "orders", 6
 SMALL = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx200m"]

@@ -1,9 +1,9 @@
 """The files of one host, as an operator might have written them."""
 
 import shutil
-import subprocess
 
 from brokerlab.tools import kafka
+from tests.support.shell import sh
 
 VERSIONS = {"kraft": "4.4.0", "dedicated": "4.4.0", "zookeeper": "3.9.2"}
 HOME = "/srv/acme bus"
@@ -113,9 +113,7 @@ def certificate(hosts):
     names = ",".join(f"IP:{guest.address}" for guest in hosts)
     key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem"]
     subject = ["-subj", "/CN=bus", "-addext", f"subjectAltName={names}", "-out", "trusted.pem"]
-    subprocess.run(
-        ["openssl", "req", "-x509", *key, *subject], cwd=hosts.folder, check=True, capture_output=True
-    )
+    sh("openssl", "req", "-x509", *key, *subject, cwd=hosts.folder)
 
 
 def install(hosts, guest, mode, extra=""):

@@ -15,8 +15,8 @@ import time
 
 from brokerlab.tools import kafka
 from brokerlab.tools.java import java
-from tests.support.containers.shell import wait_until
 from tests.support.foreign.cluster import SMALL, TOPIC
+from tests.support.shell import spawn, wait_until
 
 GROUP = "billing"
 _LONGEST = 3600  # seconds
@@ -41,8 +41,7 @@ class Load:
         where = ["--bootstrap-server", self._cluster.bootstrap, "--command-config", config]
         main = ["-cp", f"{kafka.libs('4.4.0')}/*", f"org.apache.kafka.tools.{tool}"]
         argv = self._cluster.hosts.command(java(), *SMALL, *main, *where, "--topic", self._topic, *arguments)
-        with (self._folder / f"{name}.out").open("a") as out:
-            self._running[name] = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
+        self._running[name] = spawn(argv, self._folder / f"{name}.out")
 
     def stop(self, name):
         if process := self._running.pop(name, None):

@@ -4,7 +4,7 @@ import shutil
 
 from brokerlab.tools.cached import build_once
 from tests.support.containers import image
-from tests.support.containers.shell import sh
+from tests.support.shell import sh
 
 # The root disk is a plain virtio one, so the initial RAM disk can be tiny, which emulation rewards.
 SCRIPT = f"""

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.containers.image import USER
-from tests.support.containers.shell import sh, wait_until
+from tests.support.shell import run, sh, wait_until
 from tests.support.vm import image
 
 # Serial number and device model. In the VM they are /dev/disk/by-id/virtio-* and nvme-QEMU_NVMe_Ctrl_*.
@@ -94,8 +94,7 @@ class Machine:
         return port
 
     def _ssh(self, command):
-        argv = ["ssh", "-F", self.ssh_config, "vm", command]
-        return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        return run("ssh", "-F", self.ssh_config, "vm", command)
 
     def _booted(self):
         # Knocking earlier would slow the boot.
