@@ -6,9 +6,8 @@ import subprocess
 
 import pytest
 
-from brokerlab.tools.java import java
 from tests.support.job import Job, assert_nothing_runs, write_suite
-from tests.support.kafka import LIGHT, LocalKafka
+from tests.support.kafka import LocalKafka
 from tests.support.needs import need_programs
 
 pytestmark = pytest.mark.kafka
@@ -95,9 +94,8 @@ def librdkafka_version():
 def test_every_driver_logs_in(workspace, managed, tmp_path, login):
     subprocess.run(["brokerlab", "init", "."], cwd=workspace, check=True, capture_output=True)
     if login == "scram":
-        tool = [java(), *LIGHT, "-cp", f"{managed.libs}/*", "org.apache.kafka.tools.ConfigCommand"]
         user = ["--user", "bench", "--add-config", f"SCRAM-SHA-512=[password={SECRET}]"]
-        subprocess.run([*tool, "--bootstrap-server", managed.bootstrap, "--alter", *user], check=True)
+        subprocess.run(managed.tool("ConfigCommand", "--alter", *user), check=True)
         variables = {
             "external_bootstrap": managed.address("SECURE"),
             "external_security_protocol": "SASL_SSL",

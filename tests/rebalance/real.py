@@ -2,28 +2,20 @@
 
 import json
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 from brokerlab.rebalance import run
 from tests.rebalance import load
 from tests.rebalance.made_up import chosen
 from tests.rollout import real as rollouts
-from tests.support import containers
-from tests.support.foreign import Foreign, install
+from tests.support import containers, foreign
+from tests.support.foreign import install
 
 DIRS = {"a": "/data/bus/topics", "b": "/data/two/topics", "c": "/data/three/topics"}
 BRIEF = {"window": "30s", "quiet_load": "10KB/s", "throttle": "10MB/s"}
 
 
 def start(mode, name=None, extra=""):
-    containers.need_containers()
-    groups = ["kafka_broker", "kafka_controller" if mode == "kraft" else "zookeeper"]
-    variables = {"production_kafka_unit": install.UNIT, "production_zookeeper_unit": install.ZOO_UNIT}
-    specs = [containers.Spec(f"bus{n}", groups, disks=3, variables=variables) for n in (1, 2, 3)]
-    cluster = Foreign(containers.start(specs, name), mode)
-    hosts = cluster.hosts
-
-    def set_up(guest):
+    def set_up(hosts, guest, mode):
         for disk, mount in zip(guest.disks[1:], ("/data/two", "/data/three"), strict=True):
             # Otherwise the kernel zeroes the inode tables later, which would count as the disk's writes.
             guest.sh(f"mkdir -p {mount}; mkfs.ext4 -q {disk}; mount -o noinit_itable {disk} {mount}")
@@ -31,20 +23,7 @@ def start(mode, name=None, extra=""):
         install.install(hosts, guest, mode, extra=own + extra)
         guest.sh("chown -R acme: /data")
 
-    try:
-        install.certificate(hosts)
-        secure = (
-            f"security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.jaas.config={install.LOGIN};\n"
-            f"ssl.truststore.type=PEM\nssl.truststore.location={hosts.folder}/trusted.pem\n"
-        )
-        cluster.client_properties.write_text(secure if mode == "kraft" else "")
-        with ThreadPoolExecutor(3) as pool:
-            list(pool.map(set_up, hosts))
-        cluster.wait_until_well()
-    except BaseException:
-        cluster.__exit__()
-        raise
-    return cluster
+    return foreign.start(mode, name, disks=3, set_up=set_up)
 
 
 def places(text):

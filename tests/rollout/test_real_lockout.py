@@ -22,10 +22,7 @@ IDLE_SECONDS = 8
 @pytest.fixture(scope="module", params=["zookeeper", "kraft"])
 def loaded(request):
     extra = f"connections.max.idle.ms={IDLE_SECONDS * 1000}\n" if request.param == "kraft" else ""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(install, "install", partial(install.install, extra=extra))
-        started = foreign.start(request.param)
-    with started as cluster:
+    with foreign.start(request.param, set_up=partial(install.install, extra=extra)) as cluster:
         with verifiable.load(cluster, rate=200) as load:
             yield cluster
         assert (load.result["failed"], load.result["lost"]) == (0, 0)

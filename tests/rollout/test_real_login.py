@@ -1,14 +1,11 @@
 """What a real broker's authorizer hides from the admin client."""
 
-import subprocess
-
 import pytest
 
 from brokerlab.production.kafka import Kafka
 from brokerlab.remote.link import CommandFailed
-from brokerlab.tools.java import java
-from tests.support.kafka import LIGHT, LocalKafka
-from tests.support.shell import wait_until
+from tests.support.kafka import LocalKafka
+from tests.support.shell import sh, wait_until
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
 
@@ -20,9 +17,7 @@ AUTHORIZER = {
 
 def allow(brokers, user, *what):
     """The first rule on a resource denies everyone all that it does not allow."""
-    tool = [java(), *LIGHT, "-cp", f"{brokers.libs}/*", "org.apache.kafka.tools.AclCommand"]
-    rule = ["--bootstrap-server", brokers.bootstrap, "--add", "--allow-principal", f"User:{user}", *what]
-    subprocess.run([*tool, *rule], check=True, capture_output=True)
+    sh(*brokers.tool("AclCommand", "--add", "--allow-principal", f"User:{user}", *what))
 
 
 def refusal(kafka):

@@ -3,7 +3,6 @@ import subprocess
 import pytest
 
 from brokerlab.suite.model import Point
-from brokerlab.tools.java import java
 from brokerlab.trials.search import search_rate
 from brokerlab.trials.trial import run_trial
 from tests.support.kafka import LocalKafka
@@ -26,16 +25,8 @@ def test_the_search_finds_a_brokers_quota(tmp_path, entity):
         producer={"acks": "1", "batch.size": "131072", "linger.ms": "20", "buffer.memory": "4194304"},
     )
     with LocalKafka(tmp_path) as kafka, kafka.fleet() as fleet:
-        tool = [
-            java(),
-            "-cp",
-            f"{kafka.libs}/*",
-            "org.apache.kafka.tools.ConfigCommand",
-            "--bootstrap-server",
-            kafka.bootstrap,
-        ]
         quota = ["--add-config", f"producer_byte_rate={QUOTA}", "--entity-type", entity, "--entity-default"]
-        subprocess.run([*tool, "--alter", *quota], check=True, timeout=120)
+        subprocess.run(kafka.tool("ConfigCommand", "--alter", *quota, flags=()), check=True, timeout=120)
         hold, steps = search_rate(point, lambda probe: run_trial(fleet, probe, "quota"))
     print(*steps, sep="\n")
     assert hold.offered_rate * RECORD_SIZE == pytest.approx(QUOTA, rel=0.05)

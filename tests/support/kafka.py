@@ -117,6 +117,11 @@ class LocalKafka:
     def fleet(self, agents: int = 1, **how: Any) -> Fleet:
         return Fleet([self.launch(f"load-{number + 1}", **how) for number in range(agents)])
 
+    def tool(self, name: str, *args: str, flags: Sequence[str] = LIGHT) -> list[str | Path]:
+        """The argv of one of Kafka's own tools, for this cluster."""
+        main = ["-cp", f"{self.libs}/*", f"org.apache.kafka.tools.{name}"]
+        return [java(), *flags, *main, "--bootstrap-server", self.bootstrap, *args]
+
     def start(self, node: int) -> None:
         self.processes[node] = self._java(node, *self._flags, "kafka.Kafka", self.config_file(node))
 

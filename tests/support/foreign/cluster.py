@@ -146,7 +146,7 @@ class Foreign:
             watching.result()
 
 
-def start(mode, name=None):
+def start(mode, name=None, disks=1, set_up=install.install):
     """Boot and install a cluster, with the topic `orders`. One with a name outlives this process."""
     containers.need_containers()
     need_programs("openssl")
@@ -154,7 +154,7 @@ def start(mode, name=None):
     variables = {"production_kafka_unit": install.UNIT, "production_zookeeper_unit": install.ZOO_UNIT}
     if mode == "dedicated":
         variables["production_controller_unit"] = install.QUORUM_UNIT
-    specs = [containers.Spec(f"bus{n}", groups, disks=1, variables=variables) for n in (1, 2, 3)]
+    specs = [containers.Spec(f"bus{n}", groups, disks=disks, variables=variables) for n in (1, 2, 3)]
     cluster = Foreign(containers.start(specs, name), mode)
     hosts = cluster.hosts
     try:
@@ -168,7 +168,7 @@ def start(mode, name=None):
         }
         cluster.client_properties.write_text(clients[mode])
         with ThreadPoolExecutor(3) as pool:
-            list(pool.map(lambda guest: install.install(hosts, guest, mode), hosts))
+            list(pool.map(lambda guest: set_up(hosts, guest, mode), hosts))
         cluster.wait_until_well()
     except BaseException:
         cluster.__exit__()
