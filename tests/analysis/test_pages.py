@@ -1,44 +1,14 @@
 """The pages, in a real browser."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from brokerlab.suite.model import Point
 from brokerlab.workflow.build_report import build
 from tests.analysis.sample import everything
 from tests.support import runs
-from tests.support.needs import need_programs
 
 MARKUP = '<script>window.ran=1</script><img src=x onerror="window.ran=1"></script>{{ 7*7 }}'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    need_programs("chromium")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def opened(browser):
-    """Open a page. Any console message, error, or request for anything else fails the test."""
-    context, faults = browser.new_context(offline=True), []
-
-    def open_page(path, width=1280):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
 
 
 def fits(page):

@@ -11,10 +11,8 @@ from brokerlab.drills.model import Account, Incident, Loss, Mark, Outcome
 from brokerlab.errors import InputError
 from brokerlab.suite.shape import Shape
 from brokerlab.workflow.build_report import build
-from tests.analysis.test_pages import MARKUP, browser, opened
+from tests.analysis.test_pages import MARKUP
 from tests.support import runs
-
-__all__ = ["browser", "opened"]
 
 
 @pytest.fixture

@@ -1,9 +1,6 @@
 """From readings to a snapshot, and from a snapshot to findings and proposals."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from brokerlab.kafka import admin
 from brokerlab.rebalance import output
@@ -15,7 +12,6 @@ from brokerlab.rebalance.readings import Counters, Growth, HostWindow, Readings
 from brokerlab.rebalance.snapshot import Reader, Traffic
 from brokerlab.status.snapshot import Snapshot as Status
 from tests.rebalance.made_up import GB, MB, chosen, cluster, partition, places
-from tests.support.needs import need_programs
 
 DAY = 86_400_000
 
@@ -138,21 +134,19 @@ def test_some_topics_get_no_proposal(why):
     assert (plan.more_partitions, plan.shorter_retention) == ([], [])
 
 
-def test_the_heat_map_shows_in_a_browser(tmp_path):
-    need_programs("chromium")
+def test_the_heat_map_shows_in_a_browser(browser, tmp_path):
     output.advise(troubled(), chosen(), tmp_path)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(120_000)
-        page.goto((tmp_path / "report.html").as_uri())
-        assert page.locator("[data-map=Now] thead th").all_inner_texts()[1:] == ["a", "b"]
-        cells = page.locator("[data-map=Now] td")
-        assert cells.all_inner_texts() == ["32", "0", "20", "5", "12", "0"]
-        colours = cells.evaluate_all("all => all.map(cell => getComputedStyle(cell).backgroundColor)")
-        lightness = [float(colour.removeprefix("oklab(").split()[0]) for colour in colours]
-        assert lightness[0] < lightness[2] < lightness[4] < lightness[3] < lightness[1]
-        cells.first.click()
-        assert "narrow-0 (20 MB/s), skewed-0 (9 MB/s)" in page.locator("tr:target").inner_text()
-        assert "The group <b>late</b> reads" in page.locator("#findings").inner_text()
-        page.set_viewport_size({"width": 380, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    page = browser.new_page()
+    page.set_default_timeout(120_000)
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.locator("[data-map=Now] thead th").all_inner_texts()[1:] == ["a", "b"]
+    cells = page.locator("[data-map=Now] td")
+    assert cells.all_inner_texts() == ["32", "0", "20", "5", "12", "0"]
+    colours = cells.evaluate_all("all => all.map(cell => getComputedStyle(cell).backgroundColor)")
+    lightness = [float(colour.removeprefix("oklab(").split()[0]) for colour in colours]
+    assert lightness[0] < lightness[2] < lightness[4] < lightness[3] < lightness[1]
+    cells.first.click()
+    assert "narrow-0 (20 MB/s), skewed-0 (9 MB/s)" in page.locator("tr:target").inner_text()
+    assert "The group <b>late</b> reads" in page.locator("#findings").inner_text()
+    page.set_viewport_size({"width": 380, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380

@@ -7,9 +7,7 @@ from playwright.sync_api import expect
 
 from brokerlab.rollout import gate, page, timeline_chart
 from brokerlab.rollout.model import Change, Figure, NodePlan, Progress, Record, Span, Verdict, Wave
-from tests.analysis.test_pages import MARKUP, browser, fits, opened  # noqa: F401
-
-# ruff: noqa: F811 (the fixtures are imported)
+from tests.analysis.test_pages import MARKUP, fits
 
 RELEASED = Path(__file__).parents[1] / "stored/format-1/rollout-journal.json"
 START, DAY = 1_798_000_000, 86_400

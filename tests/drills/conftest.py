@@ -1,3 +1,0 @@
-from tests.job.conftest import workspace
-
-__all__ = ["workspace"]
