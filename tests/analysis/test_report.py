@@ -1,4 +1,3 @@
-import csv
 import re
 
 import pytest
@@ -11,17 +10,12 @@ from tests.analysis.sample import everything
 from tests.support import runs
 
 
-def summary(folder):
-    with (folder.path / "summary.csv").open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 def test_summary_has_a_row_for_each_point(brokerlab, tmp_path):
     folder = everything(tmp_path / "a run")
     status, out, _ = brokerlab("report", "a run")
     assert status == 0
     assert re.search(r"batch.size=16384 +80,000 +\+-2.5% +81.9", out)
-    rows = {row["point"]: row for row in summary(folder)}
+    rows = {row["point"]: row for row in runs.summary(folder.path)}
     assert list(rows) == [point.id for point in folder.read().suite.points]
     first = rows["batch/1"]
     assert (first["sweep"], first["producer.batch.size"], first["producer.acks"]) == ("batch", "16384", "")
@@ -43,7 +37,7 @@ def test_a_formula_stays_text_in_the_csv(brokerlab, tmp_path, text):
     point = Point(sweep=text, varied={text: text, "topic.retention.ms": "-1"})
     folder = runs.write(tmp_path / "r", [point], [runs.trial(point, status="failed", reason=text)])
     brokerlab("report", folder.path)
-    (row,) = summary(folder)
+    (row,) = runs.summary(folder.path)
     assert row["sweep"] == row[f"'{text}"] == row["reason"] == f"'{text}"
     assert row["topic.retention.ms"] == "-1"
 
@@ -79,7 +73,7 @@ def test_a_run_with_no_trial_still_has_a_report(brokerlab, tmp_path, points, fie
     assert status == 0
     assert said in out
     assert said in (folder.path / "report.html").read_text()
-    assert len(summary(folder)) == len(points)
+    assert len(runs.summary(folder.path)) == len(points)
 
 
 @pytest.mark.parametrize("command", ["report", "recommend", "capacity"])

@@ -1,8 +1,9 @@
 import pytest
 
 from brokerlab.analysis import stalls
-from brokerlab.results.model import Flow, Generator, Measurement, Pause
+from brokerlab.results.model import Flow, Generator, Pause
 from brokerlab.suite.model import Point
+from tests.support.runs import window
 
 STEADY, GAP = [1000] * 8, [1000, 1000, 0, 0, 0, 1000, 1000, 1000]
 
@@ -10,9 +11,7 @@ STEADY, GAP = [1000] * 8, [1000, 1000, 0, 0, 0, 1000, 1000, 1000]
 def find(per_second, pauses=(), point=None, **brokers):
     generator = Generator(host="load1", cpu_seconds=1, cores=2, pauses=list(pauses))
     flow = Flow(records=sum(per_second), bytes=0, seconds=8, per_second=per_second)
-    seen = Measurement(
-        window_start=0, window_seconds=8, load_seconds=8, produced=flow, generators=[generator]
-    )
+    seen = window(8, produced=flow, generators=[generator])
     return [str(each) for each in stalls.find(point or Point(), seen, brokers)]
 
 

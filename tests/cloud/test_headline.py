@@ -1,12 +1,11 @@
 """From nothing to a report and back to nothing: the real AWS provider, moto, and containers as instances."""
 
-import csv
-
 import pytest
 
 from brokerlab.cloud.prices import Prices
 from brokerlab.results.folder import RunFolder
 from tests.cloud.standin import PRICES
+from tests.support.runs import summary
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka]
 
@@ -44,7 +43,7 @@ def test_the_headline_command(make_workspace, filled_cache):
     assert (broker.rack, broker.hardware.instance_type) == ("us-east-2a", "m7a.medium")
     assert broker.log_dirs[0].startswith("/var/lib/brokerlab-disks/1")
     assert Prices.model_validate(run.prices).machines_per_hour == 1
-    [row] = csv.DictReader((folder / "summary.csv").read_text(encoding="utf-8-sig").splitlines())
+    [row] = summary(folder)
     assert float(row["records_per_s"]) > 0
     assert (folder / "report.html").stat().st_size > 0
     assert "Destroy complete" in (folder / "logs/terraform.log").read_text()

@@ -1,12 +1,12 @@
 """The playbook on a local broker."""
 
-import csv
 import json
 
 import pytest
 
 from brokerlab.drills import record
 from tests.support.job import Job, assert_nothing_runs, local_inventory, process_of
+from tests.support.runs import summary
 
 pytestmark = pytest.mark.kafka
 
@@ -34,8 +34,7 @@ def test_a_loss_fails_the_run_and_the_cluster_is_left_running(workspace):
     assert sum(frozen.series["throughput"]["acknowledged"]) == frozen.account.sent - 1000
     assert wiped.account.lost >= 1000
     assert f"Acknowledged and lost: {wiped.account.lost:,}, and the drill expects at most 0." in job.output
-    with (job.run.path / "summary.csv").open(newline="") as file:
-        assert [row["lost"] for row in csv.DictReader(file)] == ["0", str(wiped.account.lost)]
+    assert [row["lost"] for row in summary(job.run.path)] == ["0", str(wiped.account.lost)]
     assert not list(workspace.glob(".brokerlab/**/drill.json"))
     process_of(workspace, "kafka.Kafka").kill()
     assert_nothing_runs(workspace)

@@ -1,6 +1,5 @@
 """The main job from an install, outside the checkout."""
 
-import csv
 import functools
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.job import LIGHT, Job, assert_nothing_runs, write_suite
+from tests.support.runs import summary
 from tests.support.shell import sh, write_script
 
 pytestmark = pytest.mark.kafka
@@ -78,7 +78,7 @@ def test_init_and_the_main_job_give_a_report(request, workspace, tmp_path, sourc
         ("dd", "write"),
         ("dd", "read"),
     }
-    [row] = csv.DictReader((job.run.path / "summary.csv").read_text(encoding="utf-8-sig").splitlines())
+    [row] = summary(job.run.path)
     assert float(row["records_per_s"]) > 0
     assert "mine" in (job.run.path / "report.html").read_text()
     assert files(site) == installed

@@ -1,11 +1,10 @@
 """Every shipped study, shrunk as far as it goes, runs to a report."""
 
-import csv
-
 import pytest
 
 from tests.support.containers import Spec, need_containers, start
 from tests.support.job import LIGHT, Job, kill_all, local_inventory
+from tests.support.runs import summary
 
 pytestmark = [pytest.mark.kafka, pytest.mark.slow]
 
@@ -25,15 +24,11 @@ def lab(tmp_path_factory):
         kill_all(workspace)
 
 
-def rows(job):
-    return list(csv.DictReader((job.run.path / "summary.csv").read_text(encoding="utf-8-sig").splitlines()))
-
-
 def assert_all_ran(job):
     points = job.run.read().suite.points
     assert {trial.point for trial in job.run.trials()} == {point.id for point in points if not point.skipped}
-    assert len(rows(job)) == len(points)
-    assert any(row["records_per_s"] for row in rows(job))
+    assert len(summary(job.run.path)) == len(points)
+    assert any(row["records_per_s"] for row in summary(job.run.path))
 
 
 @pytest.mark.parametrize("study", ["single-node", "ramp", "consumer", "scaling", "cross-cloud", "broker"])
@@ -45,14 +40,14 @@ def test_producer_labels_the_points_that_their_throttle_held_back(lab):
     job = lab("producer")
     assert_all_ran(job)
     points = job.run.read().suite.points
-    throttled = [row for point, row in zip(points, rows(job), strict=True) if point.rate == 30]
+    throttled = [row for point, row in zip(points, summary(job.run.path), strict=True) if point.rate == 30]
     assert {row["limited_by"] for row in throttled} == {"offered_rate"}
 
 
 def test_logging_has_ten_rows_of_nine_sizes(lab):
     job = lab("logging")
     assert_all_ran(job)
-    assert len([row for row in rows(job) if row["records_per_s"]]) == 10 * 9
+    assert len([row for row in summary(job.run.path) if row["records_per_s"]]) == 10 * 9
 
 
 @pytest.mark.hosts
@@ -67,6 +62,6 @@ def test_host(workspace):
             seconds=HOUR
         )
     assert_all_ran(job)
-    measured = {row["sweep"] for row in rows(job) if row["records_per_s"]}
+    measured = {row["sweep"] for row in summary(job.run.path) if row["records_per_s"]}
     assert {"g1-pause-target", "read-ahead", "queue-depth", "profile", "zookeeper-sync"} <= measured
     assert all("did not take" in trial.reason for trial in job.run.trials() if trial.status != "ok")

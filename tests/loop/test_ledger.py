@@ -6,10 +6,11 @@ from brokerlab.analysis.ledger import Ledger
 from brokerlab.cluster.in_force import unmet
 from brokerlab.errors import InputError
 from brokerlab.lab.cluster import Cluster, Hardware, Host
-from brokerlab.results.model import Flow, Measurement, Run, Stage, Trial
+from brokerlab.results.model import Flow, Run, Stage, Trial
 from brokerlab.suite.model import Point, Suite
 from brokerlab.trials.progress import Progress
 from brokerlab.trials.resume import check_cluster
+from tests.support.runs import window
 
 NOW = datetime.now(UTC)
 
@@ -26,9 +27,7 @@ def ledger(points, *stages):
 
 def trial(point, repeat, rate, stage=0, offered=None):
     flow = Flow(records=rate * 10, bytes=rate * 10_000, seconds=10)
-    seen = Measurement(
-        window_start=0, window_seconds=10, load_seconds=10, produced=flow, offered_rate=offered
-    )
+    seen = window(10, produced=flow, offered_rate=offered)
     return Trial(
         point=point, repeat=repeat, stage=stage, started=NOW, ended=NOW, status="ok", measurement=seen
     )

@@ -5,20 +5,19 @@ import random
 import pytest
 
 from brokerlab.errors import InputError
-from brokerlab.results.model import Flow, Generator, Measurement
+from brokerlab.results.model import Flow, Generator
 from brokerlab.suite.estimate import estimate, read_warmup_limit
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point, Suite
 from brokerlab.suite.shape import Shape
 from brokerlab.trials.settling import SettlingLoad, kinds
+from tests.support.runs import window
 
 
 def measured(spell, rate, compiling=0.0):
     seconds = spell.duration
-    return Measurement(
-        window_start=0,
-        window_seconds=seconds,
-        load_seconds=seconds,
+    return window(
+        seconds,
         produced=Flow(records=round(rate * seconds), bytes=0, seconds=seconds),
         generators=[Generator(host="load1", cpu_seconds=1, cores=2, compiler_seconds=compiling * seconds)],
     )

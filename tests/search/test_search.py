@@ -6,10 +6,11 @@ from collections import deque
 import pytest
 
 from brokerlab.analysis.holding import holds
-from brokerlab.results.model import Flow, Latency, Measurement
+from brokerlab.results.model import Flow, Latency
 from brokerlab.suite.model import Point
 from brokerlab.trials.search import search_producers, search_rate
 from brokerlab.trials.watch import TrialFailed
+from tests.support import runs
 
 
 def measured(point, produced, p99_ms=5.0, **more):
@@ -18,10 +19,8 @@ def measured(point, produced, p99_ms=5.0, **more):
 
     latency = Latency(origin="due", reported_ms={"p99": p99_ms})
     consumed = more.pop("consumed", None)
-    return Measurement(
-        window_start=0,
-        window_seconds=point.duration,
-        load_seconds=point.duration,
+    return runs.window(
+        point.duration,
         offered_rate=None if point.rate == "max" else point.rate,
         produced=flow(produced),
         consumed=None if consumed is None else flow(consumed),

@@ -1,5 +1,6 @@
 """Run folders with made-up figures, for testing what reads them."""
 
+import csv
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
@@ -66,6 +67,11 @@ def sweep(name, key, values, **fields):
     return points
 
 
+def window(seconds, **fields):
+    """A measurement whose load lasted just as long as its window."""
+    return Measurement(window_start=0, window_seconds=seconds, load_seconds=seconds, **fields)
+
+
 def measurement(point, rate, p50_ms=5.0, **fields):
     records = round(rate * SECONDS)
     ripple = np.random.default_rng(records).normal(1, 0.03, SECONDS)
@@ -88,7 +94,7 @@ def measurement(point, rate, p50_ms=5.0, **fields):
     return Measurement(window_start=0, window_seconds=SECONDS, load_seconds=SECONDS + 5, **usual | fields)
 
 
-def metrics(brokers=3, load=None, **values):
+def metrics(brokers=3, **values):
     """An unhurried cluster, but for the values given."""
     usual = {
         "cpu_cores": 4,
@@ -98,7 +104,7 @@ def metrics(brokers=3, load=None, **values):
         "disk_busy": 0.2,
     }
     hosts = {f"broker-{n}": usual | values for n in range(1, brokers + 1)}
-    hosts["load-1"] = {"cpu_cores": 4, "cpu_busy": 0.2} | (load or {})
+    hosts["load-1"] = {"cpu_cores": 4, "cpu_busy": 0.2}
     return {host: {name: [value] * SECONDS for name, value in each.items()} for host, each in hosts.items()}
 
 
@@ -155,3 +161,9 @@ def write(path, points, found, **fields):
     with (path / "trials.jsonl").open("w") as file:
         file.writelines(each.model_dump_json() + "\n" for each in found)
     return folder
+
+
+def summary(path):
+    """The rows of a run folder's summary.csv."""
+    with (path / "summary.csv").open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))

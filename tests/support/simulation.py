@@ -10,7 +10,7 @@ import numpy as np
 from brokerlab.analysis import sweeps
 from brokerlab.analysis.ledger import Ledger
 from brokerlab.analysis.results import analyse
-from brokerlab.results.model import Flow, Measurement, Trial
+from brokerlab.results.model import Flow, Trial
 from brokerlab.suite.load import load_suite
 from brokerlab.trials.schedule import schedule
 from tests.support import runs
@@ -49,7 +49,7 @@ def play(run, measure, trials=(), most=None):
 
 def at(rate):
     flow = Flow(records=round(rate * 10), bytes=round(rate * 10) * 1000, seconds=10)
-    return Measurement(window_start=0, window_seconds=10, load_seconds=10, produced=flow)
+    return runs.window(10, produced=flow)
 
 
 @dataclass(frozen=True)
