@@ -4,15 +4,13 @@ from typing import Any
 
 from brokerlab.cluster.describe import Reading, describe_cluster, describe_host
 from brokerlab.cluster.inspection import Inspection
-from brokerlab.lab.model import Lab
 
 from ..plugin_utils.cluster import ClusterAction, plain
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        args = plain(args)
-        lab, inspection = Lab.model_validate(args["lab"]), Inspection.model_validate(args["inspection"])
+        lab, inspection = self.lab, Inspection.model_validate(args["inspection"])
         found = plain(self.module("cluster_describe", config_dir=inspection.layout.config)["reading"])
         reading = Reading(**found, broker=args["broker"], cluster_id=args["cluster_id"])
         host = describe_host(args["host"], inspection, reading, args["tuning"])

@@ -6,8 +6,6 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from ansible.utils.display import Display
-
 from ..plugin_utils.cluster import ClusterAction
 
 
@@ -16,7 +14,9 @@ class ActionModule(ClusterAction):
         result = self.module("cluster_destroy", **args)
         if other := result.get("other_lab"):
             host = task_vars["inventory_hostname"]
-            Display().warning(f"{host} was left alone: it belongs to the lab {other} (-e lab_name={other}).")
+            self._display.warning(
+                f"{host} was left alone: it belongs to the lab {other} (-e lab_name={other})."
+            )
         if not args["systemd"] and not self._task.check_mode:
             # Hosts make this folder at the same moment, so any or none may have it in its record.
             with contextlib.suppress(OSError):

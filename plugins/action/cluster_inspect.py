@@ -6,8 +6,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ansible.utils.display import Display
-
 from brokerlab.cluster.inspection import Inspection
 from brokerlab.cluster.placement import PORTS
 from brokerlab.cluster.topology import Layout
@@ -15,17 +13,16 @@ from brokerlab.cluster.variables import SHARED, misspelt, parse
 from brokerlab.errors import LabError
 from brokerlab.lab.model import GROUPS
 
-from ..plugin_utils.cluster import ClusterAction, defaults, plain
+from ..plugin_utils.cluster import ClusterAction, defaults
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        args = plain(args)
         name, local_root = args["host"], Path(args["local_root"]) if args["local_root"] else None
-        shared = {key: value for key, value in args.get("play_variables", {}).items() if key in SHARED}
+        shared = {key: value for key, value in args["play_variables"].items() if key in SHARED}
         variables = parse(name, defaults() | shared | args["variables"])
-        for warning in misspelt(args.get("check_spelling", [])):
-            Display().warning(warning)
+        for warning in misspelt(args["check_spelling"]):
+            self._display.warning(warning)
         layout = Layout.of(variables, local_root)
         began = time.time()
         found = self.module(
@@ -47,7 +44,7 @@ class ActionModule(ClusterAction):
             clock_offset=offset,
             **found,
         )
-        if args.get("installed") and (inspection.record is None or inspection.record.lab != args["lab"]):
+        if args["installed"] and (inspection.record is None or inspection.record.lab != args["lab"]):
             raise LabError(
                 f"The lab {args['lab']} has installed no cluster on {name}, and touches no other. "
                 "Run the deploy playbook first."

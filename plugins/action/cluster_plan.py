@@ -4,26 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible.utils.display import Display
-
 from brokerlab.cluster import certificates, jars, ports, preflight
 from brokerlab.cluster.placement import shared_variables
 from brokerlab.cluster.plan import make_plan
 from brokerlab.cluster.tls import Trust
 from brokerlab.errors import InputError
-from brokerlab.lab.model import Lab
 
-from ..plugin_utils.cluster import ClusterAction, inspections, plain
+from ..plugin_utils.cluster import ClusterAction, inspections
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        lab, hosts = Lab.model_validate(plain(args["lab"])), inspections(args)
-        plan = make_plan(
-            lab.name, hosts, lab.profile, plain(args["overrides"]), ports.reserve, bool(lab.run_dir)
-        )
+        lab, hosts = self.lab, inspections(args)
+        plan = make_plan(lab.name, hosts, lab.profile, args["overrides"], ports.reserve, bool(lab.run_dir))
         for warning in preflight.warnings(plan.topology):
-            Display().warning(warning)
+            self._display.warning(warning)
         plan.libs = jars.fetch(shared_variables(hosts))
         plan.libs_digest = jars.digest(plan.libs)
         if args["installed"]:

@@ -5,12 +5,11 @@ from typing import Any
 from brokerlab.cluster.health import roll_order
 
 from ..plugin_utils.admin import AdminAction
-from ..plugin_utils.cluster import plain
 
 
 class ActionModule(AdminAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        turns = [(host, service) for host, services in plain(args["pending"]).items() for service in services]
+        turns = [(host, service) for host, services in args["pending"].items() for service in services]
         wanted, before = args.get("min_insync_replicas"), args.get("previous_min_insync_replicas")
         if self._task.check_mode or not (turns or (before and before != wanted)):
             return {"nodes": []}

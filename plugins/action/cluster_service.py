@@ -6,7 +6,7 @@ from typing import Any
 
 from brokerlab.cluster.topology import join
 
-from ..plugin_utils.cluster import ClusterAction, defaults, plain
+from ..plugin_utils.cluster import ClusterAction, defaults
 
 
 class ActionModule(ClusterAction):
@@ -20,6 +20,4 @@ class ActionModule(ClusterAction):
         )
         if local_root := templar.template(task_vars.get("_lab_local_root")):
             config_dir = join(local_root, "config")
-        return self.module(
-            "cluster_service", **plain({**args, "config_dir": args["config_dir"] or config_dir})
-        )
+        return self.module("cluster_service", **args | {"config_dir": args["config_dir"] or str(config_dir)})

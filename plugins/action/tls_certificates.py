@@ -10,12 +10,12 @@ from brokerlab.cluster.installation import certificates
 from brokerlab.cluster.plan import Plan
 from brokerlab.cluster.tls import Trust
 
-from ..plugin_utils.cluster import ClusterAction, inspections, plain
+from ..plugin_utils.cluster import ClusterAction, inspections
 
 
 class ActionModule(ClusterAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        name, hosts, plan = args["host"], inspections(args), Plan.model_validate(plain(args["plan"]))
+        name, hosts, plan = args["host"], inspections(args), Plan.model_validate(args["plan"])
         host, identity = Assignment(plan, name, hosts[name], java=""), None
         if name in plan.uncertified:
             # Made here and not in the plan, so that no key is ever a fact.

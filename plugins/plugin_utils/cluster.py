@@ -31,6 +31,9 @@ class ClusterAction(LabAction):
             result["_ansible_verbose_override"] = True
         return result
 
+    def _checked_arguments(self) -> dict[str, Any]:
+        return dict(plain(super()._checked_arguments()))
+
 
 def inspections(args: dict[str, Any]) -> dict[str, Inspection]:
     if missing := [host for host, found in args["inspections"].items() if not found]:
@@ -38,11 +41,10 @@ def inspections(args: dict[str, Any]) -> dict[str, Inspection]:
             f"{missing[0]} was not inspected. The cluster is planned as a whole, so every host "
             "must be reachable and none left out by --limit."
         )
-    return {host: Inspection.model_validate(found) for host, found in plain(args["inspections"]).items()}
+    return {host: Inspection.model_validate(found) for host, found in args["inspections"].items()}
 
 
 def assignment(args: dict[str, Any]) -> Assignment:
-    args = plain(args)
     if not args["java"]:
         raise LabError(f"{args['host']} has no Java 17 or later. Run the tasks with the tag `java` too.")
     plan, inspection = Plan.model_validate(args["plan"]), Inspection.model_validate(args["inspection"])
