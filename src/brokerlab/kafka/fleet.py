@@ -45,7 +45,9 @@ class Launch:
 
     def command(self, flags: Sequence[str]) -> list[str]:
         main = ["-cp", f"{self.jars}/*", "brokerlab.agent.Main"]
-        return self.reach.command([str(self.java), *with_defaults(flags), *main])
+        # An SSH session may have no locale, and Java then opens no path that is not ASCII.
+        locale = [] if f"{self.jars}{self.properties_file}".isascii() else ["env", "LC_ALL=C.UTF-8"]
+        return self.reach.command([*locale, str(self.java), *with_defaults(flags), *main])
 
 
 class Fleet:
