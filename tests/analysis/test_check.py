@@ -15,7 +15,6 @@ from brokerlab.results.model import Settling, Stage
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point
 from tests.analysis.judged import point, trials, write
-from tests.analysis.test_report import summary
 from tests.support import runs
 
 P99S = {"met": [6, 7, 6], "missed": [400, 410, 405], "unsure": [30, 45, 60]}
@@ -69,7 +68,7 @@ def test_a_bound_missed_at_a_rate_that_held_comes_first(brokerlab, tmp_path):
     said = "End-to-end p99 was 259 ms, against a bound of 50 ms."
     assert out.startswith(f"SLO missed.\n  missed  base: {said}")
     assert html(folder).index(said) < html(folder).index('class="tiles"')
-    assert [row["slo"] for row in summary(folder)] == ["", "missed"]
+    assert [row["slo"] for row in runs.summary(folder.path)] == ["", "missed"]
 
 
 def test_a_verdict_on_a_scaled_suite_says_so(brokerlab, tmp_path):
@@ -114,7 +113,7 @@ def test_lost_trials_are_said_everywhere(brokerlab, tmp_path):
     assert said in brokerlab("report", "r")[1]
     assert said in html(folder)
     assert "4 trials missing" in html(folder)
-    assert [(row["slo"], row["missing_trials"]) for row in summary(folder)] == [("unsure", "2")] * 2
+    assert [(row["slo"], row["missing_trials"]) for row in runs.summary(folder.path)] == [("unsure", "2")] * 2
 
 
 def test_trials_that_precision_saved_are_not_missing(brokerlab, tmp_path):
@@ -167,7 +166,7 @@ def test_names_stay_text(brokerlab, tmp_path):
 def test_latency_that_differs_between_repeats_is_warned_of(brokerlab, tmp_path, p99s, warned):
     folder = write(tmp_path / "r", [Point(rate=500)], trials(Point(rate=500), p99s))
     out = brokerlab("report", "r")[1]
-    for text in (out, html(folder), summary(folder)[0]["warnings"]):
+    for text in (out, html(folder), runs.summary(folder.path)[0]["warnings"]):
         assert ("noisy latency" in text) == warned
     assert ("283, 223 and 30.0 ms" in html(folder)) == warned
 
@@ -188,7 +187,7 @@ def test_a_shared_disk_is_counted_once(brokerlab, tmp_path, kind, disks, each, s
     found = runs.trials(Point(), 30_000, seen=seen)
     folder = write(tmp_path / "r", [Point()], found, cluster=runs.cluster(kind=kind))
     brokerlab("report", "r")
-    (row,) = summary(folder)
+    (row,) = runs.summary(folder.path)
     assert (row["broker_disk_mb_per_s"], row["broker_disk_shared"]) == (each, shared)
     assert f'"Broker disk">{each} <' in html(folder)
     assert ("shared disk" in html(folder)) == (shared == "true")
@@ -200,7 +199,7 @@ def test_the_bars_p99_has_a_name_of_its_own(brokerlab, tmp_path):
     folder = write(tmp_path / "r", [uneven], trials(uneven, [200, 50, 50]))
     brokerlab("report", "r")
     assert "mean p99 ms, with 95% interval" in html(folder)
-    mean = float(summary(folder)[0]["p99_ms_mean"])
+    mean = float(runs.summary(folder.path)[0]["p99_ms_mean"])
     shown = re.search(r'"p99 ms">200<small class="under">mean p99 ([\d.]+)<', html(folder))
     assert float(shown[1]) == pytest.approx(mean, rel=0.01)
 
@@ -214,7 +213,10 @@ def test_a_trial_that_had_not_settled_says_so(brokerlab, tmp_path):
     out = brokerlab("report", "r")[1]
     assert re.search(r"offered_rate +not settled", out)
     assert "1 of 3 trials had not settled" in flat(out)
-    assert ("not settled" in summary(folder)[0]["warnings"], summary(folder)[0]["slo"]) == (True, "met")
+    assert (
+        "not settled" in runs.summary(folder.path)[0]["warnings"],
+        runs.summary(folder.path)[0]["slo"],
+    ) == (True, "met")
     assert "1 of 3 repeats: The brokers were still compiling." in html(folder)
     assert "204 s in 2 waits; 1 not settled" in html(folder)
     assert "cold JVMs" not in out + html(folder)
