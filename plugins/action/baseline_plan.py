@@ -1,7 +1,3 @@
-"""Checks the `baseline_` variables, and says what each host installs and measures."""
-
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 

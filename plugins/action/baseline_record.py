@@ -1,7 +1,3 @@
-"""Measures the links, one at a time, and puts them and the disks' figures in run.json."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean

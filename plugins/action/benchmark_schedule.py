@@ -1,7 +1,3 @@
-"""Expands the suite for the running cluster, and returns the stages that still have trials to run."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.trials.prepare import prepare

@@ -1,7 +1,3 @@
-"""Undoes what a run left on its cluster. `staged` says that the hosts need converging too."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.workflow.tidy import tidy

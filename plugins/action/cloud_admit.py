@@ -1,7 +1,3 @@
-"""Refuses a suite or drills that would outlast a kept lab, or cost more than the limit."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud import planning

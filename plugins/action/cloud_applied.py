@@ -1,7 +1,3 @@
-"""Keeps Terraform's log with the run, and returns the hosts that the apply made, or fails with its errors."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud import diagnosis, teardown

@@ -1,7 +1,3 @@
-"""Removes the lab's root and key once its state is empty, or says loudly what is left."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud import teardown

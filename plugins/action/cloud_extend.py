@@ -1,7 +1,3 @@
-"""Moves the deadline of a kept lab's machines on GCP."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud import extension, state

@@ -1,7 +1,3 @@
-"""Reads the hosts of a kept lab from its state. There are none if it has no machines to reach."""
-
-from __future__ import annotations
-
 from datetime import UTC, datetime
 from typing import Any
 

@@ -1,7 +1,3 @@
-"""Checks the cloud's variables, shows the estimate, and writes the lab's Terraform root."""
-
-from __future__ import annotations
-
 import shutil
 from typing import Any
 

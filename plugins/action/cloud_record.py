@@ -1,7 +1,3 @@
-"""Writes the lab's rates, and what its hosts cannot tell of themselves, into run.json."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud import cost, quote, state

@@ -1,7 +1,3 @@
-"""Waits for any Terraform still at work on the lab, and gets its root ready for a destroy."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud import state, teardown

@@ -1,7 +1,3 @@
-"""Fails with one clear message if Terraform's plan failed, or would lose a kept machine."""
-
-from __future__ import annotations
-
 import shutil
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster.describe import Reading, describe_cluster, describe_host

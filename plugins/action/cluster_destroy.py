@@ -1,7 +1,3 @@
-"""Removes the lab from this host. A host that another lab has taken is left alone."""
-
-from __future__ import annotations
-
 import contextlib
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,3 @@
-"""Sets `_cluster_inspection`: this host's variables, checked, and what it reports of itself."""
-
-from __future__ import annotations
-
 import time
 from pathlib import Path
 from typing import Any

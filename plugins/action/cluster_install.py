@@ -1,7 +1,3 @@
-"""Installs this host's part of the plan, pushing Kafka's jars if it lacks them."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster import jars

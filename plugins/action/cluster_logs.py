@@ -1,7 +1,3 @@
-"""Fetches this host's logs into the run's folder."""
-
-from __future__ import annotations
-
 import base64
 import zlib
 from pathlib import Path

@@ -1,7 +1,3 @@
-"""Renders the templates of one of this host's services, and runs the module of the same name."""
-
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,3 @@
-"""Plans the whole cluster from every host's inspection, and sets `_cluster_plan`."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster import certificates, jars, ports, preflight

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from typing import Any
 
 from ..plugin_utils.admin import AdminAction

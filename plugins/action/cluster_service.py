@@ -1,7 +1,3 @@
-"""Runs the module cluster_service on this host, or on the one to which the task is delegated."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster.topology import join

@@ -1,7 +1,3 @@
-"""Writes the planned drills into the run's folder."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.drills import run

@@ -1,7 +1,3 @@
-"""Refuses a bad drill before any host is asked, and mends a cluster that an interrupted one left broken."""
-
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 

@@ -1,7 +1,3 @@
-"""Refuses what the running cluster cannot stage, and returns the stages to visit."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster import access

@@ -1,7 +1,3 @@
-"""Runs one stage's drills. Ansible stays idle meanwhile."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.drills import run

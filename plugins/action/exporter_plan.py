@@ -1,7 +1,3 @@
-"""Fetches the JMX exporter on the control machine, and sets this broker's flags and endpoint for it."""
-
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,3 @@
-"""Readies a load host for an external cluster, and describes both as the `cluster` role would."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster import external

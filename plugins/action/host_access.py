@@ -1,7 +1,3 @@
-"""Returns how to run programs on this host from outside Ansible, and can copy the agent there."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.remote.push import push

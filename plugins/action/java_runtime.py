@@ -1,7 +1,3 @@
-"""Sets `_java_path`. A host that is this machine gets the control machine's JDK, with no root."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.tools.java import java_home

@@ -1,7 +1,3 @@
-"""Makes the run's folder, and starts the watcher that ends the run if this playbook cannot."""
-
-from __future__ import annotations
-
 import os
 import sys
 from typing import Any

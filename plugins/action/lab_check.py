@@ -1,7 +1,3 @@
-"""Refuses a bad suite, profile or results folder before anything is created."""
-
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 

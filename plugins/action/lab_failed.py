@@ -1,7 +1,3 @@
-"""Records why the playbook stopped, so that it can go on to fetch, destroy and report."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.results.folder import RunFolder

@@ -1,7 +1,3 @@
-"""Writes the summary and the report, shows the short table, and fails if the run did."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.errors import LabError

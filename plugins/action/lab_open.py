@@ -1,7 +1,3 @@
-"""Checks the lab's choices, takes the lab for this playbook, and sets `_lab_opened`."""
-
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,3 @@
-"""Saves the cluster's description and each host's SSH settings, for the trial loop and `brokerlab status`."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cluster import access, external

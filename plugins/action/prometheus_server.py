@@ -1,7 +1,3 @@
-"""Writes the scrape configuration from the brokers' endpoints, and runs the module of the same name."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.errors import InputError

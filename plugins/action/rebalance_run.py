@@ -1,7 +1,3 @@
-"""Observes a cluster and plans, or applies or cancels a plan."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.rebalance import run

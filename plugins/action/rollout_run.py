@@ -1,7 +1,3 @@
-"""Runs a whole rollout or rollback, or in check mode shows its plan."""
-
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.rollout import run

@@ -1,7 +1,3 @@
-"""Gives this host the CA's certificate and, if the plan says so, a key and a certificate of its own."""
-
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

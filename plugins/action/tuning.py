@@ -1,7 +1,3 @@
-"""Resolves a profile for this host, and runs the module of the same name."""
-
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads the variables that must have one value for the whole lab."""
 
-from __future__ import annotations
-
 DOCUMENTATION = """
 name: lab_variables
 short_description: Read variables that have one value for the whole lab

@@ -1,7 +1,5 @@
 """The base of the action plugins that call into the brokerlab package on the control machine."""
 
-from __future__ import annotations
-
 import io
 import sys
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Asking a cluster through an admin agent on the task's host."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

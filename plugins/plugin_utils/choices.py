@@ -1,7 +1,5 @@
 """The inventory's hosts that belong to the lab."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.lab.model import GROUPS

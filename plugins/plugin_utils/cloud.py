@@ -1,7 +1,5 @@
 """The base of the cloud role's action plugins."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from brokerlab.cloud.hosts import inventory_hosts

@@ -1,7 +1,5 @@
 """What the cluster's actions share: their arguments, and keeping secrets out of their output."""
 
-from __future__ import annotations
-
 import functools
 import json
 from typing import Any

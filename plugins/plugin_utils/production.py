@@ -1,7 +1,5 @@
 """The base of the action plugins that work on a live cluster, after the role `production`."""
 
-from __future__ import annotations
-
 import os
 import threading
 import time

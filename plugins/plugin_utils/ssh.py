@@ -1,7 +1,5 @@
 """Turning the inventory's connection settings into a way to run programs from outside Ansible."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 
