@@ -9,6 +9,7 @@ import os
 import re
 import signal
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,25 @@ UNIT_DIR = Path("/etc/systemd/system")
 _FORMATTER = "kafka.tools.StorageTool"
 
 
-def java_processes(*main_classes: str) -> dict[int, list[str]]:
-    """The command line of each live process that runs one of these classes."""
+def processes(*words: str) -> dict[int, list[str]]:
+    """The command line of each live process that has one of these arguments."""
     found = {}
     for entry in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             argv = os.fsdecode((entry / "cmdline").read_bytes()).rstrip("\0").split("\0")
-            if Path(argv[0]).name == "java" and any(name in argv for name in main_classes):
+            if any(word in argv for word in words):
                 found[int(entry.name)] = argv
     return found
+
+
+def java_processes(*main_classes: str) -> dict[int, list[str]]:
+    return {pid: argv for pid, argv in processes(*main_classes).items() if Path(argv[0]).name == "java"}
+
+
+def send_signal(pids: Iterable[int], number: int) -> None:
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
 
 
 def tail(path: Path, size: int) -> bytes:
@@ -115,7 +126,7 @@ class Service:
         if launch["systemd"]:
             run(["systemctl", "stop", "--no-block", self.unit])
         else:
-            self._signal(pids, signal.SIGTERM)
+            send_signal(pids, signal.SIGTERM)
         self._wait_for_exit(pids, self.timeout("stop"), "stop (kafka_stop_timeout)")
         if launch["systemd"]:
             run(["systemctl", "stop", self.unit])
@@ -123,7 +134,7 @@ class Service:
     def kill(self, systemd: bool) -> None:
         """End it at once, and keep it down. This works at any point of a half-done deploy."""
         pids = self._pids(MAIN_CLASSES[self.name], _FORMATTER)
-        self._signal(pids, signal.SIGKILL)
+        send_signal(pids, signal.SIGKILL)
         self._wait_for_exit(pids, 120, "die")
         if systemd and (UNIT_DIR / self.unit).exists():
             run(["systemctl", "stop", self.unit])
@@ -141,13 +152,8 @@ class Service:
         return "it has not run Java yet" if state.strip() == "running" else None
 
     def _pids(self, *main_classes: str) -> list[int]:
-        processes = java_processes(*main_classes)
-        return [pid for pid, argv in processes.items() if Path(argv[-1]).parent == self.folder]
-
-    def _signal(self, pids: list[int], number: int) -> None:
-        for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, number)
+        found = java_processes(*main_classes)
+        return [pid for pid, argv in found.items() if Path(argv[-1]).parent == self.folder]
 
     def _wait_for_exit(self, pids: list[int], seconds: float, verb: str) -> None:
         def problem() -> str | None:

@@ -39,7 +39,6 @@ missing: {type: bool, returned: if started, description: Whether the host lacks 
 url: {type: str, returned: if it runs, description: Where it listens.}
 """
 
-import contextlib
 import json
 import os
 import shutil
@@ -51,7 +50,7 @@ from typing import Any
 
 from ..module_utils.cluster_health import wait_until
 from ..module_utils.cluster_host import HostError, read, run, serve, write
-from ..module_utils.cluster_process import UNIT_DIR
+from ..module_utils.cluster_process import UNIT_DIR, processes, send_signal
 
 ARGUMENTS = {
     "state": {"type": "str", "choices": ["started", "absent"], "required": True},
@@ -66,15 +65,8 @@ ARGUMENTS = {
 _UNIT = UNIT_DIR / "brokerlab-prometheus.service"
 
 
-def _pids(config: Path) -> list[int]:
-    wanted = f"--config.file={config}"
-    return [int(each.name) for each in Path("/proc").glob("[0-9]*") if wanted in _argv(each)]
-
-
-def _argv(process: Path) -> list[str]:
-    with contextlib.suppress(OSError):
-        return os.fsdecode((process / "cmdline").read_bytes()).rstrip("\0").split("\0")
-    return []
+def _servers(config: Path) -> dict[int, list[str]]:
+    return processes(f"--config.file={config}")
 
 
 def _stop(config: Path, systemd: bool) -> None:
@@ -82,10 +74,8 @@ def _stop(config: Path, systemd: bool) -> None:
         run(["systemctl", "disable", "--now", _UNIT.name])
         _UNIT.unlink()
         run(["systemctl", "daemon-reload"])
-    for pid in _pids(config):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGTERM)
-    wait_until(lambda: "it is still running" if _pids(config) else None, 60, "Prometheus to stop")
+    send_signal(_servers(config), signal.SIGTERM)
+    wait_until(lambda: "it is still running" if _servers(config) else None, 60, "Prometheus to stop")
 
 
 def _start(argv: list[str], folder: Path, systemd: bool) -> None:
@@ -116,7 +106,7 @@ def _wait(endpoint: str, config: Path, systemd: bool) -> None:
     """Until the server on that port is ours: another Prometheus would answer too."""
 
     def problem() -> str | None:
-        if not _pids(config):
+        if not _servers(config):
             journal = ["journalctl", "--no-pager", "--lines=8", f"--unit={_UNIT.name}"]
             log = run(journal) if systemd else read(config.with_name("console.log")) or ""
             raise HostError(f"Prometheus did not start. Is {endpoint} (prometheus_port) free?\n{log[-1200:]}")
@@ -149,8 +139,7 @@ def converge(params: dict[str, Any], check: bool) -> dict[str, Any]:
         f"--storage.tsdb.retention.size={params['retention']}",
         f"--web.listen-address={params['endpoint']}",
     ]
-    running = [_argv(Path(f"/proc/{pid}")) for pid in _pids(config)]
-    changed = running != [argv] or read(config) != params["configuration"]
+    changed = list(_servers(config).values()) != [argv] or read(config) != params["configuration"]
     if changed and not check:
         _stop(config, systemd)
         folder.mkdir(exist_ok=True)

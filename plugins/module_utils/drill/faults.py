@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import pwd
 import signal
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 
 from ..cluster_health import StillWaiting, wait_until
 from ..cluster_host import HostError, Record, empty, read, run, write
-from ..cluster_process import Service
+from ..cluster_process import Service, send_signal
 from . import network, storage
 
 _FORMAT_VERSION = 1
@@ -160,10 +159,7 @@ class Faults:
         wait_until(service.health().ensemble_problem, service.timeout("health"), "ZooKeeper")
 
     def _signal(self, services: list[str], number: int) -> None:
-        for name in services:
-            if pid := self.services[name].pid():
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, number)
+        send_signal(filter(None, (self.services[name].pid() for name in services)), number)
 
     def _note(self, **entries: Any) -> None:
         """Mappings add up. A journal with no entry says that the nodes may be down or frozen."""
