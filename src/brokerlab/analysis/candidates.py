@@ -14,7 +14,7 @@ from brokerlab.analysis.settings import Settings
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.sweeps import Metric, Sweep, work
 from brokerlab.suite import twins
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def groups(sweeps: Sequence[Sweep]) -> Iterator[Group]:
         alike = defaultdict(list)
         for result in sweep.results:
             point = result.point
-            if figures.uses_kafka(point) and not point.ramp and originals[point.id] == point.id:
+            if uses_kafka(point) and not point.ramp and originals[point.id] == point.id:
                 alike[point.mode, point.rate, point.record_size, tuple(work(point).items())].append(result)
         yield from (group for members in alike.values() if (group := _group(sweep.name, members)).candidates)
 

@@ -8,7 +8,6 @@ from typing import Literal
 
 from brokerlab import formatting as fmt
 from brokerlab.analysis import cautions, figures, naming, settings, throughput, verdicts
-from brokerlab.analysis.ceiling import holders
 from brokerlab.analysis.ranges import ONE_REPEAT, Range
 from brokerlab.analysis.record_bytes import RecordBytes
 from brokerlab.analysis.results import Analysis, Measured
@@ -18,7 +17,7 @@ from brokerlab.errors import InputError
 from brokerlab.formatting import number
 from brokerlab.lab.cluster import Cluster
 from brokerlab.suite import twins
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, holders, uses_kafka
 
 __all__ = ["Basis", "Bound", "Capacity", "Scenario", "Target", "plan"]
 
@@ -150,7 +149,7 @@ def _choose(analysis: Analysis, target: Target) -> tuple[Measured, int]:
     writing = [
         each
         for each in analysis.measured
-        if each.point.mode != "consume" and figures.uses_kafka(each.point) and each.rate.mean > 0
+        if each.point.mode != "consume" and uses_kafka(each.point) and each.rate.mean > 0
     ]
     if target.point is not None:
         if chosen := next((each for each in writing if each.point.id == target.point), None):

@@ -7,13 +7,12 @@ from typing import Literal
 
 from brokerlab import formatting as fmt
 from brokerlab.analysis import figures
-from brokerlab.analysis.ceiling import holders
 from brokerlab.analysis.latency import Latencies, log_spread
 from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.stats import Estimate, drift
 from brokerlab.lab.cluster import Cluster
 from brokerlab.results.model import Measurement, Run
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, holders, uses_kafka
 
 _DRIFT = 0.2
 _NOISY = 0.25
@@ -152,7 +151,7 @@ def _meaning(point: Point, repeats: Sequence[Measurement], cluster: Cluster | No
 
 def _cache_fit(point: Point, repeats: Sequence[Measurement], cluster: Cluster) -> str | None:
     """The bytes on each machine against its memory, if they fitted."""
-    hosts = cluster.group("kafka_broker" if figures.uses_kafka(point) else "load")
+    hosts = cluster.group("kafka_broker" if uses_kafka(point) else "load")
     if not hosts:
         return None
     stored = max(
@@ -160,7 +159,7 @@ def _cache_fit(point: Point, repeats: Sequence[Measurement], cluster: Cluster) -
         for each in repeats
     )
     machines = len({host.hardware.machine_id for host in hosts})
-    if figures.uses_kafka(point):
+    if uses_kafka(point):
         stored *= point.replication_factor / min(machines, holders(point, len(hosts)))
     memory = min(host.hardware.memory_bytes for host in hosts)
     if stored >= memory:

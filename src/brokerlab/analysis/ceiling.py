@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from brokerlab.analysis.baselines import disk_speeds, link_speeds
-from brokerlab.analysis.figures import groups_reading, uses_kafka
+from brokerlab.analysis.figures import groups_reading
 from brokerlab.lab.cluster import Cluster
 from brokerlab.results.model import Baseline
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, holders, uses_kafka
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,6 @@ class Ceiling:
     @property
     def resource(self) -> Literal["disk", "network"]:
         return "disk" if self.mb_per_s == self.disk else "network"
-
-
-def holders(point: Point, brokers: int) -> int:
-    """How many brokers hold a replica of the point's topics."""
-    return min(brokers, point.topics * point.partitions * point.replication_factor)
 
 
 def network_factor(replicas: int, groups: int) -> int:

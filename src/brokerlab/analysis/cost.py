@@ -9,7 +9,7 @@ from brokerlab.analysis import figures
 from brokerlab.cloud.prices import Prices
 from brokerlab.errors import InputError
 from brokerlab.results.model import Run
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def zone_crossings(zones: int, replicas: int, groups: int) -> float:
 def per_terabyte(
     point: Point, mb_per_s: float, compression: float | None, prices: Prices | None
 ) -> Cost | None:
-    if prices is None or point.mode == "consume" or not figures.uses_kafka(point) or mb_per_s <= 0:
+    if prices is None or point.mode == "consume" or not uses_kafka(point) or mb_per_s <= 0:
         return None
     hardware = cross_zone = None
     if prices.machines_per_hour is not None and prices.disks_per_hour is not None:

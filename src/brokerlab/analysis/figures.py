@@ -5,7 +5,9 @@ from statistics import median
 
 from brokerlab.results import histogram
 from brokerlab.results.model import Flow, Latency, Measurement
+from brokerlab.suite import payloads
 from brokerlab.suite.model import Point
+from brokerlab.suite.model import uses_kafka as uses_kafka
 
 # A trial within this share of its set rate held it.
 RATE_TOLERANCE = 0.02
@@ -57,11 +59,6 @@ def headline(point: Point, measurement: Measurement) -> float:
     return records_per_s(main_flow(point, measurement))
 
 
-def uses_kafka(point: Point) -> bool:
-    """The logging drivers write to a file."""
-    return not point.driver.startswith("log4j")
-
-
 def groups_reading(point: Point) -> int:
     return point.consumer_groups if point.consumers and point.mode != "produce" else 0
 
@@ -70,7 +67,7 @@ def stored_ratio(point: Point, measurement: Measurement) -> float | None:
     """Bytes before compression over bytes after; None if a codec ran and the driver could not tell."""
     if measurement.compression_ratio:
         return measurement.compression_ratio
-    return 1.0 if point.producer.get("compression.type", "none") == "none" else None
+    return 1.0 if payloads.codec(point) == "none" else None
 
 
 def total_bytes(flow: Flow | None) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,6 +14,7 @@ from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.stats import SMALLEST_DIFFERENCE, change, differ, resolution
 from brokerlab.analysis.sweeps import Contest, Sweep, broke, choices, missed
 from brokerlab.formatting import number
+from brokerlab.suite.model import uses_kafka
 
 Tone = Literal["winner", "tie", "fact", "problem"]
 
@@ -53,7 +54,7 @@ def problems(analysis: Analysis) -> list[Finding]:
 
 def peak(analysis: Analysis) -> Measured | None:
     """The point that moved the most bytes through Kafka: by writing, if any point wrote."""
-    kafka = [each for each in analysis.measured if figures.uses_kafka(each.point)]
+    kafka = [each for each in analysis.measured if uses_kafka(each.point)]
     return max(kafka, key=lambda each: (each.point.mode != "consume", each.mb_per_s.mean), default=None)
 
 
@@ -124,11 +125,6 @@ def _figure(contest: Contest) -> str:
     )
 
 
-def _nearest_first(contest: Contest, places: Iterable[int]) -> list[int]:
-    best = contest.estimates[contest.ranking.best]
-    return sorted(places, key=lambda place: abs(contest.estimates[place].mean - best.mean))
-
-
 def _against(contest: Contest, place: int, other: int) -> str:
     """Such as "50% above acks=all (95% interval +40% to +61%)"."""
     name, found = _chosen(contest.entrants[other]), change(contest.estimates[other], contest.estimates[place])
@@ -140,7 +136,7 @@ def _against(contest: Contest, place: int, other: int) -> str:
 
 def _won(contest: Contest) -> tuple[str, str]:
     ranking, by_rate = contest.ranking, contest.metric == "rate"
-    beaten, tied = _nearest_first(contest, ranking.beaten), _nearest_first(contest, ranking.tied)
+    beaten, tied = contest.nearest_first(ranking.beaten), contest.nearest_first(ranking.tied)
     rival, detail = contest.entrants[beaten[0]], [f"{_figure(contest)}."]
     if ranking.winner:
         second = beaten.pop(0)

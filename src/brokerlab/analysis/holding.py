@@ -2,8 +2,9 @@
 
 from statistics import median
 
+from brokerlab.analysis.figures import records_per_s, set_rate
 from brokerlab.results.histogram import percentiles_ms
-from brokerlab.results.model import Flow, Measurement
+from brokerlab.results.model import Measurement
 from brokerlab.suite.model import Point
 
 # A backlog that grew by less than this much of the load is the jitter of single requests.
@@ -21,16 +22,12 @@ def holds(point: Point, measurement: Measurement) -> tuple[bool, str]:
     )
 
 
-def _per_second(flow: Flow | None) -> float:
-    return flow.records / flow.seconds if flow and flow.seconds else 0.0
-
-
 def carried_rate(point: Point, measurement: Measurement) -> float:
     """Records per second that went all the way: to every group, if there are consumers."""
-    produced = _per_second(measurement.produced)
+    produced = records_per_s(measurement.produced)
     if measurement.consumed is None:
         return produced
-    return min(produced, _per_second(measurement.consumed) / point.consumer_groups)
+    return min(produced, records_per_s(measurement.consumed) / point.consumer_groups)
 
 
 def failed_records(measurement: Measurement) -> str | None:
@@ -38,7 +35,7 @@ def failed_records(measurement: Measurement) -> str | None:
 
 
 def _behind(point: Point, measurement: Measurement) -> str | None:
-    offered = measurement.offered_rate or (None if isinstance(point.rate, str) else point.rate)
+    offered = measurement.offered_rate or set_rate(point)
     if offered is None:
         return None
 
@@ -46,7 +43,7 @@ def _behind(point: Point, measurement: Measurement) -> str | None:
         return offered * max(_SHORTFALL * seconds, JITTER_SECONDS) + 1
 
     window = measurement.produced.seconds if measurement.produced else measurement.window_seconds
-    produced = _per_second(measurement.produced)
+    produced = records_per_s(measurement.produced)
     if (offered - produced) * window > slack(window):
         return f"Only {produced:,.0f} of {offered:,.0f} records/s were acknowledged."
     if third := len(lag := measurement.lag) // 3:

@@ -10,7 +10,7 @@ from brokerlab.analysis.stalls import Stall
 from brokerlab.analysis.usage import Usage
 from brokerlab.formatting import number, percent
 from brokerlab.results.model import Measurement
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 
 Name = Literal[
     "offered_rate", "load_generator", "broker_cpu", "disk", "network", "replication", "quota", "unknown"
@@ -72,7 +72,7 @@ def limited_by(
         )
     seen = _Seen(point, measurement, usage, ceilings)
     rules: dict[Name, Callable[[_Seen], str | None]] = {"load_generator": _generator}
-    if figures.uses_kafka(point):
+    if uses_kafka(point):
         if evidence := _quota(seen):
             return Limit("quota", evidence)
         rules |= {"broker_cpu": _broker_cpu, "disk": _disk, "network": _network}
@@ -188,7 +188,7 @@ def _shared_cpu(seen: _Seen) -> Limit | None:
     )
     if brokers + generator < 0.7 * cores:
         return Limit("unknown", f"{evidence}, and other work took the rest.")
-    if brokers >= 1.5 * generator and figures.uses_kafka(seen.point):
+    if brokers >= 1.5 * generator and uses_kafka(seen.point):
         return Limit("broker_cpu", f"{evidence}.")
     return Limit("load_generator" if generator >= 1.5 * brokers else "unknown", f"{evidence}.")
 
@@ -211,7 +211,7 @@ def _replication(seen: _Seen) -> Limit | None:
 
 
 def _nothing(seen: _Seen) -> str:
-    if not figures.uses_kafka(seen.point):
+    if not uses_kafka(seen.point):
         return "The logging process did not saturate its CPU."
     if not seen.usage.brokers:
         return "The generator was not seen to be saturated, and there are no broker metrics."

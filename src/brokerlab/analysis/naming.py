@@ -46,6 +46,11 @@ def settings(varied: Mapping[str, Scalar]) -> str:
     return ", ".join(f"{short_key(key)}={setting(key, value)}" for key, value in varied.items())
 
 
+def label(point: Point) -> str:
+    """A point among those of its sweep: the values that it varies."""
+    return ", ".join(setting(key, value) for key, value in point.varied.items()) or point.sweep
+
+
 def name(point: Point) -> str:
     """A point in full: its sweep, and what it varies."""
     return f"{point.sweep} ({settings(point.varied)})" if point.varied else point.sweep

@@ -9,6 +9,7 @@ from brokerlab.analysis import figures, stats
 from brokerlab.analysis.ranges import Range, around
 from brokerlab.analysis.usage import Usage
 from brokerlab.results.model import Measurement
+from brokerlab.suite import payloads
 from brokerlab.suite.model import Point
 
 BATCH_HEADER = 61
@@ -52,7 +53,7 @@ def sent(point: Point, size: float, trials: Sequence[tuple[Measurement, Usage]])
 def calculated(point: Point, size: float, repeats: Sequence[Measurement], why: str) -> RecordBytes:
     plain = uncompressed(point, size, repeats)
     how = f"{why}, so it is worked out from the record format, with keys and batch headers."
-    if point.producer.get("compression.type", "none") == "none":
+    if payloads.codec(point) == "none":
         return RecordBytes(plain.low, plain.top, "calculated", how)
     if ratio := figures.mean(each.compression_ratio for each in repeats):
         return RecordBytes(
@@ -65,7 +66,8 @@ def uncompressed(point: Point, size: float, repeats: Sequence[Measurement]) -> R
     """From full batches to the smallest that the linger allows."""
     producer = repeats[0].settings.get("producer", {}) | point.producer
     smallest = framed(point, size)
-    fit = max(1, (_number(producer.get("batch.size"), 16384) - BATCH_HEADER) // (smallest + 4))
+    batch = _number(producer.get("batch.size"), payloads.DEFAULT_BATCH)
+    fit = max(1, (batch - BATCH_HEADER) // (smallest + 4))
     partitions = point.topics * point.partitions
     producers = max(1, *(each.producers for each in repeats)) * point.threads
     rate = min(figures.records_per_s(each.produced) for each in repeats)

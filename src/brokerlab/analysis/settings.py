@@ -6,7 +6,7 @@ from brokerlab.analysis import naming
 from brokerlab.profile.sections import SECTIONS as HOST_SECTIONS
 from brokerlab.suite.model import Point
 
-_BOOKKEEPING = {"id", "sweep", "varied", "skipped", "ramp", "repeats", "precision"}
+BOOKKEEPING = {"id", "sweep", "varied", "skipped", "ramp", "repeats", "precision"}
 UNSET = "unset"
 
 Settings = dict[str, str]
@@ -15,9 +15,9 @@ Settings = dict[str, str]
 def flat(point: Point) -> Settings:
     found: Settings = {}
     for name, value in point:
-        if isinstance(value, dict) and name not in _BOOKKEEPING:
+        if isinstance(value, dict) and name not in BOOKKEEPING:
             found |= {f"{name}.{key}": naming.plain(each) for key, each in value.items()}
-        elif value is not None and name not in _BOOKKEEPING:
+        elif value is not None and name not in BOOKKEEPING:
             found[name] = naming.plain(value)
     return found
 

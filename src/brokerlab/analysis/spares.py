@@ -46,8 +46,7 @@ def _contenders(contest: Contest, families: int) -> Iterator[str]:
     """The leader, then the rivals that it has neither clearly beaten nor clearly equalled, nearest first."""
     best = contest.estimates[contest.ranking.best]
     yield contest.best.point.id
-    rivals = (*contest.ranking.tied, *contest.ranking.beaten)
-    for place in sorted(rivals, key=lambda place: abs(contest.estimates[place].mean - best.mean)):
+    for place in contest.nearest_first([*contest.ranking.tied, *contest.ranking.beaten]):
         rival = contest.estimates[place]
         found = stats.change(rival, best)
         if found is None or found.low is None or found.high is None:

@@ -8,6 +8,7 @@ from brokerlab.analysis.ranges import Range
 from brokerlab.analysis.record_bytes import RecordBytes
 from brokerlab.analysis.results import Measured
 from brokerlab.lab.cluster import Cluster
+from brokerlab.suite import payloads
 
 # A topic's key: the broker's key that it falls back on, and Kafka's default.
 _DEFAULTS = {
@@ -87,7 +88,7 @@ class Log:
     def _recompressed(self) -> RecordBytes | None:
         """The meters count what arrives, which is not what is kept if the topic has a codec of its own."""
         codec = self._setting("compression.type")
-        theirs = self._point.producer.get("compression.type", "none")
+        theirs = payloads.codec(self._point)
         if codec in ("producer", "uncompressed" if theirs == "none" else theirs):
             return None
         plain = record_bytes.uncompressed(self._point, self.size, self._measured.measurements)

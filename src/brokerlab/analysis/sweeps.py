@@ -1,7 +1,7 @@
 """Which points of a sweep can be set against each other, and which of them won."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,6 +36,10 @@ class Contest:
     @property
     def best(self) -> Measured:
         return self.entrants[self.ranking.best]
+
+    def nearest_first(self, places: Iterable[int]) -> list[int]:
+        best = self.estimates[self.ranking.best]
+        return sorted(places, key=lambda place: abs(self.estimates[place].mean - best.mean))
 
 
 @dataclass(frozen=True)

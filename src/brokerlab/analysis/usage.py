@@ -14,7 +14,7 @@ from brokerlab.lab.cluster import Cluster
 from brokerlab.probe.names import PHASES, REQUESTS
 from brokerlab.results.model import Trial
 
-_MOST_STEPS = 120
+MOST_STEPS = 120
 _WRITES = "disk_write_bytes_per_s"
 # A second's mean request time counts for as much as the requests in that second.
 _WEIGHTS = {f"{request}_{phase}_ms": f"{request}_requests_per_s" for request in REQUESTS for phase in PHASES}
@@ -50,7 +50,7 @@ class Series:
 
     def coarse(self) -> "Series":
         """No finer than a chart can show."""
-        step = max(1, math.ceil(self.values.shape[1] / _MOST_STEPS))
+        step = max(1, math.ceil(self.values.shape[1] / MOST_STEPS))
         return Series(self.repeat, self.keys, shrink(self.values, step), self.step * step)
 
 

@@ -12,6 +12,7 @@ from brokerlab.paths import typed
 from brokerlab.production.journal import new_id
 from brokerlab.rebalance import options, output, snapshot
 from brokerlab.rebalance.plan import bytes_to_copy, predict
+from brokerlab.report.options import check_output
 
 
 def command(
@@ -52,10 +53,7 @@ def command(
     file = typed(file) / "snapshot.json" if typed(file).is_dir() else typed(file)
     seen = snapshot.read(file)
     folder = typed(folder) if folder else file.with_name(f"plan-{new_id()}")
-    if taken := [
-        name for name in ("plan.yml", "reassignment.json", "report.html") if (folder / name).exists()
-    ]:
-        raise InputError(f"--output: {folder} already has {taken[0]}. Name a new folder, or remove it.")
+    check_output(folder, ("plan.yml", "reassignment.json", "report.html"))
     plan, summary = output.advise(seen, chosen, folder)
     if not as_json:
         print(summary)

@@ -13,6 +13,7 @@ from brokerlab.analysis.recommend import recommend, starting_profile
 from brokerlab.errors import InputError
 from brokerlab.paths import typed
 from brokerlab.report import advice
+from brokerlab.report.options import check_output
 from brokerlab.results.folder import RunFolder
 from brokerlab.workflow.build_report import save
 
@@ -46,9 +47,8 @@ def command(
         if not (folder / name).exists()
     ]
     # A folder that the user named may hold their own producer.properties.
-    taken = [name for name in (*advice.FILES, *copied.files) if output and (folder / name).exists()]
-    if taken:
-        raise InputError(f"--output: {folder} already has {taken[0]}. Name a new folder, or remove it.")
+    if output:
+        check_output(folder, (*advice.FILES, *copied.files))
     for name, content in written.items():
         save(folder / name, content)
     for name in set(advice.FILES) - written.keys():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from brokerlab.errors import InputError
 from brokerlab.inputs import units
@@ -35,6 +35,12 @@ class Node:
     def holding(self, value: str) -> "Node":
         """Another value at the same place."""
         return replace(self, value=value)
+
+    def bare(self) -> Any:
+        """The value as dicts, lists and text, without the places."""
+        if isinstance(self.value, dict):
+            return {key: each.bare() for key, each in self.value.items()}
+        return [each.bare() for each in self.value] if isinstance(self.value, list) else self.value
 
     def mapping(
         self, known: Collection[str] | None = None, required: Iterable[str] = ()

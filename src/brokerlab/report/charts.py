@@ -11,14 +11,13 @@ from brokerlab.analysis.latency import CURVE_NINES, Latencies
 from brokerlab.analysis.results import Measured
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.sweeps import Sweep
-from brokerlab.analysis.usage import shrink
+from brokerlab.analysis.usage import MOST_STEPS, shrink
 from brokerlab.pages.charts import Chart, rounded
 
 # As many as there are colours that can be told apart.
 MOST_LINES = 10
 # The mean of each repeat's p99. Plain "p99" is always that of the merged histograms.
 MEAN_P99 = "mean p99 ms"
-_MOST_STEPS = 120
 _NINES = {0.30103: "50", 1.0: "90", 2.0: "99", 3.0: "99.9", 4.0: "99.99", 5.0: "99.999"}
 
 
@@ -27,7 +26,7 @@ def over_time(title: str, unit: str, lines: Sequence[tuple[str, Sequence[float]]
     longest = max((len(values) for _, values in lines), default=0)
     if longest < 2:
         return None
-    step = math.ceil(longest / _MOST_STEPS)
+    step = math.ceil(longest / MOST_STEPS)
     drawn = [{"name": name, "y": rounded(shrink(np.asarray(values, float), step))} for name, values in lines]
     return {"title": title, "unit": unit, "step": step, "lines": drawn}
 
@@ -70,8 +69,7 @@ def of_sweep(sweep: Sweep) -> list[Chart]:
 
 
 def label(measured: Measured) -> str:
-    varied = measured.point.varied
-    return ", ".join(naming.setting(key, value) for key, value in varied.items()) or measured.point.sweep
+    return naming.label(measured.point)
 
 
 def plotted(sweep: Sweep) -> tuple[str, list[Estimate | None]]:

@@ -103,16 +103,14 @@ def text(found: Comparison, verdict: Verdict | None) -> str:
         for place, cell in enumerate(row.cells):
             if cell is None:
                 continue
-            half, change = cell.figure.half_width, cell.change
+            change = cell.change
             lines.append(
                 (
                     name,
                     found.labels[place] + (" *" if row.winner and place == row.best else ""),
                     number(cell.figure.mean),
                     UNITS[row.metric],
-                    f"+-{fmt.percent(half / cell.figure.mean)}"
-                    if half is not None and cell.figure.mean
-                    else "",
+                    terminal.margin(cell.figure),
                     f"{fmt.percent(change.share, True)} ({naming.interval(change)})" if change else "",
                     row.reading(cell),
                     cell.limited_by,

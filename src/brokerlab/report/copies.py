@@ -11,7 +11,6 @@ from typing import Any
 
 from brokerlab.errors import InputError
 from brokerlab.inputs import document
-from brokerlab.inputs.node import Node
 from brokerlab.profile.load import load_profile
 from brokerlab.results import payload_hashes
 from brokerlab.results.model import Run
@@ -49,13 +48,7 @@ class Copies:
 
     def _profile(self, path: str) -> bytes:
         profile = load_profile(path)
-        entries = {"name": profile.name} | _plain(document.read(profile.path))
+        entries = {"name": profile.name} | document.read(profile.path).bare()
         if profile.parent and entries.get("extends", "stock") not in document.shipped_names("profile"):
             entries["extends"] = self.portable("profile", str(profile.parent.path))
         return self.as_yaml(entries).encode()
-
-
-def _plain(node: Node) -> Any:
-    if isinstance(node.value, dict):
-        return {key: _plain(each) for key, each in node.value.items()}
-    return [_plain(each) for each in node.value] if isinstance(node.value, list) else node.value

@@ -19,6 +19,7 @@ from brokerlab.pages.charts import Chart, rounded
 from brokerlab.probe.names import describe
 from brokerlab.report import charts
 from brokerlab.results.histogram import PERCENTILES
+from brokerlab.suite.model import uses_kafka
 
 # A value takes about 3 bytes in the page, so the metrics of a run of any length stay near 10 MB.
 _VALUES_IN_A_PAGE = 3_000_000
@@ -105,13 +106,7 @@ def _repeats(measured: Measured) -> Table:
 
 
 def _kinds(measured: Measured) -> list[tuple[str, Any]]:
-    main = (
-        "End to end"
-        if measured.end_to_end
-        else "Acknowledged"
-        if figures.uses_kafka(measured.point)
-        else "Logged"
-    )
+    main = "End to end" if measured.end_to_end else "Acknowledged" if uses_kafka(measured.point) else "Logged"
     return [
         (name, each)
         for name, each in ((main, measured.latency), ("Acknowledged", measured.ack_latency))

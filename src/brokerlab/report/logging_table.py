@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brokerlab import formatting as fmt
-from brokerlab.analysis import figures
 from brokerlab.analysis.results import Result
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 
 _FILES = {
     "log4j": "Log4j 1 (reload4j)",
@@ -33,7 +32,7 @@ def _row_name(point: Point) -> str:
 
 def build(results: Sequence[Result]) -> LoggingTable | None:
     """None unless the run logs to a file, and each of its points has a cell to itself."""
-    if all(figures.uses_kafka(result.point) for result in results):
+    if all(uses_kafka(result.point) for result in results):
         return None
     rows: dict[str, dict[int, Result]] = defaultdict(dict)
     top: dict[int, float] = defaultdict(float)

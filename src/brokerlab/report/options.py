@@ -1,4 +1,7 @@
-"""Reading the quantities that commands take as options."""
+"""Reading and checking the options that commands share."""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 from brokerlab.errors import InputError
 from brokerlab.inputs.units import Unit
@@ -14,3 +17,10 @@ def quantity(option: str, text: str, unit: Unit, most: float = 1e18, zero: bool 
     if value > most:
         raise InputError(f"{option}: {text!r} is too large.")
     return value
+
+
+def check_output(folder: Path, names: Iterable[str]) -> None:
+    """Refuse a folder that already holds one of the files to be written."""
+    for name in names:
+        if (folder / name).exists():
+            raise InputError(f"--output: {folder} already has {name}. Name a new folder, or remove it.")

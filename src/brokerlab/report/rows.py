@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from brokerlab.analysis import findings, naming
+from brokerlab.analysis import findings, naming, settings
 from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.findings import Finding
 from brokerlab.analysis.results import Result
@@ -16,7 +16,6 @@ from brokerlab.report import charts, details
 from brokerlab.suite.model import Point
 
 _ALWAYS_SAID = ("mode", "driver", "record_size", "partitions", "replication_factor", "rate")
-_NEVER_SAID = {"id", "sweep", "varied", "skipped", "ramp", "repeats", "precision"}
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ def section(number: int, sweep: Sweep, steps: int, cluster: Cluster | None = Non
     rows = [
         Row(
             result=result,
-            label=", ".join(naming.setting(*pair) for pair in result.point.varied.items()) or sweep.name,
+            label=naming.label(result.point),
             bar=Bar.of(value, top) if value else None,
             place=places.get(result.point.id, ""),
             cautions=[c for c in cautions.get(result.point.id, []) if (c.label, c.meaning) not in shared],
@@ -136,7 +135,7 @@ def _fixed(points: list[Point]) -> list[str]:
     said = []
     for name, field in Point.model_fields.items():
         value = getattr(first, name)
-        if name in _NEVER_SAID:
+        if name in settings.BOOKKEEPING:
             continue
         if isinstance(value, dict):
             same = [

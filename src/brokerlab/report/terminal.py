@@ -7,6 +7,7 @@ from brokerlab import formatting as fmt
 from brokerlab.analysis import cautions, findings, naming, scorecard
 from brokerlab.analysis.results import Analysis, Result
 from brokerlab.analysis.scorecard import Scorecard
+from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.sweeps import Sweep
 
 _MOST_ROWS = 40
@@ -41,6 +42,12 @@ def paragraph(text: str, lead: str = "") -> str:
         break_on_hyphens=False,
         break_long_words=False,
     )
+
+
+def margin(figure: Estimate) -> str:
+    """Half of a figure's 95% interval, as a share of it."""
+    half = figure.half_width
+    return f"+-{fmt.percent(half / figure.mean)}" if half is not None and figure.mean else ""
 
 
 def bullets(title: str, lines: Sequence[str]) -> list[str]:
@@ -95,13 +102,13 @@ def _row(result: Result) -> tuple[str, ...]:
     names = (point.sweep, naming.settings(point.varied))
     if not measured:
         return (*names, "", "", "", "", f"({result.status.replace('_', ' ')})")
-    half, latency = measured.rate.half_width, measured.latency
+    latency = measured.latency
     p99 = fmt.number(latency.percentiles.get("p99")) if latency else ""
     faults = [(result.failed_trials, "failed trial"), (measured.errors, "error")]
     return (
         *names,
         fmt.number(measured.rate.mean),
-        f"+-{fmt.percent(half / measured.rate.mean)}" if half is not None and measured.rate.mean else "",
+        margin(measured.rate),
         fmt.number(measured.mb_per_s.mean),
         p99 + ("*" if p99 and latency and latency.origin == "send" else " "),
         measured.limit.name + "".join(f" ({fmt.count(n, noun)})" for n, noun in faults if n),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 
 _USE_JAVA = "Use driver java."
 
@@ -10,7 +10,7 @@ _USE_JAVA = "Use driver java."
 def faults(point: Point) -> Iterator[tuple[str, str]]:
     """The key at fault, and why."""
     driver = point.driver
-    if driver.startswith("log4j") and point.mode != "produce":
+    if not uses_kafka(point) and point.mode != "produce":
         yield "mode", f"driver {driver} only writes a file. Set mode to produce."
     if driver == "wire" and point.keys != "none":
         yield "keys", f"driver wire sends batches made in advance, so it cannot route by key. {_USE_JAVA}"

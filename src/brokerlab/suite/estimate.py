@@ -7,7 +7,7 @@ from typing import Any
 from brokerlab.errors import InputError
 from brokerlab.inputs import units
 from brokerlab.suite import search_runs
-from brokerlab.suite.model import FEWEST_REPEATS, Point, Suite
+from brokerlab.suite.model import FEWEST_REPEATS, Point, Suite, holders, uses_kafka
 from brokerlab.suite.shape import Shape
 from brokerlab.suite.stages import count_stages, most_spares
 from brokerlab.suite.twins import families, to_run
@@ -72,15 +72,13 @@ def estimate(suite: Suite, shape: Shape, twins: bool = True, warmup_limit: float
         for run in _runs(point):
             run_seconds, written = _work(run, shape)
             seconds += point.repeats * run_seconds
-            if not point.driver.startswith("log4j"):
-                disk = max(disk, written * point.replication_factor / _brokers_used(point, shape))
+            if uses_kafka(point):
+                disk = max(disk, written * point.replication_factor / holders(point, shape.brokers))
                 loads.append((point, point.repeats * written))
     settling = _settling(running, stages, warmup_limit * suite.scale)
     # Settling takes turns with the points' kinds of work, at up to full speed.
     loads += [
-        (point, settling / len(running) * _fastest(point, shape))
-        for point in running
-        if not point.driver.startswith("log4j")
+        (point, settling / len(running) * _fastest(point, shape)) for point in running if uses_kafka(point)
     ]
     for point, written in loads:
         produced += written
@@ -129,13 +127,9 @@ def _runs(point: Point) -> list[Point]:
     return [*[probe] * _USUAL_PROBES, search_runs.hold(probe)]
 
 
-def _brokers_used(point: Point, shape: Shape) -> int:
-    return min(shape.brokers, point.topics * point.partitions * point.replication_factor)
-
-
 def _fastest(point: Point, shape: Shape) -> float:
     """Bytes a second from the producers, at `rate: max`."""
-    fastest = ASSUMED_BYTES_PER_S * _brokers_used(point, shape) / point.replication_factor
+    fastest = ASSUMED_BYTES_PER_S * holders(point, shape.brokers) / point.replication_factor
     return min(fastest, ASSUMED_RECORDS_PER_S * shape.load_hosts * point.record_size)
 
 

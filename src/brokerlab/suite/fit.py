@@ -6,7 +6,7 @@ from brokerlab import kafka_keys
 from brokerlab.errors import InputError
 from brokerlab.inputs.units import show_size
 from brokerlab.profile.sections import SECTIONS, without_unset
-from brokerlab.suite.model import Point, Suite
+from brokerlab.suite.model import Point, Suite, holders, uses_kafka
 from brokerlab.suite.shape import Shape
 
 # What the JVM itself and the system need beside a heap, and what a disk keeps free.
@@ -15,7 +15,7 @@ _USABLE = 0.85
 
 def reason_to_skip(point: Point, shape: Shape) -> str | None:
     """A sentence, if the cluster cannot hold the point."""
-    if point.driver.startswith("log4j"):
+    if not uses_kafka(point):
         return next(_out_of_reach(point, shape), None)
     return next(_out_of_reach(point, shape), None) or next(_too_much(point, shape), None)
 
@@ -50,8 +50,7 @@ def _too_much(point: Point, shape: Shape) -> Iterator[str]:
             f"It needs a heap of {show_size(int(heap))}, and each broker has "
             f"{show_size(shape.memory_share())} of memory in all."
         )
-    holders = min(shape.brokers, point.topics * point.partitions * point.replication_factor)
-    stored = point.backlog * point.replication_factor / holders
+    stored = point.backlog * point.replication_factor / holders(point, shape.brokers)
     if shape.disk_bytes is not None and stored > _USABLE * shape.disk_bytes:
         yield (
             f"Its backlog takes {show_size(stored)} of a broker's disk, and each has "

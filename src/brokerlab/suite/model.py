@@ -73,6 +73,16 @@ class Point(BaseModel):
     zookeeper: dict[str, str] = {}
 
 
+def uses_kafka(point: Point) -> bool:
+    """The logging drivers write to a file."""
+    return not point.driver.startswith("log4j")
+
+
+def holders(point: Point, brokers: int) -> int:
+    """How many brokers hold a replica of the point's topics."""
+    return min(brokers, point.topics * point.partitions * point.replication_factor)
+
+
 class Suite(BaseModel):
     """A suite, expanded for one cluster."""
 
