@@ -12,7 +12,7 @@ from pathlib import Path
 
 from brokerlab import paths
 from brokerlab.results.folder import RunFolder
-from brokerlab.workflow.inventory import ansible_program
+from brokerlab.workflow.inventory import playbook_command
 
 TRIAL_SECONDS = 10
 SUITE = """\
@@ -32,11 +32,8 @@ def main() -> None:
         suite = Path(scratch, "suite.yml")
         suite.write_text(SUITE)
         choices = json.dumps({"lab_suite": str(suite), "lab_results_dir": str(results)})
-        playbook, inventory = (
-            paths.shipped("playbooks", "full_benchmark.yml"),
-            paths.shipped("inventories", "local"),
-        )
-        command = [ansible_program("ansible-playbook"), str(playbook), "-i", str(inventory), "-e", choices]
+        inventory = paths.shipped("inventories", "local")
+        command = [*playbook_command("full_benchmark"), "-i", str(inventory), "-e", choices]
         subprocess.run([*command, *sys.argv[1:]], stdin=subprocess.DEVNULL, check=True)
     trials = list(RunFolder(max(results.iterdir())).trials())
     elapsed = (trials[-1].ended - trials[0].started).total_seconds()

@@ -1,13 +1,13 @@
 """Moving a kept lab's deadline on GCP, where Terraform can only do so by replacing the machines."""
 
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 from brokerlab.cloud.request import Request
 from brokerlab.cloud.state import Resource, State
 from brokerlab.errors import InputError, LabError
+from brokerlab.tools.program import capture
 
 
 def is_needed(kept: Request | None, wanted: Request) -> bool:
@@ -49,21 +49,7 @@ def _extend(machine: Resource, deadline: datetime) -> None:
 
 def _gcloud(verb: str, machine: Resource, *options: str) -> None:
     name, zone, project = (machine.attributes[key] for key in ("name", "zone", "project"))
-    done = subprocess.run(
-        [
-            "gcloud",
-            "compute",
-            "instances",
-            verb,
-            name,
-            f"--zone={zone}",
-            f"--project={project}",
-            "--quiet",
-            *options,
-        ],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
+    where = f"--zone={zone}", f"--project={project}"
+    done = capture("gcloud", "compute", "instances", verb, name, *where, "--quiet", *options)
     if done.returncode:
         raise LabError(f"The deadline was not moved: gcloud could not {verb} {name}.\n{done.stderr.strip()}")

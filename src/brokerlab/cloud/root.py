@@ -1,7 +1,6 @@
 """A lab's Terraform root: a private folder in the workspace with its configuration, state and SSH key."""
 
 import json
-import os
 import shlex
 import shutil
 import subprocess
@@ -20,6 +19,7 @@ from brokerlab.errors import LabError
 from brokerlab.files import write_atomically
 from brokerlab.lab.model import Lab
 from brokerlab.lab.owner import Process
+from brokerlab.tools.program import capture
 
 _PROGRAM = """\
 #!/bin/sh
@@ -131,14 +131,7 @@ class Root:
         return "backend" in self.base().get("terraform", {})
 
     def attempt(self, *args: str) -> "subprocess.CompletedProcess[str]":
-        return subprocess.run(
-            [self.program, *args],
-            cwd=self.path,
-            env={**os.environ, "TF_CLI_ARGS": "-no-color"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
+        return capture(self.program, *args, cwd=self.path, env={"TF_CLI_ARGS": "-no-color"})
 
     def run(self, *args: str) -> str:
         done = self.attempt(*args)

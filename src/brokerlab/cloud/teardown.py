@@ -24,7 +24,7 @@ def prepare(lab: Lab, accounts: Accounts, root: Root, say: Callable[[str], None]
     if not root.path.exists() and not accounts.backend:
         return False
     with root.idle(say):
-        # From here on, the shield refuses the apply of a playbook that was killed before it got that far.
+        # From here on, detached_terraform refuses the apply of a playbook killed before it got that far.
         root.modules_file.unlink(missing_ok=True)
         root.write_program(terraform(accounts.terraform))
         if not root.base_file.exists() or not root.request_file.exists():

@@ -3,7 +3,6 @@
 import base64
 import functools
 import hashlib
-import subprocess
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from brokerlab.probe import beans
 from brokerlab.remote.helpers import Program, modules_in
 from brokerlab.tools.cached import build_once
 from brokerlab.tools.java import java_home
+from brokerlab.tools.program import capture
 
 _HERE = Path(__file__).parent
 _READER = _HERE / "BrokerlabReader1.java"
@@ -46,11 +46,7 @@ def reader_jar() -> bytes:
 
 def _compile(folder: Path) -> None:
     javac = java_home() / "bin" / "javac"
-    done = subprocess.run(
-        [javac, "--release", "11", "-XDstringConcat=inline", "-d", folder, _READER],
-        capture_output=True,
-        text=True,
-    )
+    done = capture(javac, "--release", "11", "-XDstringConcat=inline", "-d", folder, _READER)
     if done.returncode:
         raise LabError(f"{javac} could not compile the JMX reader:\n{done.stderr}")
     with zipfile.ZipFile(folder / "reader.jar", "w", zipfile.ZIP_DEFLATED) as jar:

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import subprocess
 from pathlib import Path
 
 from brokerlab import paths
@@ -10,6 +9,7 @@ from brokerlab.errors import LabError
 from brokerlab.tools import maven
 from brokerlab.tools.cached import build_once
 from brokerlab.tools.java import OLDEST, java_home
+from brokerlab.tools.program import capture
 
 
 def jars() -> Path:
@@ -36,13 +36,6 @@ def _build(project: Path, sources: list[Path], draft: Path) -> None:
 
 
 def _jdk_tool(folder: Path, name: str, *args: str) -> None:
-    done = subprocess.run(
-        [java_home() / "bin" / name, *args],
-        cwd=folder,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+    done = capture(java_home() / "bin" / name, *args, cwd=folder, errors="replace")
     if done.returncode:
         raise LabError(f"Could not build the agent. {name} said:\n{(done.stdout + done.stderr)[-4000:]}")

@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import os
 import shutil
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from brokerlab import paths
 from brokerlab.errors import LabError
 from brokerlab.tools.cached import lock_for
+from brokerlab.tools.program import capture
 
 
 def install(name: str, specs: Sequence[str]) -> Path:
@@ -26,12 +26,7 @@ def install(name: str, specs: Sequence[str]) -> Path:
         if not complete.exists():
             shutil.rmtree(prefix, ignore_errors=True)
             # In its own process: rattler's threads do not survive the forks that Ansible makes.
-            done = subprocess.run(
-                [sys.executable, "-m", __name__, str(prefix), *specs],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                text=True,
-            )
+            done = capture(sys.executable, "-m", __name__, prefix, *specs)
             if done.returncode:
                 shutil.rmtree(prefix, ignore_errors=True)
                 cause = done.stderr.strip().rpartition("Error: ")[2][-600:]

@@ -4,10 +4,10 @@ import functools
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 from brokerlab.tools import conda
+from brokerlab.tools.program import capture
 
 OLDEST = 17  # what Kafka 4's brokers need
 
@@ -34,7 +34,7 @@ def _home_of(program: str) -> Path:
     if (home / "release").exists():
         return home
     # A version manager's shim, or the launcher of macOS: only the JVM knows where it lives.
-    done = subprocess.run([program, "-XshowSettings:properties", "-version"], capture_output=True, text=True)
+    done = capture(program, "-XshowSettings:properties", "-version")
     match = re.search(r"java\.home = (.+)", done.stderr)
     return Path(match[1]) if match else home
 

@@ -1,13 +1,12 @@
 """Terraform or OpenTofu for the control machine: the user's own if it will do, else one from conda-forge."""
 
 import json
-import os
 import shutil
-import subprocess
 from pathlib import Path
 
 from brokerlab.errors import InputError
 from brokerlab.tools import conda
+from brokerlab.tools.program import capture
 
 OLDEST = (1, 9)  # the modules check variables against each other
 
@@ -27,13 +26,7 @@ def terraform(chosen: str = "") -> Path:
 
 def _is_new_enough(program: str) -> bool:
     try:
-        done = subprocess.run(
-            [program, "version", "-json"],
-            env={**os.environ, "CHECKPOINT_DISABLE": "1"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-        )
+        done = capture(program, "version", "-json", env={"CHECKPOINT_DISABLE": "1"})
         version = json.loads(done.stdout[done.stdout.index("{") :])["terraform_version"]
         return tuple(map(int, version.split(".")[:2])) >= OLDEST
     except (OSError, ValueError, KeyError):

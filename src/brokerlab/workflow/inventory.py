@@ -1,8 +1,6 @@
 """Reading an inventory outside a playbook, through Ansible's own `ansible-inventory`."""
 
 import json
-import os
-import subprocess
 import sysconfig
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +13,7 @@ from brokerlab.lab.choices import choose
 from brokerlab.lab.model import GROUPS, Lab
 from brokerlab.roles import role_defaults
 from brokerlab.suite.shape import Shape
+from brokerlab.tools.program import capture
 from brokerlab.workflow.shape import expected_shape
 
 
@@ -22,6 +21,11 @@ def ansible_program(name: str) -> str:
     """One of Ansible's programs, from the environment that brokerlab is installed in."""
     beside = Path(sysconfig.get_path("scripts")) / name
     return str(beside) if beside.exists() else name
+
+
+def playbook_command(name: str) -> list[str]:
+    """What starts one of the shipped playbooks."""
+    return [ansible_program("ansible-playbook"), str(paths.shipped("playbooks", f"{name}.yml"))]
 
 
 @dataclass(frozen=True)
@@ -47,13 +51,8 @@ def read(path: str | Path, extra_vars: Sequence[str] = ()) -> Inventory:
         raise InputError(f"{source} does not exist. Name an inventory's folder, such as inventories/local.")
     # The second source names one host, which shows the variables of `all` where a cloud has no hosts yet.
     command = [ansible_program("ansible-inventory"), "--list", "-i", str(source), "-i", "brokerlab-all,"]
-    done = subprocess.run(
-        [*command, *(f"--extra-vars={pair}" for pair in extra_vars)],
-        env={**os.environ, "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-    )
+    extra = [f"--extra-vars={pair}" for pair in extra_vars]
+    done = capture(*command, *extra, env={"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"})
     if done.returncode:
         raise InputError(f"Ansible cannot read the inventory {source}:\n{done.stderr.strip()}")
     listing = json.loads(done.stdout, object_hook=lambda item: item.get("__ansible_unsafe", item))

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-from brokerlab import paths
 from brokerlab.errors import InputError
 from brokerlab.lab.model import Lab
 from brokerlab.workflow import inventory
@@ -48,10 +47,7 @@ def read_labs(sources: Sequence[Path], extra_vars: Sequence[str]) -> dict[Path, 
 
 def run_all(labs: Mapping[Path, Lab], options: Sequence[str], output: TextIO) -> list[Outcome]:
     """Return once every playbook, and every watcher that cleans up after one, has ended."""
-    playbook = [
-        inventory.ansible_program("ansible-playbook"),
-        str(paths.shipped("playbooks", "full_benchmark.yml")),
-    ]
+    playbook = inventory.playbook_command("full_benchmark")
     outcomes = [Outcome(lab.name, str(source)) for source, lab in labs.items()]
     width = max(len(outcome.lab) for outcome in outcomes)
     processes: list[subprocess.Popen[str]] = []

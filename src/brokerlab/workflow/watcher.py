@@ -17,12 +17,11 @@ from pathlib import Path
 import psutil
 from pydantic import BaseModel
 
-from brokerlab import paths
 from brokerlab.errors import LabError
 from brokerlab.lab.model import Lab
 from brokerlab.lab.owner import Process, hand_to_watcher
 from brokerlab.results.folder import RunFolder
-from brokerlab.workflow.inventory import ansible_program
+from brokerlab.workflow.inventory import playbook_command
 
 # Set for the playbooks that the watcher runs, which must open this very lab and no other.
 LAB_VARIABLE = "BROKERLAB_OPEN_LAB"
@@ -112,7 +111,6 @@ def _outlive(orders: Orders) -> None:
 
 
 def _play(name: str, orders: Orders, log: Path, timeout: float | None = None) -> bool:
-    playbook = paths.shipped("playbooks", f"{name}.yml")
     with contextlib.ExitStack() as stack:
         try:
             output = stack.enter_context(log.open("a")).fileno()
@@ -120,7 +118,7 @@ def _play(name: str, orders: Orders, log: Path, timeout: float | None = None) ->
             output = subprocess.DEVNULL
         process = subprocess.Popen(
             # Added to any --tags of the run's own, which would leave the clean-up out.
-            [ansible_program("ansible-playbook"), str(playbook), "--tags=all", *orders.options],
+            [*playbook_command(name), "--tags=all", *orders.options],
             env={**os.environ, LAB_VARIABLE: orders.lab.model_dump_json()},
             stdin=subprocess.DEVNULL,
             stdout=output,
