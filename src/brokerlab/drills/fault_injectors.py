@@ -66,13 +66,13 @@ class FaultInjectors(Helpers):
         )
 
     def zookeeper_modes(self, hosts: Iterable[str]) -> dict[str, str | None]:
-        return self.collect({host: self.send(host, "zookeeper_mode") for host in hosts})
+        return self.call_all(hosts, "zookeeper_mode")
 
     def survey(self) -> list[Node]:
-        found = self.collect({host: self.send(host, "survey") for host in self._links})
+        found = self.call_all(self._links, "survey")
         return [Node(host, **found[host.name]) for host in self._access.cluster.hosts if host.name in found]
 
     def mend(self) -> View:
         """Undo every fault, an earlier drill's too, and return once the cluster is healthy."""
-        self.collect({host: self.send(host, "restore") for host in self._links})
+        self.call_all(self._links, "restore")
         return self.cluster.wait_until_healthy()

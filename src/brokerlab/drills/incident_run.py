@@ -189,11 +189,11 @@ class IncidentRun:
         crew, topic = self._crew, self._scene.load.topic
 
         def size() -> tuple[int, int]:
-            stored = crew.collect({host: crew.send(host, "stored", topic=topic) for host in returning})
+            stored = crew.call_all(returning, "stored", topic=topic)
             return now_us(), sum(sum(disk.values()) for disks in stored.values() for disk in disks)
 
         # A broker that has lost one disk still writes to its others, which must not count as copying.
-        crew.collect({host: crew.send(host, "repair_disks") for host in self._hit})
+        crew.call_all(self._hit, "repair_disks")
         sizes = [size()]
         replies = {host: crew.send(host, "restore") for host in self._hit}
         served: list[int] = []

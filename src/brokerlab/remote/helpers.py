@@ -5,7 +5,7 @@ Its modules register commands with brokerlab.remote.server, which serves them.
 
 import json
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cached_property
@@ -130,6 +130,10 @@ class Helpers:
     def collect(self, replies: Mapping[str, Future[Any]]) -> dict[str, Any]:
         """Each host's result. The first failure is raised."""
         return {host: self.wait(host, reply) for host, reply in replies.items()}
+
+    def call_all(self, hosts: Iterable[str], command: str, /, **args: Any) -> dict[str, Any]:
+        """The same command on these hosts at once, with the results as `collect` gives them."""
+        return self.collect({host: self.send(host, command, **args) for host in hosts})
 
     def gather(self, command: str, asks: Mapping[str, tuple[str, Mapping[str, Any]]]) -> dict[str, Any]:
         """Run (host, arguments) under each key, all at once. A failure is returned, as its LabError."""
