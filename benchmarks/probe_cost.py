@@ -16,9 +16,7 @@ from statistics import median
 
 import psutil
 
-from brokerlab.lab.cluster import Hardware, Host
 from brokerlab.probe.session import Probes, Target
-from brokerlab.remote.ssh import Connection
 from brokerlab.suite.model import Point
 from brokerlab.trials.trial import run_trial
 from tests.support.kafka import LocalKafka
@@ -55,7 +53,7 @@ def under_load(kafka: LocalKafka, target: Target, seconds: float) -> float:
             lambda: thread_seconds(probe) + thread_seconds(broker, "brokerlab-jmx"),
             lambda: run_trial(fleet, point, "cost"),
         )
-        metrics = probes.series(time.time() - seconds, seconds)["broker"]
+        metrics = probes.series(time.time() - seconds, seconds)[target.host.name]
         if "produce_total_ms" not in metrics:
             sys.exit(f"The probe read no JMX, so its cost means nothing. {' '.join(probes.gaps())}")
     print(f"under load, for {len(metrics)} metrics a second: {cost:.2%}")
@@ -83,14 +81,7 @@ def at_rest(kafka: LocalKafka, target: Target, seconds: float) -> float:
 
 def main(seconds: float) -> int:
     with tempfile.TemporaryDirectory() as folder, LocalKafka(Path(folder)) as kafka:
-        host = Host(
-            name="broker",
-            groups=["kafka_broker"],
-            hardware=Hardware(machine_id="", cores=1, memory_bytes=0),
-            log_dirs=[str(kafka.log_dir(1))],
-            config_file=str(kafka.config_file(1)),
-        )
-        target = Target(host=host, reach=Connection(), python=sys.executable)
+        target = kafka.target(1)
         return int(max(under_load(kafka, target, seconds), at_rest(kafka, target, seconds)) >= TARGET)
 
 

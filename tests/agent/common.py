@@ -17,11 +17,6 @@ def trial(fleet, hooks=None, **changes):
     return run_trial(fleet, point(**changes), PREFIX, hooks)
 
 
-def write_properties(file, settings):
-    file.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-    return file
-
-
 def assert_no_topics_left(fleet, but=()):
     """Any broker may answer, and one can be a moment behind the others in hearing of a deletion."""
     deadline = time.monotonic() + 15

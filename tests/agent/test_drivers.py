@@ -6,10 +6,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from brokerlab.kafka import properties
 from brokerlab.kafka.fleet import Fleet
 from brokerlab.tools import kafka as kafka_jars
 from brokerlab.trials.trial import Hooks, TrialFailed
-from tests.agent.common import PASSWORD, trial, write_properties
+from tests.agent.common import PASSWORD, trial
 from tests.support.needs import need, need_programs
 
 pytestmark = pytest.mark.kafka
@@ -79,7 +80,7 @@ def test_secured_listeners(kafka, stores, tmp_path, listener):
             " ".join(each.cmdline()) for each in psutil.Process(fleet.links[0].pid).children()
         )
 
-    file = write_properties(tmp_path / "client.properties", settings)
+    (file := tmp_path / "client.properties").write_text(properties.render(settings))
     with kafka.fleet(listener=listener, properties_file=file) as fleet:
         wire = trial(fleet, driver="wire", mode="end_to_end", consumers=1, records=2000, rate="max", warmup=0)
         tool = trial(fleet, Hooks(tick=note_commands), driver="librdkafka", duration=2, rate=500)

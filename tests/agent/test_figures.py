@@ -68,8 +68,7 @@ def test_a_frozen_broker_shows_in_the_tail_and_the_rate_still_holds(kafka):
         trials = pool.map(run, fleets, clients, measuring)
         assert all(started.wait(60) for started in measuring)
         time.sleep(5)
-        with kafka.frozen():
-            time.sleep(3)
+        kafka.freeze_for(3)
         for seen in trials:
             found = percentiles_ms(seen.produce_latency.histograms)
             print(found, seen.produced.records)
@@ -85,8 +84,7 @@ def test_a_stall_across_the_end_of_the_window_is_not_hidden(kafka, fleet, driver
     def freeze_once(tick):
         if tick.phase == "measure" and not frozen:
             frozen.append(True)
-            with kafka.frozen():
-                time.sleep(3)
+            kafka.freeze_for(3)
 
     frozen = []
     small = {"buffer.memory": "131072"}
@@ -110,11 +108,7 @@ def test_the_edges_of_the_window_do_not_move_a_set_rate(fleet, driver, changes):
 
 
 def test_the_warm_ups_backlog_is_not_counted_in_the_window(kafka, fleet):
-    def freeze():
-        with kafka.frozen():
-            time.sleep(1.4)
-
-    freezer = threading.Thread(target=freeze)
+    freezer = threading.Thread(target=kafka.freeze_for, args=[1.4])
     seen = trial(fleet, Hooks(before_load=freezer.start), warmup=1, duration=3)
     freezer.join()
     assert sum(seen.produced.per_second) > 7000
@@ -122,11 +116,7 @@ def test_the_warm_ups_backlog_is_not_counted_in_the_window(kafka, fleet):
 
 
 def test_a_backlog_that_grows_in_the_clients_buffer_lowers_the_figure(kafka, fleet):
-    def freeze():
-        with kafka.frozen():
-            time.sleep(3)
-
-    freezer = threading.Timer(1, freeze)
+    freezer = threading.Timer(1, kafka.freeze_for, [3])
     seen = trial(fleet, Hooks(before_load=freezer.start), rate=500, warmup=0, duration=3)
     freezer.join()
     assert (seen.unsent, seen.log_records) == (0, 1500)

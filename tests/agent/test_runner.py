@@ -3,43 +3,29 @@
 import contextlib
 import os
 import signal
-import sys
 import threading
 import time
-from datetime import UTC, datetime
 
 import pytest
 
 from brokerlab.analysis.results import analyse
 from brokerlab.cluster.cleanup import delete_topics
 from brokerlab.cluster.live_settings import LiveSettings
-from brokerlab.lab.cluster import Cluster, Hardware, Host
-from brokerlab.probe.session import Probes, Target
-from brokerlab.remote.ssh import Connection
-from brokerlab.results.model import Run
-from brokerlab.suite.model import Suite
+from brokerlab.lab.cluster import Cluster
+from brokerlab.probe.session import Probes
 from brokerlab.trials.guard import Guard, Limits
 from brokerlab.trials.runner import Runner
 from tests.agent.common import PREFIX, point
+from tests.support import runs
 
 pytestmark = pytest.mark.kafka
 
 
 @pytest.fixture(scope="module")
 def watched(kafka):
-    hardware = Hardware(machine_id="one", cores=2, memory_bytes=2**33)
-    hosts = [
-        Host(
-            name=f"broker{node}",
-            groups=["kafka_broker"],
-            node_id=node,
-            hardware=hardware,
-            log_dirs=[str(kafka.log_dir(node))],
-            config_file=str(kafka.config_file(node)),
-        )
-        for node in kafka.nodes
-    ]
-    with Probes([Target(host, Connection(), sys.executable) for host in hosts]) as probes:
+    targets = [kafka.target(node) for node in kafka.nodes]
+    hosts = [target.host for target in targets]
+    with Probes(targets) as probes:
         yield Cluster(name="test", kind="local", bootstrap=kafka.bootstrap, brokers=2, hosts=hosts), probes
 
 
@@ -56,9 +42,7 @@ def runner(kafka, fleet, watched, tmp_path):
 def analysed(runner, wanted):
     trial = runner.run(wanted, 0, 0)
     assert trial.status == "ok", trial.reason
-    suite = Suite(name="test", points=[wanted])
-    run = Run(id="test", status="complete", started=datetime.now(UTC), suite=suite, cluster=runner.cluster)
-    [measured] = analyse(run, [trial]).measured
+    [measured] = analyse(runs.run([wanted], cluster=runner.cluster), [trial]).measured
     return measured, {each.label: each.detail for each in measured.cautions}
 
 

@@ -9,12 +9,15 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from brokerlab.kafka.fleet import CommandFailed, Fleet, Launch
+from brokerlab.lab.cluster import Hardware, Host
+from brokerlab.probe.session import Target
 from brokerlab.remote.ssh import Connection
 from brokerlab.tools import agent, kafka
 from brokerlab.tools.java import java
@@ -117,6 +120,18 @@ class LocalKafka:
     def fleet(self, agents: int = 1, **how: Any) -> Fleet:
         return Fleet([self.launch(f"load-{number + 1}", **how) for number in range(agents)])
 
+    def target(self, node: int) -> Target:
+        """A broker, for a probe to watch."""
+        host = Host(
+            name=f"broker{node}",
+            groups=["kafka_broker"],
+            node_id=node,
+            hardware=Hardware(machine_id="one", cores=2, memory_bytes=2**33),
+            log_dirs=[str(self.log_dir(node))],
+            config_file=str(self.config_file(node)),
+        )
+        return Target(host, Connection(), sys.executable)
+
     def tool(self, name: str, *args: str, flags: Sequence[str] = LIGHT) -> list[str | Path]:
         """The argv of one of Kafka's own tools, for this cluster."""
         main = ["-cp", f"{self.libs}/*", f"org.apache.kafka.tools.{name}"]
@@ -145,6 +160,10 @@ class LocalKafka:
         finally:
             for process in self.processes.values():
                 process.send_signal(signal.SIGCONT)
+
+    def freeze_for(self, seconds: float) -> None:
+        with self.frozen():
+            time.sleep(seconds)
 
     def wait_until_ready(self) -> None:
         deadline = time.monotonic() + 180
