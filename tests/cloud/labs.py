@@ -23,3 +23,9 @@ def prepare(lab, work=None, **values):
     said = []
     plan = planning.prepare(lab, chosen(lab.kind, **values), work, Root.of(lab), said.append)
     return plan, "\n".join(said)
+
+
+def leave_state(root, outputs):
+    """The state of a lab that is up."""
+    some = [{"mode": "managed", "type": "some", "name": "this", "instances": [{"attributes": {"id": "1"}}]}]
+    root.write(root.path / "terraform.tfstate", {"outputs": outputs, "resources": some})

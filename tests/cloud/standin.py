@@ -88,8 +88,11 @@ class Workspace:
                 wait_until(lambda watcher=watcher: not watcher.is_alive(), 900, "the watcher to end")
         return code, process.log.read_text()
 
-    def playbook(self, name, *args, **options):
-        return self.finish(self.start_playbook(name, *args, **options))
+    def playbook(self, name, *args, fails=False, **options):
+        """The output of a playbook that must succeed, or must fail."""
+        code, output = self.finish(self.start_playbook(name, *args, **options))
+        assert bool(code) == fails, output
+        return output
 
     def runs(self):
         return sorted((self.folder / "results").glob("*"))

@@ -25,8 +25,7 @@ def test_the_headline_command(make_workspace, filled_cache):
         )
 
     workspace.aws.before["TerminateInstances"] = look_before_the_end
-    code, output = workspace.playbook("full_benchmark")
-    assert code == 0, output
+    output = workspace.playbook("full_benchmark")
 
     assert workspace.aws.actions.count("RunInstances") == 2
     assert workspace.aws.leftovers() == []

@@ -8,7 +8,7 @@ import pytest
 from brokerlab import paths
 from brokerlab.cloud.catalog import CLOUDS
 from brokerlab.cloud.root import Root
-from tests.cloud.labs import lab_in, prepare
+from tests.cloud.labs import lab_in, leave_state, prepare
 from tests.support.shell import sh
 
 LIST_HOSTS = """
@@ -51,8 +51,7 @@ def apply_with_mocks(root, sites, environment):
     sh(root.program, "init", cwd=root.path, env=environment)
     printed = sh(root.program, "test", "-json", "-verbose", cwd=root.path, env=environment)
     [state] = [line["test_state"] for line in map(json.loads, printed.splitlines()) if "test_state" in line]
-    some = [{"mode": "managed", "type": "some", "name": "this", "instances": [{"attributes": {"id": "1"}}]}]
-    root.write(root.path / "terraform.tfstate", {"outputs": state["outputs"], "resources": some})
+    leave_state(root, state["outputs"])
     return [resource for module in state["root_module"]["child_modules"] for resource in module["resources"]]
 
 

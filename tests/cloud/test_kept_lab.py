@@ -37,8 +37,7 @@ def test_a_kept_lab_with_load_from_outside(make_workspace, filled_cache):
         f"nft add rule ip cloud in ip saddr {load.address} drop"
     )
 
-    code, output = workspace.playbook("full_benchmark")
-    assert code == 0, output
+    workspace.playbook("full_benchmark")
     folder = RunFolder(workspace.runs()[0])
     assert (folder.read().cluster.bootstrap, folder.read().cluster.security_protocol) == (
         f"{PUBLIC}:9094",
@@ -58,26 +57,23 @@ def test_a_kept_lab_with_load_from_outside(make_workspace, filled_cache):
 
     made, first = aws.leftovers(), deadlines(aws)
     aws.actions.clear()
-    code, output = workspace.playbook("full_benchmark")
-    assert code == 0, output
+    workspace.playbook("full_benchmark")
     assert aws.leftovers() == made
     assert not [action for action in aws.actions if action.startswith(("Create", "Run", "Import", "Stop"))]
     assert deadlines(aws) == first
 
-    code, output = workspace.playbook("provision", "-e", "cloud_disk_size_gb=8")
+    output = workspace.playbook("provision", "-e", "cloud_disk_size_gb=8", fails=True)
     assert "no longer matches" in failures(output)[0], output
 
     long = write_suite(workspace.folder, name="long", duration="7h", rate=1)
-    code, output = workspace.playbook("benchmark", "-e", json.dumps({"lab_suite": str(long)}))
+    output = workspace.playbook("benchmark", "-e", json.dumps({"lab_suite": str(long)}), fails=True)
     assert "would outlast" in failures(output)[0], output
 
-    code, output = workspace.playbook("provision", "-e", "cloud_extend=true cloud_lifetime_hours=12")
-    assert code == 0, output
+    workspace.playbook("provision", "-e", "cloud_extend=true cloud_lifetime_hours=12")
     assert min(deadlines(aws)) > max(first)
     assert aws.leftovers() == made
 
-    code, output = workspace.playbook("benchmark")
-    assert code == 0, output
+    workspace.playbook("benchmark")
     assert [RunFolder(run).read().status for run in workspace.runs()] == ["complete"] * 3
 
     load.reboot()
@@ -85,6 +81,5 @@ def test_a_kept_lab_with_load_from_outside(make_workspace, filled_cache):
     load.path("/etc/brokerlab-deadline").write_text("2001-01-01T00:00:00Z\n")
     wait_until(lambda: not load.cgroup.pids(), 240, "the load host to stop")
 
-    code, output = workspace.playbook("destroy")
-    assert code == 0, output
+    workspace.playbook("destroy")
     assert aws.leftovers() == []

@@ -15,7 +15,7 @@ from brokerlab.cloud.root import Root
 from brokerlab.cloud.shape import cloud_shape
 from brokerlab.errors import InputError
 from brokerlab.suite.estimate import Estimate
-from tests.cloud.labs import chosen, lab_in, prepare
+from tests.cloud.labs import chosen, lab_in, leave_state, prepare
 
 # Round numbers for arithmetic, and no cloud's.
 PRICES = {
@@ -44,10 +44,7 @@ def keep(lab, hours_left=5, **values):
     """Leave a state, as if the lab had been applied."""
     request = prepare(lab, **values)[0].request
     request.deadline = datetime.now(UTC).replace(microsecond=0) + timedelta(hours=hours_left)
-    some = [{"mode": "managed", "type": "some", "name": "this", "instances": [{"attributes": {"id": "1"}}]}]
-    root = Root.of(lab)
-    outputs = {"lab": {"value": request.model_dump(mode="json")}}
-    root.write(root.path / "terraform.tfstate", {"resources": some, "outputs": outputs})
+    leave_state(Root.of(lab), {"lab": {"value": request.model_dump(mode="json")}})
     return request
 
 

@@ -28,9 +28,7 @@ def assert_nothing_made(workspace):
 def test_bad_input(make_workspace, variables, said):
     workspace = make_workspace()
     workspace.inventory(**variables)
-    code, output = workspace.playbook("full_benchmark")
-    assert code != 0
-    [message] = failures(output)
+    [message] = failures(workspace.playbook("full_benchmark", fails=True))
     assert said in message
     assert workspace.aws.actions == []
     assert_nothing_made(workspace)
@@ -47,9 +45,7 @@ def test_bad_input(make_workspace, variables, said):
 def test_missing_credentials(make_workspace, cloud, said):
     workspace = make_workspace()
     workspace.inventory(cloud, cloud=cloud)
-    code, output = workspace.playbook("full_benchmark", inventory=cloud, **NO_KEYS)
-    assert code != 0
-    [message] = failures(output)
+    [message] = failures(workspace.playbook("full_benchmark", inventory=cloud, fails=True, **NO_KEYS))
     assert said in message
     assert_nothing_made(workspace)
 
@@ -58,8 +54,7 @@ def test_missing_credentials(make_workspace, cloud, said):
 def test_check_stops_after_the_estimate(make_workspace):
     workspace = make_workspace()
     workspace.inventory()
-    code, output = workspace.playbook("full_benchmark", "--check")
-    assert code == 0, output
+    output = workspace.playbook("full_benchmark", "--check")
     assert "1 x broker: m7a.medium, 1 x 4 GB gp3" in output
     assert "Cost: unknown" in output
     assert all(action.startswith(("Describe", "Get")) for action in workspace.aws.actions)

@@ -55,8 +55,7 @@ def test_an_apply_that_fails_half_way(make_workspace):
     workspace.aws.before["RunInstances"] = lambda request: (
         request["InstanceType"] == "c6i.xlarge" and "VcpuLimitExceeded"
     )
-    code, output = workspace.playbook("full_benchmark")
-    assert code != 0
+    output = workspace.playbook("full_benchmark", fails=True)
     assert "VcpuLimitExceeded" in ended_clean(workspace, output, "failed").reason
     assert workspace.aws.actions.count("TerminateInstances") == 1
 
@@ -108,8 +107,7 @@ def test_terraform_itself_killed_with_a_remote_state_locked(make_workspace):
     assert "brokerlab/aws.tfstate.tflock" in bucket.keys
     assert workspace.aws.instances()
 
-    code, output = workspace.playbook("destroy")
-    assert code == 0, output
+    output = workspace.playbook("destroy")
     # A remote state is saved only now and then, so the network may be left. It is free, and is named.
     assert [each for each in workspace.aws.leftovers() if each.startswith(("i-", "vol-"))] == [], output
     assert "look in the cloud's console for anything named or tagged brokerlab-aws-" in output
@@ -121,8 +119,7 @@ def test_a_failed_destroy_says_what_is_left_and_can_be_run_again(make_workspace)
     workspace = make_workspace()
     workspace.inventory(cloud_boot_seconds=1)
     workspace.aws.before["TerminateInstances"] = lambda _: "UnauthorizedOperation"
-    code, output = workspace.playbook("provision")
-    assert code != 0
+    output = workspace.playbook("provision", fails=True)
     loud = failures(output)[-1]
     assert "WAS NOT DESTROYED" in loud, output
     assert "UnauthorizedOperation" in loud
@@ -130,12 +127,12 @@ def test_a_failed_destroy_says_what_is_left_and_can_be_run_again(make_workspace)
 
     # Under another account, Terraform would find nothing and call that success.
     workspace.aws.before.clear()
-    code, output = workspace.playbook("destroy", AWS_ACCESS_KEY_ID=workspace.aws.key_of_another_account())
-    assert code != 0
+    output = workspace.playbook(
+        "destroy", AWS_ACCESS_KEY_ID=workspace.aws.key_of_another_account(), fails=True
+    )
     assert "account ID not allowed" in failures(output)[-1], output
 
-    code, output = workspace.playbook("destroy")
-    assert code == 0, output
+    workspace.playbook("destroy")
     assert workspace.aws.leftovers() == []
 
 
@@ -156,8 +153,7 @@ class TestWithHosts:
     @pytest.mark.slow
     def test_a_failure_in_deploy(self, workspace):
         workspace.on_boot["broker-1"] = lambda guest: guest.sh(f"mkfs.ext4 -q -L theirs {guest.disks[0]}")
-        code, output = workspace.playbook("full_benchmark")
-        assert code != 0
+        output = workspace.playbook("full_benchmark", fails=True)
         assert "ext4" in ended_clean(workspace, output, "failed").reason
 
     @pytest.mark.slow
