@@ -1,6 +1,5 @@
 """However a run ends, it says why, keeps its finished trials and leaves nothing running."""
 
-import os
 import signal
 import subprocess
 
@@ -59,8 +58,7 @@ def test_ctrl_c_and_a_second_run_beside_it(workspace):
     )
     for job in (stopped, beside):
         job.wait_for(FIRST_TRIAL_DONE)
-    os.killpg(stopped.process.pid, signal.SIGINT)
-    stopped.finish(99).wait_for("Report: ")
+    stopped.interrupt()
     beside.finish()
 
     assert "interrupted" in stopped.output
@@ -99,8 +97,7 @@ def test_a_run_stopped_before_its_baselines_takes_them_when_resumed_and_judges_i
     inventory = local_inventory(workspace, lab_suite=str(suite), baseline_tools=["dd"])
     stopped = Job(workspace, "full_benchmark", inventory)
     stopped.wait_for("Deploy and tune")
-    os.killpg(stopped.process.pid, signal.SIGINT)
-    stopped.finish(99).wait_for("Report: ")
+    stopped.interrupt()
     assert_nothing_runs(workspace)
     assert stopped.run.read().baselines == []
 

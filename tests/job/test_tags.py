@@ -1,8 +1,5 @@
 """--tags and --skip-tags choose what runs, and never leave a lab behind."""
 
-import os
-import signal
-
 import pytest
 
 from tests.support.job import Job, assert_nothing_runs, local_inventory, processes, write_suite
@@ -38,8 +35,7 @@ def test_the_watcher_destroys_whatever_tags_the_run_had(workspace):
     inventory = local_inventory(workspace, lab_suite=str(write_suite(workspace, repeats=100)))
     job = Job(workspace, "full_benchmark", inventory, "--tags=benchmark")
     job.wait_for(r"trial 1 of \d+.* MB/s")
-    os.killpg(job.process.pid, signal.SIGINT)
-    job.finish(99).wait_for("Report: ")
+    job.interrupt()
     assert job.run.read().baselines == []
     assert_nothing_runs(workspace)
 

@@ -6,23 +6,17 @@ from brokerlab.analysis.ledger import Ledger
 from brokerlab.cluster.in_force import unmet
 from brokerlab.errors import InputError
 from brokerlab.lab.cluster import Cluster, Hardware, Host
-from brokerlab.results.model import Flow, Run, Stage, Trial
-from brokerlab.suite.model import Point, Suite
+from brokerlab.results.model import Flow, Stage, Trial
+from brokerlab.suite.model import Point
 from brokerlab.trials.progress import Progress
 from brokerlab.trials.resume import check_cluster
-from tests.support.runs import window
+from tests.support.runs import run, window
 
 NOW = datetime.now(UTC)
 
 
 def ledger(points, *stages):
-    suite = Suite(name="test", points=points)
-    return Ledger(
-        Run(
-            id="x", status="running", started=NOW, suite=suite, stages=[Stage(trials=each) for each in stages]
-        ),
-        [],
-    )
+    return Ledger(run(points, status="running", stages=[Stage(trials=each) for each in stages]), [])
 
 
 def trial(point, repeat, rate, stage=0, offered=None):

@@ -29,6 +29,11 @@ def measured(point, produced, p99_ms=5.0, **more):
     )
 
 
+def capped(point, ceiling):
+    """The rate that a broker with this ceiling carries."""
+    return ceiling if point.rate == "max" else min(point.rate, ceiling)
+
+
 class Quota:
     """Kafka's rule: usage over 11 one-second samples, taken as 10 at least. A client over it is muted."""
 
@@ -90,8 +95,7 @@ def test_a_noisy_ceiling_is_found():
         rng = random.Random(seed)
 
         def broker(point, rng=rng):
-            ceiling = rng.gauss(100_000, 2_000)
-            return measured(point, ceiling if point.rate == "max" else min(point.rate, ceiling))
+            return measured(point, capped(point, rng.gauss(100_000, 2_000)))
 
         hold, steps = search_rate(Point(rate="search"), broker)
         assert 85_000 < hold.offered_rate < 105_000
@@ -102,7 +106,7 @@ def test_a_noisy_ceiling_is_found():
 @pytest.mark.parametrize("knee", [0.95, 0.8, 0.6, 0.4, 0.2])
 def test_a_latency_bound_is_found_below_the_ceiling(knee):
     def broker(point):
-        rate = 100_000 if point.rate == "max" else min(point.rate, 100_000)
+        rate = capped(point, 100_000)
         return measured(point, rate, p99_ms=50 * rate / (knee * 100_000))
 
     hold, steps = search_rate(Point(rate="search", slo={"p99": 0.05}), broker)
@@ -117,7 +121,7 @@ def test_a_cold_probe_does_not_become_the_ceiling(cold_runs):
     def broker(point):
         runs.append(point.rate)
         ceiling, knee = (6_000, 4_000) if len(runs) <= cold_runs else (30_000, 12_000)
-        rate = ceiling if point.rate == "max" else min(point.rate, ceiling)
+        rate = capped(point, ceiling)
         return measured(point, rate, p99_ms=100 * rate / knee)
 
     hold, _ = search_rate(Point(rate="search", slo={"p99": 0.1}), broker)
@@ -131,7 +135,7 @@ def test_one_stall_in_any_probe_does_not_lower_the_answer(unlucky):
 
     def broker(point):
         runs.append(point.rate)
-        rate = 100_000 if point.rate == "max" else min(point.rate, 100_000)
+        rate = capped(point, 100_000)
         stalled = len(runs) == unlucky and point.duration == 20
         return measured(point, rate, p99_ms=900 if stalled else 50 * rate / 40_000)
 
@@ -142,7 +146,7 @@ def test_one_stall_in_any_probe_does_not_lower_the_answer(unlucky):
 def test_a_rate_that_only_lasts_a_while_is_not_confirmed():
     def broker(point):
         ceiling = 100_000 if point.duration <= 20 else 60_000
-        return measured(point, ceiling if point.rate == "max" else min(point.rate, ceiling))
+        return measured(point, capped(point, ceiling))
 
     hold, steps = search_rate(Point(rate="search"), broker)
     assert 57_000 <= hold.offered_rate <= 60_600
@@ -152,7 +156,7 @@ def test_a_rate_that_only_lasts_a_while_is_not_confirmed():
 @pytest.mark.parametrize("lasting", [0.9, 0.85, 0.8, 0.7, 0.6, 0.45])
 def test_a_bound_that_only_the_longer_hold_breaks_is_found_closely(lasting):
     def broker(point):
-        rate = 100_000 if point.rate == "max" else min(point.rate, 100_000)
+        rate = capped(point, 100_000)
         return measured(point, rate, p99_ms=50 * rate / (40_000 * (1 if point.duration <= 20 else lasting)))
 
     hold, _ = search_rate(Point(rate="search", slo={"p99": 0.05}), broker)

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import time
 from pathlib import Path
 
@@ -85,6 +86,11 @@ class Job:
     def finish(self, expected=0, seconds=900):
         assert self.process.wait(seconds) == expected, self.output
         return self
+
+    def interrupt(self):
+        """Press Ctrl-C, and wait for the watcher to write the report."""
+        os.killpg(self.process.pid, signal.SIGINT)
+        self.finish(99).wait_for("Report: ")
 
     @property
     def run(self):
