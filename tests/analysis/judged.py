@@ -1,7 +1,5 @@
 """Made-up trials whose latencies are given exactly."""
 
-from hdrh.histogram import HdrHistogram
-
 from brokerlab.results.model import Latency, Settling, Stage
 from brokerlab.suite.model import Point
 from tests.support import runs
@@ -14,10 +12,8 @@ def point(name="base", bound_ms=50, **fields):
 
 def latency(counts, origin="due", **fields):
     """From a count of records for each latency in ms."""
-    found = HdrHistogram(1, 3_600_000_000, 3)
-    for milliseconds, count in counts.items():
-        found.record_value(round(milliseconds * 1000), count)
-    return Latency(origin=origin, histograms=[found.encode().decode()], **fields)
+    found = runs.encoded((round(milliseconds * 1000), count) for milliseconds, count in counts.items())
+    return Latency(origin=origin, histograms=[found], **fields)
 
 
 def tail(p99_ms, origin="due", **fields):

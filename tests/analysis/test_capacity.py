@@ -7,9 +7,9 @@ from brokerlab.analysis import record_bytes, results, settings
 from brokerlab.analysis.capacity import Target, plan
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Generator, SearchStep
-from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point
 from tests.support import runs
+from tests.support.suites import suite_of
 
 POINT = Point(
     record_size=1000, rate=100_000, mode="end_to_end", consumers=1, producer={"compression.type": "lz4"}
@@ -258,17 +258,14 @@ def test_a_search_gives_its_bracket(capacity, above_held, high):
 
 
 @pytest.mark.parametrize("bound", ["", ", slo: {p99.9: 1500ms}"])
-def test_the_sweep_that_is_printed_plans_as_the_same_work(capacity, tmp_path, bound):
-    suite = tmp_path / "suite.yml"
-    suite.write_text(
+def test_the_sweep_that_is_printed_plans_as_the_same_work(tmp_path, bound):
+    text = (
         "base: {rate: 500, producer.linger.ms: 7}\nsweeps:\n- name: light\n  fixed: {record_size: 1KiB, "
         f"keys: random, consumers: 2, compressibility: 0.25, producer.acks: 1, jvm.heap: 2GiB{bound}}}\n"
     )
-    first = load_suite(str(suite))
-    folder = runs.write(tmp_path / "s", first.points, runs.trials(first.points[0], 500))
-    folder.write(folder.read().model_copy(update={"suite": first}))
-    suite.write_text(suite.read_text() + plan(results.read(folder), Target()).next_sweep)
-    light, pushed = load_suite(str(suite)).points
+    first = suite_of(text)
+    folder = runs.write(tmp_path / "s", first.points, runs.trials(first.points[0], 500), suite=first)
+    light, pushed = suite_of(text + plan(results.read(folder), Target()).next_sweep).points
     changed = set(settings.differing(settings.flat(light), settings.flat(pushed)))
     assert changed == ({"rate"} if bound else {"rate", "producers"})
 
@@ -310,8 +307,8 @@ def test_a_topic_that_is_stored_uncompressed_takes_more_than_arrives(capacity):
 
 def test_the_share_of_the_ceiling_counts_the_same_bytes():
     trials = runs.trials(SMALL, 10_000, seen=metered(10_000, 150))
-    run = runs.run([SMALL], cluster=runs.cluster(6), baselines=runs.baselines(disk=3, brokers=6))
-    assert results.analyse(run, trials).measured[0].ceiling_share == pytest.approx(1.5 / 6)
+    found = runs.measured(SMALL, trials, cluster=runs.cluster(6), baselines=runs.baselines(disk=3, brokers=6))
+    assert found.ceiling_share == pytest.approx(1.5 / 6)
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from brokerlab.analysis.cautions import Caution
 from brokerlab.analysis.results import analyse
 from brokerlab.report import page, terminal
 from brokerlab.results.model import Settling, Stage
-from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point
 from tests.analysis.judged import point, trials, write
 from tests.support import runs
+from tests.support.suites import suite_of
 
 P99S = {"met": [6, 7, 6], "missed": [400, 410, 405], "unsure": [30, 45, 60]}
 
@@ -137,15 +137,12 @@ def test_trials_that_precision_saved_are_not_missing(brokerlab, tmp_path):
 def test_a_ramp_may_break_above_its_planned_rate(brokerlab, tmp_path, rates, last, code):
     base, _, fixed = rates.partition("\n#")
     sweep = f"{{ramp: [100, 200, 300, 400], fixed: {{repeats: 1, slo: {{p99: 50ms}}{fixed}}}}}"
-    (tmp_path / "s.yml").write_text(f"{base}\nsweeps: [{sweep}]\n")
-    suite = load_suite(tmp_path / "s.yml")
+    suite = suite_of(f"{base}\nsweeps: [{sweep}]\n")
     first, second, third, fourth = suite.points
     found = [*trials(first, [5]), *trials(second, [6])]
     found += trials(third, [900]) if last == "slow" else [runs.trial(third, status="failed", reason="No.")]
     found.append(runs.trial(fourth, status="skipped", reason="The ramp stopped."))
-    folder = write(tmp_path / "r", suite.points, found, status="complete" if last == "slow" else "failed")
-    with folder.editing() as run:
-        run.suite = suite
+    write(tmp_path / "r", suite.points, found, suite=suite, status="complete" if last == "slow" else "failed")
     status, out, _ = brokerlab("check", "r", "--junit", "j.xml")
     assert status == code
     assert ("no planned rate" in out) == (base == "base: {}")
@@ -213,10 +210,8 @@ def test_a_trial_that_had_not_settled_says_so(brokerlab, tmp_path):
     out = brokerlab("report", "r")[1]
     assert re.search(r"offered_rate +not settled", out)
     assert "1 of 3 trials had not settled" in flat(out)
-    assert (
-        "not settled" in runs.summary(folder.path)[0]["warnings"],
-        runs.summary(folder.path)[0]["slo"],
-    ) == (True, "met")
+    (row,) = runs.summary(folder.path)
+    assert ("not settled" in row["warnings"], row["slo"]) == (True, "met")
     assert "1 of 3 repeats: The brokers were still compiling." in html(folder)
     assert "204 s in 2 waits; 1 not settled" in html(folder)
     assert "cold JVMs" not in out + html(folder)

@@ -76,16 +76,21 @@ def test_a_bad_threshold_is_refused(brokerlab, write, share):
     assert brokerlab("compare", write("a", 100), write("b", 100), "--fail-below", share)[0] == 2
 
 
+def at_rates(points, rates):
+    """A run with no latencies, from a row of its repeats' rates for each point."""
+    trials = [
+        runs.trial(point, n, rate, produce_latency=None)
+        for point, row in zip(points, rates, strict=True)
+        for n, rate in enumerate(row)
+    ]
+    return analyse(runs.run(points), trials)
+
+
 def test_the_gate_in_simulation():
     points, random = runs.sweep("s", "partitions", range(1, 6)), np.random.default_rng(1)
 
     def noisy(rate):
-        trials = [
-            runs.trial(p, n, rate * random.normal(1, 0.03), produce_latency=None)
-            for p in points
-            for n in range(3)
-        ]
-        return analyse(runs.run(points), trials)
+        return at_rates(points, rate * random.normal(1, 0.03, (len(points), 3)))
 
     def fails(rate):
         return np.mean(
@@ -226,12 +231,7 @@ def passing(loss, noise, count, draw, rounds):
     def noisy(share):
         rates = 1e4 * np.exp(noise * draw(random, (count, 3)))
         rates[0] *= share
-        trials = [
-            runs.trial(point, n, rate, produce_latency=None)
-            for point, row in zip(points, rates, strict=True)
-            for n, rate in enumerate(row)
-        ]
-        return analyse(runs.run(points), trials)
+        return at_rates(points, rates)
 
     found = [regression.check([noisy(1), noisy(1 - loss)], 0.1, strict=True) for _ in range(rounds)]
     return np.mean([not each.exit_code for each in found]), np.mean([not each.regressions for each in found])
@@ -259,17 +259,8 @@ def test_strict_passes_quiet_runs_with_no_loss():
 def test_twins_are_listed_and_counted_once():
     one = runs.sweep("batch", "producer.batch.size", [100])
     twins = runs.sweep("acks", "partitions", [6], producer={"batch.size": "100"})
-
-    def sides(points):
-        return [
-            analyse(runs.run(points), runs.trials(one[0], rate, noise=0.05) + again(points, rate))
-            for rate in (1000, 800)
-        ]
-
-    def again(points, rate):
-        return [each for point in points[1:] for each in runs.trials(point, rate, noise=0.05)]
-
-    (row,) = compare(both := sides(one + twins)).rows
+    both = [analysed(one + twins, rate, noise=0.05) for rate in (1000, 800)]
+    (row,) = compare(both).rows
     assert row.twins == twins
     assert row.cells[1].change == stats.change(*(each.measured[0].rate for each in both), 1)
     assert regression.check(both, 0.05).checked == 1

@@ -4,13 +4,11 @@ from hdrh.histogram import HdrHistogram
 
 from brokerlab.errors import InputError
 from brokerlab.results.histogram import percentiles_ms
+from tests.support import runs
 
 
-def encoded(values, highest=3_600_000_000, digits=3, lowest=1):
-    histogram = HdrHistogram(lowest, highest, digits)
-    for value in values:
-        histogram.record_value(int(value))
-    return histogram.encode().decode()
+def encoded(values, **layout):
+    return runs.encoded(((value, 1) for value in values), **layout)
 
 
 @pytest.mark.parametrize(("digits", "lowest"), [(3, 1), (2, 1), (3, 16)])

@@ -1,7 +1,6 @@
 import pytest
 
 from brokerlab.analysis.ceiling import Ceilings
-from brokerlab.analysis.results import analyse
 from brokerlab.results.model import Generator
 from brokerlab.suite.model import Point
 from tests.support import runs
@@ -12,7 +11,7 @@ CAPPED = [Generator(host="load-1", cpu_seconds=0.49 * runs.SECONDS, cores=4, bus
 
 
 def measure(point, trials):
-    return analyse(runs.run([point], baselines=runs.baselines()), trials).measured[0]
+    return runs.measured(point, trials, baselines=runs.baselines())
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import math
 
 import pytest
 
@@ -9,6 +10,7 @@ from brokerlab.profile.load import load_profile
 from brokerlab.profile.resolve import HostShape, resolve, resolve_sections
 from brokerlab.suite.load import load_suite
 from tests.support import runs
+from tests.support.suites import suite_of
 
 SUITE = """
 base:
@@ -36,17 +38,12 @@ EFFECTS = {
 @pytest.fixture
 def recommend(brokerlab, tmp_path):
     def ask(text, *options, effects=EFFECTS, **trial):
-        (tmp_path / "suite.yml").write_text(text)
-        suite, trials = load_suite(tmp_path / "suite.yml"), []
+        suite, trials = suite_of(text), []
         for point in suite.points:
-            factor = 1
-            for pair in flat(point).items():
-                factor *= effects.get(pair, 1)
+            factor = math.prod(effects.get(pair, 1) for pair in flat(point).items())
             rate = 1000 * factor if point.rate == "max" else point.rate
             trials += runs.trials(point, rate, p50_ms=10 / factor, **trial)
-        folder = runs.write(tmp_path / "r", suite.points, trials, profile="throughput")
-        with folder.editing() as run:
-            run.suite = suite
+        runs.write(tmp_path / "r", suite.points, trials, suite=suite, profile="throughput")
         assert brokerlab("recommend", "r", *options)[0] == 0
         return json.loads(brokerlab("recommend", "r", *options, "--json")[1])
 
@@ -91,7 +88,7 @@ def test_its_files_are_a_profile_client_settings_and_a_suite(recommend, tmp_path
     _, setting = (tmp_path / "r/recommend/producer.properties").read_text().splitlines()
     assert setting == "batch.size=262144"
     start, combined = load_suite(files["confirm.yml"]).points
-    assert differing(flat(start), flat(load_suite(tmp_path / "suite.yml").base)) == []
+    assert differing(flat(start), flat(suite_of(SUITE).base)) == []
     assert sorted(differing(flat(start), flat(combined))) == ["broker.num.io.threads", "producer.batch.size"]
     assert combined.repeats == 5
 
@@ -213,13 +210,11 @@ def test_a_run_of_an_earlier_release_says_what_it_cannot_recover(recommend, brok
     assert "log.retention.ms" not in broker
 
 
-def test_a_suite_keeps_a_scaled_heap_as_typed_unless_a_flag_replaces_it(tmp_path):
-    (tmp_path / "suite.yml").write_text(
-        "base: {jvm.heap: 6GiB}\nsweeps: [{name: a}, {name: b, fixed: {jvm.flags: -Xmx2g}}]"
-    )
+def test_a_suite_keeps_a_scaled_heap_as_typed_unless_a_flag_replaces_it():
+    text = "base: {jvm.heap: 6GiB}\nsweeps: [{name: a}, {name: b, fixed: {jvm.flags: -Xmx2g}}]"
     heap = {"jvm.heap": "6GiB"}
-    assert load_suite(tmp_path / "suite.yml", scale=0.1).typed == {"base": heap, "a/1": heap}
-    assert load_suite(tmp_path / "suite.yml").typed == {}
+    assert suite_of(text, scale=0.1).typed == {"base": heap, "a/1": heap}
+    assert suite_of(text).typed == {}
 
 
 @pytest.mark.parametrize(

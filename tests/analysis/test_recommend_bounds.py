@@ -6,6 +6,7 @@ import pytest
 
 from brokerlab.suite.load import load_suite
 from tests.support import runs
+from tests.support.suites import suite_of
 
 LINGER = "vary: {producer.linger.ms: [0, 5, 50]}"
 BOUNDED = f"base: {{rate: 1000, slo: {{p99: 50ms}}}}\nsweeps: [{{{LINGER}}}]"
@@ -19,8 +20,7 @@ def ask(brokerlab, tmp_path):
     """`outcomes` is by linger, or by sweep and linger. The start, 5, is the client's default."""
 
     def one(text, outcomes, *options):
-        (tmp_path / "suite.yml").write_text(text)
-        suite, trials = load_suite(tmp_path / "suite.yml"), []
+        suite, trials = suite_of(text), []
         for point in suite.points:
             linger = int(point.producer.get("linger.ms", 5))
             fields = {"rate": 1000} | outcomes.get((point.sweep, linger), outcomes.get(linger, {}))
@@ -28,8 +28,7 @@ def ask(brokerlab, tmp_path):
                 trials += [runs.trial(point, n, rate) for n, rate in enumerate(fields["each"])]
             else:
                 trials += runs.trials(point, **fields)
-        with runs.write(tmp_path / "r", suite.points, trials).editing() as run:
-            run.suite = suite
+        runs.write(tmp_path / "r", suite.points, trials, suite=suite)
         found = json.loads(brokerlab("recommend", "r", *options, "--json")[1])
         found["text"] = " ".join(brokerlab("recommend", "r", *options)[1].split())
         found["to"] = {each["key"]: each["after"] for each in found["changes"]}.get("producer.linger.ms")

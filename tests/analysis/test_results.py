@@ -2,7 +2,6 @@ import re
 from datetime import timedelta
 
 import pytest
-from hdrh.histogram import HdrHistogram
 
 from brokerlab.analysis import cautions, findings, sweeps
 from brokerlab.analysis.baselines import stragglers
@@ -12,20 +11,18 @@ from brokerlab.errors import InputError
 from brokerlab.results.model import Flow, Latency
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point
+from tests.analysis.judged import latency
 from tests.support import runs, simulation
-
-
-def measure(point, trials, **fields):
-    return analyse(runs.run([point], **fields), trials).measured[0]
+from tests.support.runs import measured
 
 
 def labels(point, rate=10_000, **fields):
-    return {each.label for each in measure(point, runs.trials(point, rate, **fields)).cautions}
+    return {each.label for each in measured(point, runs.trials(point, rate, **fields)).cautions}
 
 
-def said(points, trials):
+def said(points, trials, part=str):
     found = sweeps.group(analyse(runs.run(points), trials).results)
-    return " ".join(str(each) for sweep in found for each in findings.of_sweep(sweep))
+    return " ".join(part(each) for sweep in found for each in findings.of_sweep(sweep))
 
 
 def swept(points, rates, **fields):
@@ -35,7 +32,7 @@ def swept(points, rates, **fields):
 
 def test_percentiles_are_of_all_repeats_together():
     point = Point()
-    found = measure(point, [runs.trial(point, n, 1000, p50_ms=p50) for n, p50 in enumerate([1, 1, 1000])])
+    found = measured(point, [runs.trial(point, n, 1000, p50_ms=p50) for n, p50 in enumerate([1, 1, 1000])])
     # The top 1% of all the records is the top 3% of the slow repeat: 1.881 sigmas of 0.6 above its median.
     assert found.latency.percentiles["p99"] == pytest.approx(3091, rel=0.03)
     assert found.p99.mean == pytest.approx(4.04 * 1002 / 3, rel=0.03)
@@ -44,14 +41,14 @@ def test_percentiles_are_of_all_repeats_together():
 def test_a_tools_own_percentiles_are_the_worst_and_say_so():
     point = Point(driver="stock")
     printed = [Latency(origin="send", reported_ms={"p99": p99}) for p99 in (5, 9)]
-    found = measure(point, [runs.trial(point, n, 1000, produce_latency=e) for n, e in enumerate(printed)])
+    found = measured(point, [runs.trial(point, n, 1000, produce_latency=e) for n, e in enumerate(printed)])
     assert found.latency.percentiles == {"p99": 9}
     assert "tool's own" in {each.label for each in found.cautions}
 
 
 def test_a_point_that_stopped_early_has_the_wider_interval():
     full, early = Point(repeats=3, precision=0.1), Point(repeats=9, precision=0.1)
-    widths = [measure(point, runs.trials(point, 1000)).rate.half_width for point in (full, early)]
+    widths = [measured(point, runs.trials(point, 1000)).rate.half_width for point in (full, early)]
     assert widths == pytest.approx([4.303 * 10 / 3**0.5, 1.25 * 4.303 * 10 / 3**0.5], rel=0.001)
 
 
@@ -133,8 +130,7 @@ def test_trials_of_another_run_are_refused():
 
 
 def claims(points, trials):
-    found = sweeps.group(analyse(runs.run(points), trials).results)
-    return " ".join(each.claim for sweep in found for each in findings.of_sweep(sweep))
+    return said(points, trials, lambda finding: finding.claim)
 
 
 def test_twins_share_their_trials_whether_they_ran_once_or_apart():
@@ -161,7 +157,7 @@ def test_only_figures_of_one_kind_share_their_noise():
     together = analyse(runs.run([*flat_out, *paced]), noisy + steady).measured
     apart = analyse(runs.run(flat_out), noisy).measured + analyse(runs.run(paced), steady).measured
     assert [(e.rate, e.p99) for e in together] == [(e.rate, e.p99) for e in apart]
-    assert together[0].rate.half_width < 0.7 * measure(flat_out[0], noisy[:3]).rate.half_width
+    assert together[0].rate.half_width < 0.7 * measured(flat_out[0], noisy[:3]).rate.half_width
     assert together[0].mb_per_s.high == pytest.approx(together[0].rate.high * 1024 / 1e6)
 
 
@@ -213,9 +209,7 @@ def test_a_latency_contest_speaks_of_the_mean_p99():
 def test_a_point_that_misses_its_slo_does_not_win():
     points = simulation.linger(2, rate=1000, slo={"p50": 0.004})
     # Every record takes 5 ms: the lower p99 of the two, but a median over the bound.
-    level = HdrHistogram(1, 3_600_000_000, 3)
-    level.record_value(5000, 20_000)
-    flat = Latency(origin="due", histograms=[level.encode().decode()])
+    flat = latency({5: 20_000})
     trials = runs.trials(points[0], 1000, produce_latency=flat) + runs.trials(points[1], 1000, p50_ms=3)
     text = claims(points, trials)
     assert "linger.ms=1 is the only choice. Not ranked: linger.ms=0 missed its slo." in text

@@ -35,9 +35,9 @@ def measure(tmp_path):
         suite = load_suite(tmp_path / "suite.yml")
         trials = [each for n, point in enumerate(suite.points, 1) for each in runs.trials(point, 1000 * n)]
         hashes = payload_hashes.of_suite(suite) if hashed else {}
-        folder = runs.write(tmp_path / name, suite.points, trials, payload_hashes=hashes, **fields)
-        with folder.editing() as run:
-            run.suite = suite
+        folder = runs.write(
+            tmp_path / name, suite.points, trials, suite=suite, payload_hashes=hashes, **fields
+        )
         return folder.path
 
     return one

@@ -12,12 +12,6 @@ CLEAN = 'name: "Zürich"\nlist:\n  - a: [x, "y"]\n    b: -1\n'
 MEANT = {"name": "Zürich", "list": [{"a": ["x", "y"], "b": "-1"}]}
 
 
-def bare(node):
-    if isinstance(node.value, dict):
-        return {key: bare(value) for key, value in node.value.items()}
-    return [bare(item) for item in node.value] if isinstance(node.value, list) else node.value
-
-
 @pytest.mark.parametrize(
     "saved",
     [
@@ -38,7 +32,7 @@ def bare(node):
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     (file := tmp_path / "a file.yml").write_bytes(saved)
-    assert bare(document.read(file)) == MEANT
+    assert document.read(file).bare() == MEANT
 
 
 @pytest.mark.parametrize(
@@ -55,12 +49,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     ],
 )
 def test_free_text_stays_as_typed(typed, value):
-    assert bare(document.parse(f"key: {typed}", "f")) == {"key": value}
+    assert document.parse(f"key: {typed}", "f").bare() == {"key": value}
 
 
 def test_merges_and_aliases():
     text = "a: &a {x: 1, y: 2}\nb: {<<: *a, y: 3}\nc: [100,200,300]"
-    assert bare(document.parse(text, "f")) == {
+    assert document.parse(text, "f").bare() == {
         "a": {"x": "1", "y": "2"},
         "b": {"x": "1", "y": "3"},
         "c": ["100", "200", "300"],

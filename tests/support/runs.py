@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from hdrh.histogram import HdrHistogram
 
+from brokerlab.analysis.results import analyse
 from brokerlab.lab.cluster import Cluster, Hardware, Host
 from brokerlab.probe.names import METRICS
 from brokerlab.results.folder import RunFolder
@@ -18,14 +19,20 @@ SECONDS = 20
 _TYPICAL = {"share": 0.3, "cores": 1.0, "bytes": 1e9, "bytes/s": 2e7, "1/s": 100.0, "ms": 0.2, "count": 1.0}
 
 
+def encoded(counts, lowest=1, highest=3_600_000_000, digits=3):
+    """A histogram, from pairs of a latency in microseconds and its count of records."""
+    found = HdrHistogram(lowest, highest, digits)
+    for value, count in counts:
+        found.record_value(int(value), int(count))
+    return found.encode().decode()
+
+
 @cache
 def histogram(p50_ms):
     """Log-normal, with a p99 of about four times the median."""
-    found = HdrHistogram(1, 3_600_000_000, 3)
     spread = np.random.default_rng(0).lognormal(0, 0.6, 20_000) * p50_ms * 1000
-    for value, count in zip(*np.unique(np.round(np.log(spread), 2), return_counts=True), strict=True):
-        found.record_value(int(np.exp(value)), int(count))
-    return found.encode().decode()
+    logs, counts = np.unique(np.round(np.log(spread), 2), return_counts=True)
+    return encoded(zip(map(np.exp, logs), counts, strict=True))
 
 
 def cluster(brokers=3, kind="hosts", zones=3, cores=4, **fields):
@@ -94,7 +101,7 @@ def measurement(point, rate, p50_ms=5.0, **fields):
     return Measurement(window_start=0, window_seconds=SECONDS, load_seconds=SECONDS + 5, **usual | fields)
 
 
-def metrics(brokers=3, **values):
+def metrics(brokers=3, load=None, **values):
     """An unhurried cluster, but for the values given."""
     usual = {
         "cpu_cores": 4,
@@ -104,7 +111,7 @@ def metrics(brokers=3, **values):
         "disk_busy": 0.2,
     }
     hosts = {f"broker-{n}": usual | values for n in range(1, brokers + 1)}
-    hosts["load-1"] = {"cpu_cores": 4, "cpu_busy": 0.2}
+    hosts["load-1"] = {"cpu_cores": 4, "cpu_busy": 0.2} | (load or {})
     return {host: {name: [value] * SECONDS for name, value in each.items()} for host, each in hosts.items()}
 
 
@@ -148,11 +155,17 @@ def trials(point, rate, repeats=3, noise=0.01, p50_ms=5.0, **fields):
 def run(points, name="study", **fields):
     usual = {
         "id": "run-1",
+        "suite": Suite(name=name, points=points),
         "status": "complete",
         "cluster": cluster(),
         "ended": STARTED + timedelta(minutes=9),
     }
-    return Run(started=STARTED, suite=Suite(name=name, points=points), **usual | fields)
+    return Run(started=STARTED, **usual | fields)
+
+
+def measured(point, found, **fields):
+    """What the analysis makes of one point's trials."""
+    return analyse(run([point], **fields), found).measured[0]
 
 
 def write(path, points, found, **fields):
