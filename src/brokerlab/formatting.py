@@ -1,8 +1,10 @@
 """Numbers and lists as people read them, and as cells of a CSV file."""
 
+import csv
+import io
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -59,3 +61,9 @@ def cell(value: Cell) -> str:
     # A spreadsheet runs a cell that starts with one of these as a formula, unless a quote comes first.
     risky = value.startswith(("\t", "\r", "\n")) or value.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if risky and not _NUMBER.fullmatch(value) else value
+
+
+def csv_table(columns: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows([map(cell, columns), *(map(cell, map(row.get, columns)) for row in rows)])
+    return text.getvalue()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.containers.roles import run_role
 
 pytestmark = pytest.mark.hosts
@@ -37,7 +37,6 @@ chmod 755 /usr/local/bin/cloud-init
 
 
 def test_java_is_installed_after_cloud_init_and_the_lock():
-    need_containers()
     with start([Spec("host")]) as hosts:
         hosts["host"].sh(PACK_JAVA)
         failed = run_role(hosts, "host", "java", java_packages={"apt-get": ["new-java"]})

@@ -2,14 +2,13 @@
 
 import pytest
 
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.containers.roles import run_role
 
 pytestmark = [pytest.mark.slow, pytest.mark.hosts, pytest.mark.kafka]
 
 
 def test_a_changed_override_restarts_kafka_and_a_misspelt_one_stops_nothing():
-    need_containers()
     variables = {"kafka_jvm_flags": ["-XX:TieredStopAtLevel=1"]}
     with start([Spec("broker1", ["kafka_broker", "kafka_controller"], variables=variables)]) as hosts:
         broker = hosts["broker1"]

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from brokerlab.drills import record
-from tests.support.containers import HostSet, Spec, need_containers, start
+from tests.support.containers import HostSet, Spec, start
 from tests.support.job import LIGHT, Job, assert_nothing_runs, kill_all, local_inventory, processes
 
 pytestmark = [pytest.mark.slow, pytest.mark.kafka]
@@ -56,7 +56,6 @@ class Lab:
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    need_containers()
     workspace = tmp_path_factory.mktemp("hosts")
     with start(SPECS) as hosts:
         Job(workspace, "deploy", hosts.inventory, **LIGHT).finish()

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.containers.roles import run_role
 
 pytestmark = pytest.mark.hosts
@@ -30,7 +30,6 @@ SOMEONES = [
 
 @pytest.fixture(scope="module")
 def hosts():
-    need_containers()
     specs = [
         Spec("used", disks=len(SOMEONES) + 1, disk_bytes=16 * MIB),
         Spec("fresh", disks=3, disk_bytes=320 * MIB),

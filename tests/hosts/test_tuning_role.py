@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.containers.roles import run_role
 
 pytestmark = pytest.mark.hosts
@@ -22,7 +22,6 @@ DISK = {
 
 @pytest.fixture
 def hosts():
-    need_containers()
     with start([Spec("host", disks=1, disk_bytes=32 * 2**20)]) as started:
         guest = started["host"]
         guest.sh(f"mkfs.ext4 -q {guest.disks[0]}; mkdir '{DATA}'; mount -o nosuid {guest.disks[0]} '{DATA}'")
@@ -119,7 +118,6 @@ def test_a_value_that_does_not_take_is_an_error_that_changes_nothing(hosts):
 
 
 def test_disks_and_a_profile_from_a_playbook_of_the_users_own():
-    need_containers()
     with start([Spec("host", disks=1, disk_bytes=32 * 2**20)]) as hosts:
         guest = hosts["host"]
         # Kafka 4 lacks the broker's key, which is no concern of this role.

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.job import LIGHT, Job, write_suite
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka]
@@ -15,7 +15,6 @@ SYSCTL = "net.ipv4.tcp_fin_timeout"
 
 
 def test_three_brokers_and_two_load_hosts(workspace):
-    need_containers()
     specs = [Spec(f"broker{n}", NODE, disks=1) for n in (1, 2, 3)] + [
         Spec(f"load{n}", ["load"]) for n in (1, 2)
     ]
@@ -45,7 +44,6 @@ def test_three_brokers_and_two_load_hosts(workspace):
 
 @pytest.mark.slow
 def test_a_sweep_of_host_settings_puts_the_originals_back(workspace):
-    need_containers()
     suite = write_suite(
         workspace,
         # Neither thread count can be reached from 8, or left, in one step.

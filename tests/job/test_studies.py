@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.job import LIGHT, Job, kill_all, local_inventory
 from tests.support.runs import summary
 
@@ -52,7 +52,6 @@ def test_logging_has_ten_rows_of_nine_sizes(lab):
 
 @pytest.mark.hosts
 def test_host(workspace):
-    need_containers()
     specs = [Spec("broker1", ["kafka_broker"], disks=1), Spec("load1", ["load", "zookeeper"])]
     variables = LIGHT | SHRUNK | {"kafka_version": "3.9.2", "kafka_metadata_mode": "zookeeper"}
     # A container cannot change vm.* sysctls, so those points must come out as skipped, not as measured.

@@ -12,7 +12,7 @@ from brokerlab.probe.session import Probes
 from brokerlab.suite.model import Point
 from brokerlab.trials.trial import run_trial
 from tests.metrics.lab import TINY_BASELINES, HostLab
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 from tests.support.shell import wait_until
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka]
@@ -24,7 +24,6 @@ PROMETHEUS = {"prometheus_enabled": True, "prometheus_interval": "3s"}
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    need_containers()
     with start(SPECS) as hosts:
         lab = HostLab(hosts, tmp_path_factory.mktemp("work space"))
         lab.play("deploy", kafka_jvm_flags=["-XX:TieredStopAtLevel=1"], **PROMETHEUS)

@@ -8,7 +8,7 @@ import pytest
 
 from brokerlab.analysis import results
 from tests.metrics.lab import HostLab
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 
@@ -19,7 +19,6 @@ SLOW = 10_000_000  # bytes a second
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    need_containers()
     with start(SPECS) as hosts:
         lab = HostLab(hosts, tmp_path_factory.mktemp("planted"))
         lab.play("deploy")

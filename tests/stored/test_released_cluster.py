@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from brokerlab.paths import shipped
-from tests.support.containers import Spec, need_containers, start
+from tests.support.containers import Spec, start
 
 RELEASE = "d3ea3d5"
 # Paths that a unit file, a properties file or a shell could each get wrong.
@@ -70,7 +70,6 @@ def test_a_nodes_files_are_the_releases_to_the_byte(release, groups, variables):
     ids=["kraft", "zookeeper"],
 )
 def test_deploy_restarts_nothing_and_destroy_leaves_nothing(release, quorum, variables):
-    need_containers()
     variables = variables | AWKWARD | {"kafka_jvm_flags": ["-XX:TieredStopAtLevel=1"]}
     specs = [
         Spec("broker1", ["kafka_broker", quorum], disks=1, variables=variables),

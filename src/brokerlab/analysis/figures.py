@@ -7,7 +7,6 @@ from brokerlab.results import histogram
 from brokerlab.results.model import Flow, Latency, Measurement
 from brokerlab.suite import payloads
 from brokerlab.suite.model import Point
-from brokerlab.suite.model import uses_kafka as uses_kafka
 
 # A trial within this share of its set rate held it.
 RATE_TOLERANCE = 0.02

@@ -1,14 +1,12 @@
 """A run's drills for the terminal, and as summary.csv."""
 
-import csv
-import io
 from collections.abc import Sequence
 
 from brokerlab import formatting as fmt
 from brokerlab.analysis import naming
 from brokerlab.drills.expectations import COUNTS, TIMES, figure, show
 from brokerlab.drills.model import Account, Outcome
-from brokerlab.formatting import Cell, cell
+from brokerlab.formatting import Cell, csv_table
 
 
 def copy_rate(outcome: Outcome) -> float | None:
@@ -43,9 +41,7 @@ def as_csv(outcomes: Sequence[Outcome]) -> str:
     varied = dict.fromkeys(key for outcome in outcomes for key in outcome.case.point.varied)
     times = [f"{key}_s" for key in TIMES]
     columns = ["drill", "case", *varied, "status", *Account.model_fields, *times, "copied_mb_per_s", "reason"]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(cell, columns))
+    rows = []
     for outcome in outcomes:
         row: dict[str, Cell] = {
             "drill": outcome.case.drill,
@@ -57,5 +53,5 @@ def as_csv(outcomes: Sequence[Outcome]) -> str:
             "copied_mb_per_s": copy_rate(outcome),
             "reason": " ".join(outcome.reasons),
         }
-        writer.writerow([cell(row.get(column)) for column in columns])
-    return text.getvalue()
+        rows.append(row)
+    return csv_table(columns, rows)

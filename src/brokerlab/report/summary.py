@@ -1,13 +1,10 @@
 """summary.csv: a row for each point."""
 
-import csv
-import io
-
 from brokerlab.analysis import figures, naming, scorecard
 from brokerlab.analysis.results import Analysis, Measured
 from brokerlab.analysis.scorecard import Scorecard
 from brokerlab.analysis.stats import Estimate
-from brokerlab.formatting import Cell, cell
+from brokerlab.formatting import Cell, csv_table
 from brokerlab.lab.cluster import Cluster
 from brokerlab.results.histogram import PERCENTILES
 
@@ -39,9 +36,7 @@ def render(analysis: Analysis, card: Scorecard | None = None) -> str:
     card = card or scorecard.of(analysis)
     varied = dict.fromkeys(key for result in analysis.results for key in result.point.varied)
     columns = list(dict.fromkeys(["sweep", *varied, *_FIGURES, *_SETTINGS, *_ADDED]))
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(cell, columns))
+    rows = []
     for result in analysis.results:
         point, entry = result.point, card.by_point.get(result.point.id)
         row: dict[str, Cell] = {
@@ -57,8 +52,8 @@ def render(analysis: Analysis, card: Scorecard | None = None) -> str:
             "slo_detail": entry.sentence if entry else None,
             "missing_trials": card.gaps.by_point.get(point.id, 0),
         }
-        writer.writerow([cell(row.get(column)) for column in columns])
-    return text.getvalue()
+        rows.append(row)
+    return csv_table(columns, rows)
 
 
 def _figures(measured: Measured, cluster: Cluster | None) -> dict[str, Cell]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brokerlab.kafka import clock
 from brokerlab.results.model import Flow, Measurement
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 from brokerlab.trials import pacing, readings, shares
 from brokerlab.trials.readings import NEVER, SECOND, Pass, Reading, Result
 from brokerlab.trials.topics import acknowledges, audit
@@ -92,7 +92,7 @@ def _add_writing(seen: Measurement, point: Point, outcome: Outcome) -> None:
     seen.produce_latency = readings.latency(written, paced=seen.offered_rate is not None)
     seen.compression_ratio = readings.compression_ratio(outcome.results)
     discount(seen, seen.produced, point, outcome.in_log)
-    if point.driver.startswith("log4j"):
+    if not uses_kafka(point):
         seen.produce_latency = None
     if point.driver == "log4j2-async":
         # Each second's count would be of lines queued, and not of lines written.

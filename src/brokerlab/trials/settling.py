@@ -8,7 +8,7 @@ from statistics import fmean
 from brokerlab.analysis import figures
 from brokerlab.results.histogram import percentiles_ms
 from brokerlab.results.model import Measurement
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 
 # The share of a round for which a JVM's compiler threads may be at work. It is 1 while they have a queue.
 QUIET = 0.25
@@ -105,7 +105,7 @@ class SettlingLoad:
             for each in measured.generators
             if each.compiler_seconds is not None
         }
-        self._sees_brokers |= bool(brokers) or not figures.uses_kafka(spell)
+        self._sees_brokers |= bool(brokers) or not uses_kafka(spell)
         seen = _Seen(self._hurries(spell), _level(spell, measured), measured.window_seconds, compiling)
         self._seen[self._turn].append(seen)
         self._log.append(seen)

@@ -8,7 +8,7 @@ from brokerlab.profile import jvm
 from brokerlab.remote.link import AgentLost, AgentOutOfMemory, CommandFailed
 from brokerlab.results.model import Measurement
 from brokerlab.suite import driver_limits, payloads
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 from brokerlab.trials.agent_trial import AgentTrial
 from brokerlab.trials.programs.librdkafka import Librdkafka
 from brokerlab.trials.programs.program_trial import ProgramTrial
@@ -53,7 +53,7 @@ def run_trial(
 
 def _run(course: AgentTrial, fresh: AbstractContextManager[Topics]) -> Measurement:
     point = course.point
-    if point.driver.startswith("log4j"):
+    if not uses_kafka(point):
         return course.log()
     with fresh as topics:
         in_force = topics.settings()

@@ -9,7 +9,7 @@ from typing import Self
 from brokerlab.cluster.cleanup import delete_topics
 from brokerlab.errors import LabError
 from brokerlab.kafka.admin import Admin
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Point, uses_kafka
 from brokerlab.trials.topics import Topics
 from brokerlab.trials.watch import Hooks, Watch
 
@@ -39,7 +39,7 @@ class Turnover:
 
     def prepare(self, point: Point) -> None:
         """Begin to make the topics of a point that is likely to come next."""
-        if not self._ready and not point.driver.startswith("log4j"):
+        if not self._ready and uses_kafka(point):
             topics = Topics(self._admin, point, self._prefix, Watch(Hooks()))
             self._ready = _shape(point), self._maker.submit(topics.__enter__)
 

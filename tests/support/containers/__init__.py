@@ -1,6 +1,5 @@
 """Test hosts: Debian containers with systemd, sshd, sudo and loop disks, on a network with no route out.
 
-    need_containers()
     with start([Spec("broker1", ["kafka_broker"], disks=2), Spec("load1", ["load"])]) as hosts:
         done = hosts.playbook("playbooks/deploy.yml", "-e", "lab_profile=stock")
         hosts["broker1"].sh("systemctl is-active kafka")
@@ -15,12 +14,6 @@ hard limit. `image.INSTALLED` is there already; `image.INSTALLABLE` can be insta
 """
 
 from tests.support.containers.guest import Guest, Spec
-from tests.support.containers.hostset import HostSet, start, stop
-from tests.support.needs import need_programs, need_root
+from tests.support.containers.hostset import HostSet, need_containers, start, stop
 
 __all__ = ["Guest", "HostSet", "Spec", "need_containers", "start", "stop"]
-
-
-def need_containers():
-    need_root()
-    need_programs("debootstrap", "systemd-nspawn", "ip", "losetup", "nsenter", "ssh")

@@ -15,6 +15,7 @@ import psutil
 from brokerlab.tools.cached import lock_for
 from tests.support.containers import image, network
 from tests.support.containers.guest import Guest, Spec
+from tests.support.needs import need_programs, need_root
 from tests.support.shell import run, sh
 
 # Short, because SSH's control sockets go under it, and the same for every process.
@@ -131,8 +132,14 @@ class HostSet:
         return {"all": {"hosts": hosts, "children": groups}}
 
 
+def need_containers():
+    need_root()
+    need_programs("debootstrap", "systemd-nspawn", "ip", "losetup", "nsenter", "ssh")
+
+
 def start(specs, name=None, subnet="10.77.0.0/24"):
     """Boot a set. One with a name outlives this process, until `stop(name)`."""
+    need_containers()
     owner = None if name else os.getpid()
     name = name or uuid.uuid4().hex[:8]
     for each in (name, *(spec.name for spec in specs)):
