@@ -130,5 +130,4 @@ def _place(
         places.append(Place(mount.broker, mount.log_dirs[0]))
         racks[snapshot.racks[mount.broker]] += 1
         loads[best] += share
-    old = Counter(snapshot.racks[replica.broker] for replica in like.replicas)
-    return tuple(places) if len(racks) >= len(old) and max(racks.values()) <= max(old.values()) else ()
+    return tuple(places) if snapshot.keeps_rack_spread(like.places, places) else ()

@@ -49,12 +49,8 @@ def _of_step(step: Step, snapshot: Snapshot, options: Options, begun: bool) -> I
     like = step.before or next((each.places for each in snapshot.by_topic.get(step.topic, [])), ())
     if like and len(like) != len(step.after):
         yield f"{step.name} would have {len(step.after)} replicas in place of {len(like)}."
-    elif like:
-        old, new = (
-            Counter(snapshot.racks.get(place.broker) for place in side) for side in (like, step.after)
-        )
-        if len(new) < len(old) or max(new.values()) > max(old.values()):
-            yield f"{step.name} would be spread less evenly over the racks."
+    elif like and not snapshot.keeps_rack_spread(like, step.after):
+        yield f"{step.name} would be spread less evenly over the racks."
 
 
 def _of_proposals(plan: Plan, snapshot: Snapshot) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -163,6 +164,11 @@ class Snapshot:
     @cached_property
     def racks(self) -> dict[int, str | None]:
         return {broker.id: broker.rack for broker in self.brokers}
+
+    def keeps_rack_spread(self, before: Iterable[Place], after: Iterable[Place]) -> bool:
+        """Whether `after` lies over the racks as evenly as `before`, or better."""
+        old, new = (Counter(self.racks.get(place.broker) for place in side) for side in (before, after))
+        return len(new) >= len(old) and max(new.values()) <= max(old.values())
 
     @cached_property
     def by_key(self) -> dict[Name, Partition]:
