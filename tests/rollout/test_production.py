@@ -139,3 +139,11 @@ def test_an_unfinished_operation_keeps_other_kinds_out():
         journal.headings("rollout")
     journal.write("one", "rebalance", {}, unfinished=False)
     assert journal.headings("rollout") == []
+
+
+def test_the_latest_operation_is_the_unfinished_one_or_else_the_last():
+    journal = Journal(Shelves())
+    assert journal.latest("rollout") is None
+    for operation, unfinished, latest in [("a", False, "a"), ("b", False, "b"), ("a", True, "a")]:
+        journal.write(operation, "rollout", {}, unfinished)
+        assert journal.latest("rollout").id == latest

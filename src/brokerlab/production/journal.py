@@ -45,6 +45,12 @@ class Journal:
             raise LabError(f"The {other.kind} {other.id} is unfinished. Finish it or take it back first.")
         return [heading for heading in every if heading.kind == kind]
 
+    def latest(self, kind: str) -> Heading | None:
+        """The operation that is unfinished, or else the last."""
+        headings = self.headings(kind)
+        unfinished = [heading for heading in headings if heading.unfinished]
+        return (unfinished or headings)[-1] if headings else None
+
     def has(self, operation: str) -> bool:
         return operation in self._newest
 

@@ -43,9 +43,8 @@ def run(job: Job) -> Outcome:
     with opened(
         job.hosts, job.client, job.log_dir, KIND if changing else None, observe.extensions()
     ) as cluster:
-        headings = cluster.journal.headings(KIND)
-        newest = [heading for heading in headings if heading.unfinished] or headings
-        last = Record.model_validate(cluster.journal.read(newest[-1].id)) if newest else None
+        latest = cluster.journal.latest(KIND)
+        last = Record.model_validate(cluster.journal.read(latest.id)) if latest else None
         if last and last.unfinished:
             cluster.recall(last.nodes)
         site = _site(cluster, job)

@@ -8,7 +8,7 @@ from brokerlab.kafka.view import Node, View
 from brokerlab.production.inventory import Limits
 from brokerlab.production.journal import new_id
 from brokerlab.rollout import order
-from brokerlab.rollout.model import Change, NodePlan, Options, Record, Wave
+from brokerlab.rollout.model import Change, NodePlan, Options, Record, Wave, nodes_by_text
 from brokerlab.rollout.plan import MIN_ISR
 
 
@@ -95,8 +95,5 @@ class Survey:
 
     def _gathered(self, sentences: dict[str, list[str]]) -> list[str]:
         """Each sentence once, after the nodes that it holds for."""
-        nodes: dict[str, list[str]] = {}
-        for name, own in sentences.items():
-            for sentence in own:
-                nodes.setdefault(sentence, []).append(name)
+        nodes = nodes_by_text((name, sentence) for name, own in sentences.items() for sentence in own)
         return [f"{safety.listed(names)}: {sentence}" for sentence, names in nodes.items()]

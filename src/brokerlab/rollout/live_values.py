@@ -27,9 +27,7 @@ class LiveValues:
         self._record = record
         self._steps = steps
         self._withheld = withheld
-        self._cluster_wide = [
-            each for each in record.cluster_wide if record.cluster_wide_begun and each.key not in withheld
-        ]
+        self._cluster_wide = [each for each in record.begun_cluster_wide if each.key not in withheld]
         self.faults: dict[str, list[str]] = {}
         self.cluster_faults: list[str] = []
 

@@ -1,5 +1,6 @@
 """A rollout's options, its plan, and the record of it in the journal."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -198,3 +199,19 @@ class Record(BaseModel):
     @property
     def unfinished(self) -> bool:
         return self.state not in ("done", "undone")
+
+    @property
+    def not_undone(self) -> dict[str, Progress]:
+        return {name: each for name, each in self.progress.items() if each.stage != "undone"}
+
+    @property
+    def begun_cluster_wide(self) -> list[Change]:
+        return self.cluster_wide if self.cluster_wide_begun else []
+
+
+def nodes_by_text(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """From pairs of a node and what is said of it, so that each text need be shown only once."""
+    nodes: dict[str, list[str]] = {}
+    for name, text in pairs:
+        nodes.setdefault(text, []).append(name)
+    return nodes

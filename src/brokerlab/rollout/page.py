@@ -1,7 +1,7 @@
 """The report of a rollout: its outcome, the waves on a timeline, the gate's figures, and what changed."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,7 +10,7 @@ from brokerlab.files import write_atomically
 from brokerlab.formatting import number
 from brokerlab.pages.html import fill
 from brokerlab.rollout import gate, plan_text, timeline_chart
-from brokerlab.rollout.model import Change, Figure, Record
+from brokerlab.rollout.model import Change, Figure, Record, nodes_by_text
 
 _STAGES = {
     "changing": "Partly changed",
@@ -62,8 +62,8 @@ def render(record: Record, stopped: str = "") -> str:
         changes=_changes(record),
         stages=_stages(record),
         restarts=sum(len(progress.restarts) for progress in record.progress.values()),
-        node_notes=_by_text(
-            (note, name) for name, progress in record.progress.items() for note in progress.plan.notes
+        node_notes=nodes_by_text(
+            (name, note) for name, progress in record.progress.items() for note in progress.plan.notes
         ),
         length=timeline_chart.length,
         moment=_moment,
@@ -124,27 +124,14 @@ def _first_and_last(record: Record) -> list[Figure]:
 
 def _changes(record: Record) -> list[tuple[Change, list[str]]]:
     """Each distinct change, and its nodes. One for the whole cluster has none."""
-    found: dict[tuple[str | None, ...], tuple[Change, list[str]]] = {}
-    for name, progress in record.progress.items():
-        for each in progress.plan.own_changes:
-            same = (each.section, each.key, each.before, each.after, each.how)
-            found.setdefault(same, (each, []))[1].append(name)
-    by_key = sorted(found.values(), key=lambda pair: (pair[0].section, pair[0].key))
-    return by_key + [(each, []) for each in record.cluster_wide if record.cluster_wide_begun]
+    by_key = sorted(plan_text.node_changes(record), key=lambda pair: (pair[0].section, pair[0].key))
+    return by_key + [(each, []) for each in record.begun_cluster_wide]
 
 
 def _stages(record: Record) -> dict[str, list[str]]:
-    touched = [(_STAGES[progress.stage], name) for name, progress in record.progress.items()]
-    return _by_text(
-        touched + [("Not touched", name) for name in record.pending if name not in record.progress]
-    )
-
-
-def _by_text(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    nodes: dict[str, list[str]] = {}
-    for text, name in pairs:
-        nodes.setdefault(text, []).append(name)
-    return nodes
+    touched = [(name, _STAGES[progress.stage]) for name, progress in record.progress.items()]
+    untouched = [(name, "Not touched") for name in record.pending if name not in record.progress]
+    return nodes_by_text(touched + untouched)
 
 
 def _moment(seconds: float) -> str:

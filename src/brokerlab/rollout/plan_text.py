@@ -46,7 +46,7 @@ def plan(survey: Survey, profile: str, options: Options, drifted_from: str | Non
 
 
 def plan_back(record: Record, processes: Mapping[str, Process] | None = None) -> str:
-    plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
+    plans = [progress.plan for progress in record.not_undone.values()]
     rows = [
         (each.node, _name(c), c.after, _value(c.before), _HOW[c.how], risky.label(c, back=True))
         for each in plans
@@ -88,18 +88,9 @@ def nothing_to_take_back(latest: Record | None, in_force: Record | None) -> str:
 
 def report(record: Record) -> str:
     lines = [state(record), *filter(None, [record.failure])]
-    nodes: dict[tuple[str, ...], list[str]] = {}
-    for name, progress in record.progress.items():
-        for change in progress.plan.own_changes:
-            nodes.setdefault(
-                (_name(change), _value(change.before), change.after, _HOW[change.how]), []
-            ).append(name)
-    rows = [(*row, listed(names)) for row, names in nodes.items()]
-    if record.cluster_wide_begun:
-        rows += [
-            (_name(each), _value(each.before), each.after, _HOW[each.how], "all")
-            for each in record.cluster_wide
-        ]
+    changes = [(each, listed(names)) for each, names in node_changes(record)]
+    changes += [(each, "all") for each in record.begun_cluster_wide]
+    rows = [(_name(c), _value(c.before), c.after, _HOW[c.how], nodes) for c, nodes in changes]
     if rows:
         lines += ["", *_table(("setting", "before", "profile", "applies", "nodes"), rows)]
     waves = [
@@ -116,6 +107,16 @@ def report(record: Record) -> str:
     lines += ["", f"Restarts: {restarts}." + (f" Not touched: {listed(untouched)}." if untouched else "")]
     passed = [wave.verdict for wave in record.waves if wave.verdict and wave.verdict.outcome != "failed"]
     return "\n".join([*lines, *(reason for verdict in passed for reason in verdict.reasons), *record.notes])
+
+
+def node_changes(record: Record) -> list[tuple[Change, list[str]]]:
+    """Each distinct change, and its nodes."""
+    found: dict[tuple[str | None, ...], tuple[Change, list[str]]] = {}
+    for name, progress in record.progress.items():
+        for each in progress.plan.own_changes:
+            same = (each.section, each.key, each.before, each.after, each.how)
+            found.setdefault(same, (each, []))[1].append(name)
+    return list(found.values())
 
 
 def _figures(record: Record) -> list[str]:

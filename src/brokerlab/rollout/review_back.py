@@ -29,12 +29,11 @@ def losing(record: Record, processes: Mapping[str, Process]) -> list[Change]:
     """The changes that are still to be taken back, and can lose data that way."""
     changes = [
         change
-        for name, progress in record.progress.items()
-        if progress.stage != "undone"
+        for name, progress in record.not_undone.items()
         for change in with_earlier_values(progress.plan, processes.get(name))
         if change.how in ("live", "restart")
     ]
-    changes += record.cluster_wide if record.cluster_wide_begun else []
+    changes += record.begun_cluster_wide
     distinct = {(change.key, change.before, change.after): change for change in changes}
     return [change for change in distinct.values() if risky.of(change, back=True) is Risk.LOSES_DATA]
 

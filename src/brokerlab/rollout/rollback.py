@@ -11,7 +11,7 @@ from brokerlab.kafka.view import Node, View
 from brokerlab.production.restarts import NotBack, Restarts
 from brokerlab.rollout import order
 from brokerlab.rollout.live_values import LiveValues
-from brokerlab.rollout.model import Options, Record
+from brokerlab.rollout.model import Options, Record, nodes_by_text
 from brokerlab.rollout.steps import Steps, is_untouched
 from brokerlab.rollout.target import RolloutTarget
 
@@ -69,7 +69,7 @@ class Rollback:
         self._end(live, withheld)
 
     def _left(self) -> list[Node]:
-        return [self._nodes[name] for name, each in self._record.progress.items() if each.stage != "undone"]
+        return [self._nodes[name] for name in self._record.not_undone]
 
     def _waiting(self) -> list[Node]:
         settled = self._ready | self._record.passed_over.keys()
@@ -214,9 +214,7 @@ class Rollback:
             # A host that is out of reach fails each step with the same words.
             more = [each for each in live.faults[node.name] if each.split(": ", 1)[-1] not in first]
             reasons[node.name] = [first, *more]
-        kept = [
-            withheld[c.key] for c in record.cluster_wide if record.cluster_wide_begun and c.key in withheld
-        ]
+        kept = [withheld[c.key] for c in record.begun_cluster_wide if c.key in withheld]
         if kept or live.cluster_faults:
             reasons[CLUSTER] = [*kept, *live.cluster_faults]
         record.passed_over = {name: " ".join(filter(None, lines)) for name, lines in reasons.items()}
@@ -266,8 +264,5 @@ def _at_work(node: Node, view: View) -> bool:
 
 
 def _account(passed_over: Mapping[str, str]) -> str:
-    names: dict[str, list[str]] = {}
-    for name, reason in passed_over.items():
-        names.setdefault(reason, []).append(name)
-    lines = [f"{', '.join(group)}: {reason}" for reason, group in names.items()]
+    lines = [f"{', '.join(group)}: {reason}" for reason, group in nodes_by_text(passed_over.items()).items()]
     return "\n".join(["The rollback did all that it safely could, and passed over these:", *lines])

@@ -77,7 +77,7 @@ def roll_back(job: Job) -> Outcome:
             return Outcome(False, plan_text.nothing_to_take_back(record, _in_force(cluster)))
         cluster.recall(record.nodes)
         job.say(plan_text.plan_back(record, cluster.processes))
-        plans = [progress.plan for progress in record.progress.values() if progress.stage != "undone"]
+        plans = [progress.plan for progress in record.not_undone.values()]
         diffs = plan_text.diffs(plans, back=True)
         if refusals := _review_back(job, cluster, record):
             return Outcome(False, "\n".join(["Refused. Nothing was changed.", *refusals]), True, diffs)
@@ -131,10 +131,8 @@ def _read(cluster: Cluster, operation: str) -> Record:
 
 
 def _latest(cluster: Cluster) -> Record | None:
-    """The rollout that is unfinished, or else the last."""
-    headings = cluster.journal.headings(live_target.KIND)
-    unfinished = [heading for heading in headings if heading.unfinished]
-    return _read(cluster, (unfinished or headings)[-1].id) if headings else None
+    latest = cluster.journal.latest(live_target.KIND)
+    return _read(cluster, latest.id) if latest else None
 
 
 def _in_force(cluster: Cluster) -> Record | None:
