@@ -4,9 +4,11 @@ import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pytest
+
 from brokerlab.kafka import admin
 from brokerlab.kafka.view import Node, Partition, Status, View
-from brokerlab.production.inventory import Client, Limits
+from brokerlab.production.inventory import Client
 from brokerlab.rebalance import run, throttles
 from brokerlab.rebalance.cleaning import Cleaner
 from brokerlab.rebalance.record import Record
@@ -15,10 +17,8 @@ from brokerlab.rebalance.snapshot import Replica, Snapshot
 from brokerlab.rebalance.target import RebalanceTarget
 from brokerlab.remote.link import CommandFailed
 from tests.rebalance.made_up import chosen
-
-
-class Killed(BaseException):
-    """The playbook's end, which no handler sees."""
+from tests.rollout.real import LIMITS
+from tests.rollout.simulated import Killed
 
 
 @dataclass
@@ -54,9 +54,7 @@ class Simulated:
 
     def play(self, folder, plan=None, check=False, **values):
         """One run of the playbook, with nothing kept from the last but the journal."""
-        limits = Limits(
-            wait_seconds=30, stop_seconds=1, return_seconds=1, accept_unavailable=[], accept_quorum_loss=False
-        )
+        limits = LIMITS.model_copy(update={"wait_seconds": 30})
         options = chosen(**{"apply": "plan.yml" if plan else "", **values})
         job = run.Job([], Client(), limits, options, Path(), folder, self.said.append, check)
         site = RebalanceTarget(self, self, self.observe, self.save, self.said.append, self.cleaners)
@@ -66,6 +64,14 @@ class Simulated:
         return (
             run.apply(job, site, last, run.accepted(plan, options)) if plan else run.advise(job, site, last)
         )
+
+    def play_until_killed(self, moment, folder, plan, **values):
+        def kill():
+            raise Killed
+
+        self.events[moment] = kill
+        with pytest.raises(Killed):
+            self.play(folder, plan, **values)
 
     def save(self, record):
         self._change()

@@ -53,10 +53,6 @@ def assert_applied(world):
     assert [log.leader for log in world.logs.values()] == [2, 1, 3, 1]
 
 
-def kill():
-    raise Killed
-
-
 def test_a_plan_is_applied_without_its_proposals_and_only_once(world, tmp_path):
     outcome = world.play(tmp_path, PLAN)
     assert not outcome.failed
@@ -110,9 +106,7 @@ def test_a_kill_at_any_change_is_recovered_from(tmp_path, then):
 
 
 def test_the_next_run_explains_a_kill_and_keeps_what_was_copied(world, tmp_path):
-    world.events[IN_DIRECTORY_MOVE] = kill
-    with pytest.raises(Killed):
-        world.play(tmp_path, PLAN)
+    world.play_until_killed(IN_DIRECTORY_MOVE, tmp_path, PLAN)
     told = world.play(tmp_path)
     assert told.failed
     for words in (

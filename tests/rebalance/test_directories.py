@@ -15,7 +15,6 @@ from brokerlab.rebalance.record import Pace
 from brokerlab.rebalance.target import Look
 from tests.rebalance.made_up import GB, MB, chosen, cluster, drawn, partition, places
 from tests.rebalance.simulated import Killed, Simulated
-from tests.rebalance.test_apply import kill
 
 MOVE = Step("t", 0, places("1a 2a"), places("1b 2a"))
 # The first look takes a minute. 20 GB then take 1,000 s, in which 10 GB are written.
@@ -81,10 +80,8 @@ def plan(*steps):
     return Plan("made-up", list(steps or [MOVE]))
 
 
-def killed(world, folder, *steps):
-    world.events[COPYING] = kill
-    with pytest.raises(Killed):
-        world.play(folder, plan(*steps))
+def killed(world, folder, **values):
+    world.play_until_killed(COPYING, folder, plan(), **values)
     return world
 
 
@@ -141,9 +138,7 @@ def test_a_broker_whose_host_does_not_answer_is_not_taken_to_have_restarted(tmp_
 def test_a_cancel_judges_space_by_the_limits_that_the_move_began_with(tmp_path):
     world = Pausing("3.9.2")
     world.mount("1b").free_bytes = 60 * GB
-    world.events[COPYING] = kill
-    with pytest.raises(Killed):
-        world.play(tmp_path, plan(), min_free="2%")
+    killed(world, tmp_path, min_free="2%")
     assert_told_truly(world, world.play(tmp_path, cancel=True))
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from brokerlab.kafka.view import Partition, View
-from brokerlab.production.inventory import Client, Limits
-from brokerlab.production.kafka import Kafka
+from brokerlab.production.inventory import Client
 from brokerlab.rebalance import observe, plan_file, run
 from brokerlab.rebalance.target import RebalanceTarget
 from tests.rebalance import load
 from tests.rebalance.made_up import chosen
+from tests.rollout.real import LIMITS, admin_agent
 from tests.support.kafka import LocalKafka
 
 pytestmark = pytest.mark.kafka
@@ -42,12 +42,8 @@ class Hostless:
 
 
 def test_four_partitions_on_one_disk_end_on_four(tmp_path):
-    with TwoDirectories(tmp_path, brokers=2, heap="256m") as brokers:
-        kafka = Kafka(brokers.launch())
-        try:
-            level(brokers, kafka, tmp_path)
-        finally:
-            kafka.link.close()
+    with TwoDirectories(tmp_path, brokers=2, heap="256m") as brokers, admin_agent(brokers.launch()) as kafka:
+        level(brokers, kafka, tmp_path)
 
 
 def level(brokers, kafka, folder):
@@ -57,9 +53,7 @@ def level(brokers, kafka, folder):
     before = load.until(lambda: load.throttles(admin, [1, 2], ["t"]), "the user's own throttle")
     watch = partial(observe.observe, kafka, lambda: dict)
     site = RebalanceTarget(Hostless(kafka), admin, watch, lambda _: None, print)
-    limits = Limits(
-        wait_seconds=120, stop_seconds=1, return_seconds=1, accept_unavailable=[], accept_quorum_loss=False
-    )
+    limits = LIMITS.model_copy(update={"wait_seconds": 120})
 
     def job(window):
         options = chosen(window=window, quiet_load=0, min_free=0, tolerance="40%")

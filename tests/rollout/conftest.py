@@ -1,7 +1,7 @@
 import pytest
 
 from brokerlab.production.cluster import Cluster
-from brokerlab.production.kafka import Kafka
+from tests.rollout.real import admin_agent
 from tests.support import foreign
 
 
@@ -14,9 +14,8 @@ def cluster(request):
 
 @pytest.fixture(scope="module")
 def shared_agent(cluster):
-    kafka = Kafka(cluster.launch)
-    yield kafka
-    kafka.link.close()
+    with admin_agent(cluster.launch) as kafka:
+        yield kafka
 
 
 @pytest.fixture

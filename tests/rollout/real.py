@@ -8,6 +8,7 @@ import subprocess
 from types import MappingProxyType
 
 from brokerlab.production.inventory import Client, Host, Limits, parse
+from brokerlab.production.kafka import Kafka
 from brokerlab.roles import role_defaults
 from brokerlab.rollout import run
 from brokerlab.rollout.model import Options
@@ -41,6 +42,7 @@ def defaults():
     return MappingProxyType(role_defaults("production", "rollout"))
 
 
+LIMITS = parse(Limits, "production", defaults())
 # The gate's own bounds, for the tests of the gate.
 STRICT = {"rollout_latency_floor_ms": defaults()["rollout_latency_floor_ms"], "rollout_soak_seconds": 10}
 _BOUNDS = ("rollout_tolerance", "rollout_latency_floor_ms", "rollout_min_requests", "rollout_waves")
@@ -104,6 +106,13 @@ def job(cluster, folder, check=False, say=print, **variables):
     client, limits = (parse(model, "production", variables) for model in (Client, Limits))
     options = parse(Options, "rollout", variables)
     return run.Job(hosts, client, limits, options, folder / "logs", folder / "results", say, check)
+
+
+@contextlib.contextmanager
+def admin_agent(launch):
+    kafka = Kafka(launch)
+    with contextlib.closing(kafka.link):
+        yield kafka
 
 
 @contextlib.contextmanager

@@ -36,7 +36,7 @@ SILENCE = 20
 
 
 class Killed(BaseException):
-    pass
+    """The playbook's end, which no handler sees."""
 
 
 def sections(**given):
@@ -87,6 +87,7 @@ class Simulated:
             replicas = (leader, *rng.sample(others, rng.randint(1, min(3, count - 1))))
             self.placement.append((replicas, rng.randint(1, len(replicas) - 1)))
         self.leaders = [replicas[0] for replicas, _ in self.placement]
+        self.original = self.snapshot()
 
     def _machine(self, node):
         text = f"# {node.name}\nsecret=hunter2\n" + self.random.choice(["", "num.io.threads = 6\r\n"])
@@ -100,6 +101,11 @@ class Simulated:
             name: (dict(m.files), dict(m.dynamic), m.swappiness, m.nofile, m.phase, self._in_force(m))
             for name, m in self.machines.items()
         } | {"cluster": dict(self.cluster_wide)}
+
+    def put(self, names, **state):
+        """Put each of these machines in that state."""
+        for name in names:
+            vars(self.machines[name]).update(state)
 
     def survey(self):
         view = self.view()

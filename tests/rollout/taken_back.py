@@ -4,7 +4,6 @@ import pytest
 
 from brokerlab.errors import LabError
 from brokerlab.rollout.rollback import CLUSTER
-from tests.rollout.real import defaults
 from tests.rollout.simulated import Simulated, sections
 
 KERNEL = {"vm.swappiness": "1", "nofile": "9000"}
@@ -15,7 +14,6 @@ MIXED = sections(
     broker={**DYNAMIC, "queued.max.requests": "900", "broker.session.timeout.ms": "7000"},
     zookeeper={"snapCount": "5"},
 )
-WAIT = defaults()["production_wait_seconds"]
 EDIT = "# a colleague was here\n"
 
 
@@ -25,7 +23,6 @@ def rolled_out(wanted=MIXED, brokers=4, layout="dedicated", seed=1, placement=No
     ring = [(tuple((first + n) % brokers for n in range(3)), 2) for first in range(brokers)]
     site.placement = placement or ring
     site.leaders = [replicas[0] for replicas, _ in site.placement]
-    site.original = site.snapshot()
     assert site.run().state == "done"
     site.log.clear()
     return site

@@ -9,7 +9,7 @@ import pytest
 from brokerlab.errors import InputError
 from brokerlab.kafka.admin import EARLIEST, LATEST, GroupSessions
 from brokerlab.production.discovery import Process
-from brokerlab.production.inventory import Limits, parse
+from brokerlab.production.inventory import parse
 from brokerlab.profile.resolve import HostShape, resolve_sections
 from brokerlab.remote.link import CommandFailed
 from brokerlab.rollout import cost, plan_text, profile_settings, review_back, risky, run
@@ -55,7 +55,7 @@ class Fake:
 
     timeout = 1.0
 
-    def __init__(self, topics=None):
+    def __init__(self, topics=None, down=False):
         self.kafka = self.admin = self.hosts = self
         self.topics = topics or {
             "orders": {},
@@ -71,7 +71,7 @@ class Fake:
             "kept_heap": 9 << 30,
             "memory_maps": 300_000,
         }
-        self.calls, self.down, self.processes = Counter(), False, {}
+        self.calls, self.down, self.processes = Counter(), down, {}
 
     def _answer(self, name, answer):
         self.calls[name] += 1
@@ -159,9 +159,7 @@ def test_a_change_that_can_lose_data_is_refused_unless_accepted_and_its_cost_is_
 
 
 def test_it_is_refused_too_when_its_cost_cannot_be_found_out():
-    fake = Fake()
-    fake.down = True
-    (refusal,) = reviewed({"broker": {"log.retention.ms": "5"}}, fake=fake).refusals
+    (refusal,) = reviewed({"broker": {"log.retention.ms": "5"}}, fake=Fake(down=True)).refusals
     assert "could not be found out: no answer." in refusal
 
 
@@ -195,11 +193,10 @@ def test_the_plan_shows_a_synonyms_value_and_warns_of_the_way_back():
 
 def test_a_value_that_held_through_a_synonym_is_not_left_behind_by_a_rollback():
     site = Simulated(1, brokers=3, wanted=sections(broker={"log.retention.ms": "999999999999"}))
-    original = site.snapshot()
     table = plan_text.plan(site.survey(), "tuned", options(), None)
     assert "604800000  log.retention.hours, default  999999999999  live     safe" in table
     assert (site.run().state, site.run(back=True).state) == ("done", "undone")
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
 
 
 def test_a_plugins_key_is_named_and_not_called_safe():
@@ -229,9 +226,7 @@ def test_a_limit_under_what_is_in_use_is_refused_and_any_lower_one_is_said(key, 
     fits = reviewed({"broker": {key: roomy}})
     verdict = "can refuse clients" if key == "socket.request.max.bytes" else "fits what is in use now"
     assert (fits.refusals, f"to {roomy} {verdict}." in fits.notes[0]) == ([], True)
-    fake = Fake()
-    fake.down = True
-    blind = reviewed({"broker": {key: tight}}, fake=fake)
+    blind = reviewed({"broker": {key: tight}}, fake=Fake(down=True))
     assert (blind.refusals, "could not be found out" in blind.notes[0]) == ([], True)
 
 
@@ -344,10 +339,9 @@ def test_after_a_failed_gate_retention_goes_back_only_if_no_unread_record_goes(
 ):
     goal = {"log.retention.ms": "-1", "num.replica.fetchers": "2", "queued.max.requests": SLOW}
     site = Simulated(1, brokers=3, wanted=sections(broker=goal))
-    site.kafka, site.processes = Fake(), {}
-    site.kafka.down = not kafka_answers
-    chosen, limits = options(soak_seconds=10, warmup_seconds=0), parse(Limits, "production", real.defaults())
-    job = run.Job([], None, limits, chosen, tmp_path, tmp_path, lambda _: None)
+    site.kafka, site.processes = Fake(down=not kafka_answers), {}
+    chosen = options(soak_seconds=10, warmup_seconds=0)
+    job = run.Job([], None, real.LIMITS, chosen, tmp_path, tmp_path, lambda _: None)
     outcome = run._drive(job, site, site.survey().record("tuned", "digest", chosen), Engine.forward)
     (canary,) = outcome.record.progress
     live = site.settings(site.machines[canary].node)
@@ -367,8 +361,7 @@ def playbook(tmp_path, monkeypatch):
         monkeypatch.setattr(run, "_open", lambda *_: contextlib.nullcontext(fake))
         monkeypatch.setattr(run, "_latest", lambda _: record)
         monkeypatch.setattr(run, "_drive", lambda *_: run.Outcome(True, "driven"))
-        limits = parse(Limits, "production", real.defaults())
-        job = run.Job([], None, limits, options(**variables), tmp_path, tmp_path, lambda _: None, check)
+        job = run.Job([], None, real.LIMITS, options(**variables), tmp_path, tmp_path, lambda _: None, check)
         return run.roll_back(job) if back else run.roll_out(job, profile)
 
     return play

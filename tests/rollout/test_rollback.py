@@ -6,20 +6,18 @@ from unittest.mock import Mock
 import pytest
 
 from brokerlab.errors import LabError
-from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.lockout import LockedOut
 from brokerlab.production.restarts import Restarts
 from brokerlab.remote.link import AgentLost, CommandFailed
 from brokerlab.rollout.rollback import CLUSTER
 from brokerlab.rollout.steps import Steps
-from tests.rollout.real import defaults
+from tests.rollout.real import LIMITS
 from tests.rollout.simulated import CONFIG, SILENCE, Simulated, sections
 from tests.rollout.taken_back import (
     DYNAMIC,
     EDIT,
     LIVE,
     MIXED,
-    WAIT,
     differing,
     finish,
     has_old_files,
@@ -72,7 +70,7 @@ def test_a_host_out_of_reach_holds_back_only_its_node_whose_dynamic_values_retur
 
 def test_with_a_host_dead_only_the_brokers_that_share_no_partition_with_it_restart():
     site = rolled_out(brokers=7)
-    site.machines["b0"].phase, site.machines["b0"].reachable = "down", False
+    site.put(["b0"], phase="down", reachable=False)
     reasons = passed_over(site)
     assert reasons.keys() == {"b0", "b1", "b2", "b5", "b6"}
     assert "waiting for a restart. Without b2, these partitions" in reasons["b2"]
@@ -85,7 +83,7 @@ def test_with_a_host_dead_only_the_brokers_that_share_no_partition_with_it_resta
 
 def test_with_a_voter_dead_the_other_two_wait():
     site = rolled_out(brokers=3, layout="combined", placement=[((0, 1, 2), 1)])
-    site.machines["b0"].phase, site.machines["b0"].reachable = "down", False
+    site.put(["b0"], phase="down", reachable=False)
     assert "the quorum would have 1 of its 3 voters" in passed_over(site)["b1"]
     assert site.log == []
 
@@ -109,18 +107,17 @@ def test_a_host_lost_in_its_restart_is_not_counted_on():
 def test_the_wait_does_not_grow_with_the_cluster(trouble, brokers):
     shared = [((0, n, n % (brokers - 1) + 1), 2) for n in range(1, brokers)]
     site = rolled_out(brokers=brokers, placement=shared)
-    site.machines["b0"].phase, site.machines["b0"].reachable = "down", False
+    site.put(["b0"], phase="down", reachable=False)
     for node in site.voters:
         site.machines[node.name].reachable = False
         if trouble == "Kafka stores nothing":
             site.machines[node.name].phase = "down"
     if trouble == "Kafka answers nothing":
         site.blind = True
-        for machine in site.machines.values():
-            machine.deaf = True
+        site.put(site.machines, deaf=True)
     began = site.clock
     assert passed_over(site).keys() == site.machines.keys()
-    assert site.clock - began <= WAIT + 10 + 6 * SILENCE
+    assert site.clock - began <= LIMITS.wait_seconds + 10 + 6 * SILENCE
     assert [name for name, machine in site.machines.items() if machine.swappiness != "60"] == ["b0"]
     assert all(has_old_files(site, f"b{n}") for n in range(1, brokers))
 
@@ -128,13 +125,11 @@ def test_the_wait_does_not_grow_with_the_cluster(trouble, brokers):
 def test_brokers_that_refuse_connections_do_not_keep_the_others_from_their_values():
     site = rolled_out(LIVE, brokers=9)
     deaf = set(list(site.saved().progress)[3:])
-    for name in deaf:
-        site.machines[name].deaf = True
+    site.put(deaf, deaf=True)
     reasons = passed_over(site)
     assert reasons.keys() == deaf == differing(site)
     assert all("takes connections" in reason for reason in reasons.values())
-    for name in deaf:
-        site.machines[name].deaf = False
+    site.put(deaf, deaf=False)
     finish(site)
     assert site.log == []
 
@@ -171,7 +166,7 @@ def test_two_brokers_that_are_alive_but_not_serving_do_not_block_each_other(layo
     finish(site)
     assert {name for name, _ in site.log[:2]} == {"b1", "b2"}
     assert restarted(site) == sorted(site.machines)
-    assert site.clock - began < defaults()["production_return_seconds"]
+    assert site.clock - began < LIMITS.return_seconds
 
 
 def test_the_way_there_still_waits_for_brokers_that_are_not_serving():
@@ -212,20 +207,18 @@ def test_a_log_recovery_is_not_cut_short():
 
 def test_when_a_node_does_not_survive_its_old_files_no_other_is_risked_in_that_run():
     site = rolled_out(brokers=9)
-    for machine in site.machines.values():
-        machine.broken = True
+    site.put(site.machines, broken=True)
     reasons = passed_over(site)
     (name,) = restarted(site)
     assert "does not stay up" in reasons.pop(name)
     assert all(f"{name} did not come back" in reason for reason in reasons.values())
-    for machine in site.machines.values():
-        machine.broken = False
+    site.put(site.machines, broken=False)
     finish(site)
 
 
 def test_a_node_that_was_down_and_stays_down_does_not_stop_the_restarts_that_are_safe():
     site = rolled_out(brokers=7)
-    site.machines["b0"].phase, site.machines["b0"].broken = "down", True
+    site.put(["b0"], phase="down", broken=True)
     assert passed_over(site).keys() == {"b0", "b1", "b2", "b5", "b6"}
 
 
@@ -260,7 +253,6 @@ def test_a_withheld_key_stays_with_its_nodes_files_and_the_other_live_values_ret
 def cluster_wide():
     site = Simulated(1, 4, "dedicated", sections(broker={"min.insync.replicas": "2"}), eligible_leaders=True)
     site.placement = [((0, 1, 2), 2)] * 4
-    site.original = site.snapshot()
     assert site.run(rollout_accept_risky=["min.insync.replicas"]).state == "done"
     return site
 
@@ -276,11 +268,10 @@ def test_a_withheld_cluster_wide_value_stays():
 
 def test_a_cluster_wide_value_that_kafka_cannot_store_is_named_and_the_nodes_go_on():
     site = cluster_wide()
-    for node in site.voters:
-        site.machines[node.name].phase = "down"
+    voters = [node.name for node in site.voters]
+    site.put(voters, phase="down")
     assert passed_over(site).keys() == {CLUSTER}
-    for node in site.voters:
-        site.machines[node.name].phase = "up"
+    site.put(voters, phase="up")
     finish(site)
 
 
@@ -310,8 +301,7 @@ def test_with_the_admin_client_lost_the_nodes_that_wait_are_still_named():
 def test_steps_alone_still_take_a_node_back():
     site = rolled_out()
     record = site.saved()
-    restarts = Restarts(site, parse(Limits, "production", defaults()), print)
-    Steps(site, record, restarts, print).undo(site.nodes[1])
+    Steps(site, record, Restarts(site, LIMITS, print), print).undo(site.nodes[1])
     assert differing(site) == site.machines.keys() - {"b1"}
     assert site.saved().progress["b1"].stage == "undone"
 

@@ -47,7 +47,7 @@ def mend(site):
 )
 def test_whatever_ails_the_cluster_live_values_return_and_the_next_run_finishes(seed):
     site = Simulated(seed, 3 + seed % 7, wanted=LIVE if seed % 4 == 0 else MIXED)
-    site.original, rng = site.snapshot(), site.random
+    rng = site.random
     site.kill_at = rng.choice([None, rng.randint(20, 250)])
     with contextlib.suppress(Killed):
         site.run()

@@ -8,10 +8,9 @@ import pytest
 
 from brokerlab.errors import LabError
 from brokerlab.kafka.restart_gate import Unsafe
-from brokerlab.production.inventory import Limits, parse
 from brokerlab.production.restarts import Restarts
 from brokerlab.rollout import plan_text
-from tests.rollout.real import defaults
+from tests.rollout.real import LIMITS
 from tests.rollout.simulated import CONFIG, FATAL, SLOW, SLOW_FOLLOWER, Killed, Simulated, sections
 
 LIVE = {"log.retention.ms": "5000", "num.io.threads": "50", "num.replica.fetchers": "3"}
@@ -33,7 +32,6 @@ def bad(value):
 )
 def test_a_rollout_and_its_rollback_keep_the_order_and_end_where_they_should(seed, brokers):
     site = Simulated(seed, brokers, wanted=MIXED)
-    original = site.snapshot()
     record = site.run()
     assert record.state == "done"
     assert site.survey().is_empty
@@ -47,26 +45,24 @@ def test_a_rollout_and_its_rollback_keep_the_order_and_end_where_they_should(see
     assert [len(wave.nodes) for wave in record.waves] == [wave.size for wave in record.waves]
 
     assert site.run(back=True).state == "undone"
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
 
 
 def test_live_settings_restart_nothing_there_or_back():
     site = Simulated(2, 5, wanted=sections(kernel=MIXED["kernel"], broker=LIVE))
-    original = site.snapshot()
     site.run()
     assert site.survey().is_empty
     site.run(back=True)
-    assert (site.snapshot(), site.log) == (original, [])
+    assert (site.snapshot(), site.log) == (site.original, [])
 
 
 def test_a_broker_that_has_read_the_new_file_since_is_restarted_on_the_way_back():
     site = Simulated(2, 5, wanted=sections(broker=LIVE))
-    original = site.snapshot()
     site.run()
     site.restart(site.nodes[1], 0)
     site.pass_time(60)
     site.run(back=True)
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
     assert [name for name, _ in site.log] == ["b1", "b1"]
 
 
@@ -74,11 +70,10 @@ def test_a_broker_that_has_read_the_new_file_since_is_restarted_on_the_way_back(
 @pytest.mark.parametrize("seed", range(4))
 def test_a_bad_profile_stops_at_the_canary_and_is_undone(seed, value):
     site = Simulated(seed, wanted=bad(value))
-    original = site.snapshot()
     record = site.run()
     assert record.state == "undone"
     assert ("does not stay up" if value == FATAL else "The gate failed after wave canary") in record.failure
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
     (canary,) = record.progress
     assert [name for name, machine in site.machines.items() if machine.stash or machine.restarts] == [canary]
     assert "Restarts: 2." in plan_text.report(record)
@@ -88,14 +83,13 @@ def killed_everywhere(make, prepare=lambda site: None, back=False):
     """The same run, killed before and after each call in turn, and found again at once or much later."""
     for point in itertools.count(1):
         site = make()
-        original = site.snapshot()
         prepare(site)
         site.kill_at = site.calls + point
         try:
             site.run(back=back)
         except Killed:
             site.pass_time(600 * (point // 2 % 2))
-            yield site, original
+            yield site
         else:
             assert point > 30
             return
@@ -105,7 +99,7 @@ def killed_everywhere(make, prepare=lambda site: None, back=False):
 def test_killed_at_each_step_it_resumes_and_restarts_no_node_twice(layout):
     whole = Simulated(5, 3, layout, MIXED)
     whole.run()
-    for site, _ in killed_everywhere(lambda: Simulated(5, 3, layout, MIXED)):
+    for site in killed_everywhere(lambda: Simulated(5, 3, layout, MIXED)):
         if not site.saved() or site.saved().unfinished:
             assert site.run().state == "done"
         assert site.snapshot() == whole.snapshot()
@@ -114,30 +108,29 @@ def test_killed_at_each_step_it_resumes_and_restarts_no_node_twice(layout):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_killed_at_each_step_it_rolls_back(layout):
-    for site, original in killed_everywhere(lambda: Simulated(5, 3, layout, MIXED)):
+    for site in killed_everywhere(lambda: Simulated(5, 3, layout, MIXED)):
         site.run(back=True)
-        assert site.snapshot() == original
+        assert site.snapshot() == site.original
 
 
 def test_a_rollback_killed_at_each_step_goes_on():
-    for site, original in killed_everywhere(lambda: Simulated(5, 3, "combined", MIXED), Simulated.run, True):
+    for site in killed_everywhere(lambda: Simulated(5, 3, "combined", MIXED), Simulated.run, True):
         assert site.run(back=True).state == "undone"
-        assert site.snapshot() == original
+        assert site.snapshot() == site.original
         assert {machine.restarts for machine in site.machines.values()} == {2}
 
 
 @pytest.mark.parametrize("back", [False, True])
 @pytest.mark.parametrize("value", [FATAL, SLOW])
 def test_a_bad_profile_killed_at_each_step_ends_undone_either_way(value, back):
-    for site, original in killed_everywhere(lambda: Simulated(5, 3, "combined", bad(value))):
+    for site in killed_everywhere(lambda: Simulated(5, 3, "combined", bad(value))):
         site.run(back=back)
-        assert site.snapshot() == original
+        assert site.snapshot() == site.original
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_trouble_at_any_moment_stops_the_roll_before_an_unsafe_restart(seed):
     site = Simulated(seed, 3 + seed % 9, wanted=MIXED)
-    original = site.snapshot()
     site.kill_at = site.random.randint(1, 100)
     with pytest.raises(Killed):
         site.run()
@@ -155,16 +148,15 @@ def test_trouble_at_any_moment_stops_the_roll_before_an_unsafe_restart(seed):
     if trouble == 0:
         victim.phase = "up"
     site.run(back=True)
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
 
 
 def test_with_a_broker_down_the_plan_is_refused_and_names_the_partitions_at_risk():
     site = Simulated(1, 4, "dedicated", MIXED)
     site.placement = [((0, 1, 2), 2), ((1, 2, 3), 2), ((3, 0, 1), 2), ((0, 1, 2), 1)]
-    limits = parse(Limits, "production", defaults())
-    assert site.survey().objections(limits) == []
+    assert site.survey().objections(LIMITS) == []
     site.machines["b0"].phase = "down"
-    objections = site.survey().objections(limits)
+    objections = site.survey().objections(LIMITS)
     assert objections[0] == "b0 is down."
     assert objections[-1].endswith("under min.insync.replicas: t-0, t-2.")
 
@@ -183,12 +175,10 @@ def test_a_rollback_after_a_kill_in_the_first_measurement_leaves_the_rollout_bef
 
 def test_a_rollback_starts_all_that_are_down_though_none_has_a_quorum_alone():
     site = Simulated(1, 3, "combined", MIXED)
-    original = site.snapshot()
     site.run()
-    for machine in site.machines.values():
-        machine.phase = "down"
+    site.put(site.machines, phase="down")
     assert site.run(back=True).state == "undone"
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
 
 
 @pytest.mark.parametrize(
@@ -256,7 +246,6 @@ def test_traffic_that_ends_stops_the_rollout_where_it_is():
 
 def test_a_rollback_keeps_later_edits_unless_told_otherwise():
     site = Simulated(1, 3, wanted=MIXED)
-    original = site.snapshot()
     site.run()
     site.machines["b1"].files[CONFIG] += "# a colleague was here\n"
     edited = dict(site.machines["b1"].files)
@@ -265,18 +254,17 @@ def test_a_rollback_keeps_later_edits_unless_told_otherwise():
     assert site.machines["b1"].files == edited
     assert site.saved().passed_over.keys() == {"b1"}
     site.run(back=True, rollout_discard_edits=True)
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
 
 
 def test_with_eligible_leaders_min_isr_is_set_for_the_cluster_and_set_back():
     site = Simulated(1, 4, "combined", sections(broker={"min.insync.replicas": "2"}), eligible_leaders=True)
-    original = site.snapshot()
     assert "cannot be set for one broker, nor removed" in " ".join(site.survey().notes())
     assert site.run().waves[-1].kind == "cluster"
     assert site.cluster_wide == {"min.insync.replicas": "2"}
     assert site.survey().is_empty
     site.run(back=True)
-    assert site.snapshot() == original
+    assert site.snapshot() == site.original
 
 
 @pytest.mark.parametrize(("looks", "state"), [(2, "paused"), (3, "undone")])
@@ -292,6 +280,6 @@ def test_a_long_wait_for_a_node_says_why_each_minute(seconds, reports):
     site, said = Simulated(1, 3, wanted=MIXED), []
     machine = site.machines["b1"]
     machine.phase, machine.until = "recovering", site.clock + seconds
-    Restarts(site, parse(Limits, "production", defaults()), said.append).wait_until_back(machine.node, None)
+    Restarts(site, LIMITS, said.append).wait_until_back(machine.node, None)
     assert len(said) == reports
     assert all(line.startswith("Waiting for b1") and "b1 is recovering its logs" in line for line in said)
