@@ -1,4 +1,4 @@
-"""Numbers and lists as people read them, and as cells of a CSV file."""
+"""Numbers, lists and tables as people read them, and as cells of a CSV file."""
 
 import csv
 import io
@@ -47,6 +47,24 @@ def listed(items: Iterable[str], most: int = 4) -> str:
 def sentence(text: str) -> str:
     text = text.strip()
     return text + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def printable(text: str) -> str:
+    """Names come from files that others wrote, and must not carry escape codes to a terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def table(head: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
+    """Columns in line; those numbered in `right` hold figures."""
+    cells = [[printable(cell) for cell in row] for row in [head, *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.rjust(width) if place in right else cell.ljust(width)
+            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in cells
+    )
 
 
 Cell = str | float | None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from brokerlab.formatting import printable
 from brokerlab.inputs import document, text, units
 from brokerlab.inputs.node import Node
 from brokerlab.rebalance import plan_text
@@ -58,7 +59,7 @@ def _quoted(value: str) -> str:
 
 
 def _comment(sentence: str) -> str:
-    return "# " + "".join(each if each.isprintable() else " " for each in sentence)
+    return f"# {printable(sentence)}"
 
 
 def _row(places: Sequence[Place]) -> str:

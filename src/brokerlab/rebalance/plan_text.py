@@ -1,8 +1,10 @@
 """Loads, steps and plans as people read them."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
+from brokerlab import formatting
 from brokerlab.formatting import count, listed
 from brokerlab.inputs.units import show_size
 from brokerlab.rebalance.plan import KINDS, Step, bytes_to_copy
@@ -79,7 +81,4 @@ def verdict(
 
 def table(rows: Sequence[Sequence[str]]) -> str:
     """The first column to the left, and the others to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  " + "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
-    )
+    return textwrap.indent(formatting.table(rows[0], rows[1:], right=range(1, len(rows[0]))), "  ")

@@ -55,9 +55,7 @@ def gain(advice: Advice) -> str:
 
 
 def _comment(advice: Advice) -> str:
-    return terminal.printable(
-        f"{gain(advice)} over {shown(advice.key, advice.before)}. {advice.note}".strip()
-    )
+    return fmt.printable(f"{gain(advice)} over {shown(advice.key, advice.before)}. {advice.note}".strip())
 
 
 def _typed(value: str) -> str | int:
@@ -100,11 +98,11 @@ def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
             f"As in the sweep {each.sweep}, where a change won." if each.sweep else "As in the suite's base."
         )
         values[key] = each.typed or each.in_lab
-        comments[key] = terminal.printable(source + _in_lab(key, each.in_lab, each.typed))
+        comments[key] = fmt.printable(source + _in_lab(key, each.in_lab, each.typed))
     for advice in found.changes:
         if settings.is_cluster_side(advice.key):
             values[advice.key] = advice.typed or advice.after
-            comments[advice.key] = _comment(advice) + terminal.printable(
+            comments[advice.key] = _comment(advice) + fmt.printable(
                 _in_lab(advice.key, advice.after, advice.typed)
             )
     parent = values.pop("profile", UNSET)
@@ -120,7 +118,7 @@ def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
         section, _, name = key.partition(".")
         document.setdefault(section, CommentedMap())[name] = _typed(value)
         document[section].yaml_add_eol_comment(comments[key], name, column=0)
-    left_out = (terminal.printable(f"# Left out: {key}. {why}") for key, why in found.left_out.items())
+    left_out = (fmt.printable(f"# Left out: {key}. {why}") for key, why in found.left_out.items())
     return _yaml(document) + "".join(f"{line}\n" for line in left_out)
 
 
@@ -141,7 +139,7 @@ def _clients(found: Recommendation) -> dict[str, str]:
         else:
             file, line = "topic.properties", f"# Create the topic with {advice.key} {advice.after}.\n"
         if advice.after == UNSET:
-            line = f"# Leave {terminal.printable(name or advice.key)} unset.\n"
+            line = f"# Leave {fmt.printable(name or advice.key)} unset.\n"
         written[file] += f"# {_comment(advice)}\n{line}"
     return dict(written)
 
@@ -202,7 +200,7 @@ def text(found: Recommendation) -> str:
             )
             for each in found.changes
         ]
-        parts.append(terminal.table(("setting", "from", "to", "measured gain (95% interval)", "sweep"), rows))
+        parts.append(fmt.table(("setting", "from", "to", "measured gain (95% interval)", "sweep"), rows))
         parts += [terminal.paragraph(f"{each.key}: {each.note}", "- ") for each in found.changes if each.note]
     else:
         parts.append(

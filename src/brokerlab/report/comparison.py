@@ -122,7 +122,7 @@ def text(found: Comparison, verdict: Verdict | None) -> str:
     parts = []
     if lines:
         more = ["per TB", "+ cross-zone"] * priced + ["slo"] * bounded
-        parts.append(terminal.table((*head, *more), lines, (2, 4, 8, 9) if priced else (2, 4)))
+        parts.append(fmt.table((*head, *more), lines, (2, 4, 8, 9) if priced else (2, 4)))
         parts += ["* Best by more than the noise."] * any(row.winner for row in found.rows)
         parts += [_MEAN_P99] * any(row.metric == "p99" for row in found.rows)
         parts += [terminal.paragraph(f"{naming.name(r.point)}: {_twins(r)}") for r in found.rows if r.twins]

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 from brokerlab.analysis import cautions
 from brokerlab.analysis.scorecard import HEADROOM, Scorecard
+from brokerlab.formatting import printable
 from brokerlab.report import terminal
-from brokerlab.report.terminal import printable
 from brokerlab.results.model import Run
 
 EXIT_CODES = {"met": 0, "missed": 1, "unsure": 3}

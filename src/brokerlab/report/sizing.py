@@ -19,9 +19,9 @@ def text(found: Capacity) -> str:
     lines = [
         *map(terminal.paragraph, filter(None, _summary(found))),
         "",
-        terminal.table(("resource", "MB/s", "basis", "how"), bounds, right=(1,)),
+        fmt.table(("resource", "MB/s", "basis", "how"), bounds, right=(1,)),
         "",
-        terminal.table(head, [_row(each) for each in found.scenarios], right=(1, 2, 4, 5)),
+        fmt.table(head, [_row(each) for each in found.scenarios], right=(1, 2, 4, 5)),
     ]
     if not found.declined:
         lines.append(
@@ -29,7 +29,7 @@ def text(found: Capacity) -> str:
         )
     if found.next_sweep:
         lines += ["", "To find the limit, add this to the suite's `sweeps` and run it again:"]
-        lines += [f"  {terminal.printable(line)}" for line in found.next_sweep.splitlines()]
+        lines += [f"  {fmt.printable(line)}" for line in found.next_sweep.splitlines()]
     return "\n".join([*lines, *terminal.bullets("Read with care:", found.cautions)])
 
 

@@ -15,27 +15,9 @@ _MOST_FINDINGS = 12
 _MOST_VERDICTS = 12
 
 
-def printable(text: str) -> str:
-    """Names come from files that others wrote, and must not carry escape codes to a terminal."""
-    return "".join(char if char.isprintable() else " " for char in text)
-
-
-def table(head: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
-    """Columns in line; those numbered in `right` hold figures."""
-    cells = [[printable(cell) for cell in row] for row in [head, *rows]]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if place in right else cell.ljust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in cells
-    )
-
-
 def paragraph(text: str, lead: str = "") -> str:
     return textwrap.fill(
-        printable(text),
+        fmt.printable(text),
         110,
         initial_indent=lead,
         subsequent_indent=" " * len(lead),
@@ -70,7 +52,9 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None =
     if results:
         head = ("sweep", "settings", "records/s", "95%", "MB/s", "p99 ms", "limited by")
         cells = [(*_row(result), _warnings(result)) for result in results[:_MOST_ROWS]]
-        parts.append(table((*head, "warnings" if any(row[-1] for row in cells) else ""), cells, (2, 3, 4, 5)))
+        parts.append(
+            fmt.table((*head, "warnings" if any(row[-1] for row in cells) else ""), cells, (2, 3, 4, 5))
+        )
     if len(results) > _MOST_ROWS:
         parts.append(f"... and {len(results) - _MOST_ROWS:,} more points, in summary.csv.")
     shown = [result.measured.latency for result in results[:_MOST_ROWS] if result.measured]
@@ -81,7 +65,7 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None =
             (row.host, row.tool, row.test, row.target, fmt.number(row.value) or "-", row.unit)
             for row in analysis.run.baselines
         ]
-        parts.append(table(("host", "tool", "test", "target", "value", ""), rows, right=(4,)))
+        parts.append(fmt.table(("host", "tool", "test", "target", "value", ""), rows, right=(4,)))
     said = [str(problem) for problem in card.problems]
     said += [f"{sweep.name}: {each.claim}" for sweep in sweeps for each in findings.of_sweep(sweep)]
     if said:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from brokerlab.formatting import table
 from brokerlab.kafka.safety import listed
 from brokerlab.production.discovery import Process
 from brokerlab.rollout import gate, review_back, risky
@@ -155,5 +156,4 @@ def _value(value: str | None) -> str:
 
 
 def _table(heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(heads, *rows, strict=True)]
-    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in (heads, *rows)]
+    return [f"  {line}" for line in table(heads, rows).splitlines()]

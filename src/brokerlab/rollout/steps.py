@@ -71,7 +71,7 @@ class Steps:
         self._site.save(self._record)
 
     def undo(self, *nodes: Node) -> None:
-        """Take just these back, or raise at the first fault. `back.Rollback` goes on past faults.
+        """Take just these back, or raise at the first fault. `Rollback` goes on past faults.
 
         Each is started before any is waited for, so give several only if they are all down.
         """

@@ -1,4 +1,4 @@
-"""What a rollout needs of the world. `live.LiveSite` is the real one, and the tests simulate another."""
+"""What a rollout needs of the world. `LiveTarget` is the real one, and the tests simulate another."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
