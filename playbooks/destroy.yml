@@ -1,6 +1,7 @@
 ---
 # Removes what the lab made: a cloud's machines, or what it put on the inventory's hosts.
-# Run by itself, it refuses --tags and --skip-tags. It is not `always`, so that a playbook that imports it can tag it.
+# Its tasks have no tags, and run by itself it refuses options that would leave them out.
+# It is not `always`, so that a playbook that imports it can tag it.
 - name: Destroy a cloud's machines
   hosts: localhost
   gather_facts: false

@@ -38,5 +38,6 @@ def _refuse_partial_destroy() -> None:
     """With tags, `destroy` could remove nothing and succeed. A playbook that imports it may still tag it."""
     ours = ("brokerlab.kafka.destroy", paths.shipped("playbooks", "destroy.yml").resolve())
     named = any(name in ours or Path(name).resolve() in ours for name in context.CLIARGS["args"])
-    if named and (context.CLIARGS["skip_tags"] or "all" not in context.CLIARGS["tags"]):
+    whole = {"all", "untagged"}  # its tasks have no tags, so only these select or skip them
+    if named and (whole & set(context.CLIARGS["skip_tags"]) or not whole & set(context.CLIARGS["tags"])):
         raise InputError("Nothing was destroyed. Run the destroy playbook without --tags and --skip-tags.")

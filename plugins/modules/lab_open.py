@@ -4,7 +4,7 @@ short_description: Read the lab's settings and lock the lab
 description:
   - Checks the C(lab_) variables, works out what kind of inventory this is, and keeps other playbooks off
     the lab until this one ends.
-  - Refuses C(--tags) and C(--skip-tags) for the playbook C(destroy).
+  - Refuses C(--tags) or C(--skip-tags) that would leave out the tasks of the playbook C(destroy).
 author: The brokerlab maintainers
 extends_documentation_fragment: [brokerlab.kafka.lab.variables]
 options:

@@ -1,5 +1,7 @@
 """--tags and --skip-tags choose what runs, and never leave a lab behind."""
 
+import re
+
 import pytest
 
 from tests.support.job import Job, assert_nothing_runs, local_inventory, processes, write_suite
@@ -9,6 +11,13 @@ from tests.support.job import Job, assert_nothing_runs, local_inventory, process
 def test_destroy_refuses_tags(workspace, option):
     job = Job(workspace, "destroy", local_inventory(workspace), option).finish(2)
     assert "Nothing was destroyed" in job.output
+
+
+def test_skipping_a_named_tag_skips_nothing_of_destroy(workspace):
+    tags = "--skip-tags=notest,cloud,cluster,disks,external,install,kafka,prometheus,tuning,zookeeper"
+    inventory = local_inventory(workspace)
+    plain, skipping = (Job(workspace, "destroy", inventory, *more).finish().output for more in ([], [tags]))
+    assert re.findall(r"^TASK .*", skipping, re.M) == re.findall(r"^TASK .*", plain, re.M) != []
 
 
 @pytest.mark.parametrize("tag", ["tuning", "untagged"])
