@@ -2,6 +2,7 @@
 
 import pytest
 
+from brokerlab.suite import twins
 from tests.support.containers import Spec, start
 from tests.support.job import LIGHT, Job, kill_all, local_inventory
 from tests.support.runs import summary
@@ -26,9 +27,11 @@ def lab(tmp_path_factory):
 
 def assert_all_ran(job):
     points = job.run.read().suite.points
-    assert {trial.point for trial in job.run.trials()} == {point.id for point in points if not point.skipped}
-    assert len(summary(job.run.path)) == len(points)
-    assert any(row["records_per_s"] for row in summary(job.run.path))
+    assert {trial.point for trial in job.run.trials()} == {point.id for point in twins.to_run(points)}
+    rates = {row["point"]: row["records_per_s"] for row in summary(job.run.path)}
+    # Every point has a row, and identical points share one measurement.
+    assert rates == {point: rates[original] for point, original in twins.originals(points).items()}
+    assert any(rates.values())
 
 
 @pytest.mark.parametrize("study", ["single-node", "ramp", "consumer", "scaling", "cross-cloud", "broker"])

@@ -1,5 +1,6 @@
 """Rebalances on three real brokers with three disks each, under a checked load."""
 
+import itertools
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from tests.support.kafka import LIGHT
 pytestmark = [pytest.mark.hosts, pytest.mark.kafka, pytest.mark.slow]
 SLOW = {"throttle": "5KB/s", "window": "4s", "quiet_load": "1MB/s"}
 FAST = SLOW | {"throttle": "5MB/s"}
+NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="module", params=["kraft", "zookeeper"])
@@ -26,7 +28,8 @@ def cluster(request):
 
 @pytest.fixture
 def topic(cluster, request):
-    name = request.node.originalname.removeprefix("test_")[:24]
+    # Under ZooKeeper, a deleted topic's name stays taken for a while.
+    name = f"{request.node.originalname.removeprefix('test_')[:24]}_{next(NUMBERS)}"
     yield name
     cluster.admin.delete_topics([name])
 
