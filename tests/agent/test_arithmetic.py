@@ -110,7 +110,7 @@ def test_a_binary_payload_file_is_one_record_and_a_bad_one_is_named(tmp_path):
     for record in (b"\x80\n\x01", b"\x08\x00\x10\x01", b"\x00\x01\x00\n\x00\x02", b"ab\x00\n"):
         assert payloads.split(record) == [record]
     (tmp_path / "blank").write_text("\n\n")
-    for name, why in (("blank", "is empty"), ("absent", "cannot read")):
+    for name, why in (("blank", "is empty"), ("absent", "cannot be read")):
         with pytest.raises(InputError, match=f"payload_file: .*{why}"):
             payloads.read_file(tmp_path / name)
 

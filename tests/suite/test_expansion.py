@@ -183,7 +183,7 @@ def test_a_bad_scale_is_refused(scale):
         ("producer: {acks: 1, enable.idempotence: true}", "needs acks all"),
         ("record_size: 2MiB", "max.request.size"),
         ("producer.batch.size: 64MiB", "buffer.memory"),
-        ("payload_file: /no/such/file", "cannot read"),
+        ("payload_file: /no/such/file", "cannot be read"),
         ("profile: thruput", "Did you mean throughput"),
     ],
 )

@@ -21,6 +21,10 @@ _TO_ASCII = str.maketrans(
 
 def read_text(path: Path, most: int = MAX_BYTES, if_larger: str = "split it") -> str:
     """A user's text file, with LF line ends and no byte order mark."""
+    return decode(read_bytes(path, most, if_larger), str(path))
+
+
+def read_bytes(path: Path, most: int, if_larger: str) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(most + 1)
@@ -30,7 +34,7 @@ def read_text(path: Path, most: int = MAX_BYTES, if_larger: str = "split it") ->
         raise InputError(
             f"{path}: is larger than {most >> 20} MiB, the limit. Is it the right file? If so, {if_larger}."
         )
-    return decode(data, str(path))
+    return data
 
 
 def decode(data: bytes, source: str) -> str:

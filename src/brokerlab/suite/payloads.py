@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from brokerlab.errors import InputError
+from brokerlab.inputs.text import read_bytes
 from brokerlab.suite.model import Point
 
 MIB = 2**20
@@ -46,12 +47,9 @@ def codec(point: Point) -> str:
 
 def read_file(path: Path) -> list[bytes]:
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise InputError(f"payload_file: cannot read {path}: {error.strerror}.") from None
-    if len(data) > LARGEST_FILE:
-        raise InputError(f"payload_file: {path} is over {LARGEST_FILE // MIB} MiB. Use a sample of it.")
+        data = read_bytes(path, LARGEST_FILE, "use a sample of it")
+    except InputError as error:
+        raise InputError(f"payload_file: {error}") from None
     if not (values := split(data)):
         raise InputError(f"payload_file: {path} is empty. Put one record on each line.")
     return values
