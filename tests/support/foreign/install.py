@@ -58,7 +58,6 @@ num.network.threads=1
 background.threads=2
 #queued.max.requests=100
 log.cleaner.enable=false
-log.index.size.max.bytes=65536
 default.replication.factor=3
 min.insync.replicas=2
 """
