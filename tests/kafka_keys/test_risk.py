@@ -51,6 +51,8 @@ def test_a_topics_key_is_classed_as_the_brokers_key_that_it_inherits():
         ("broker", "log.flush.interval.messages", "1", "9223372036854775807", LOSES, SAFE),
         ("broker", "inter.broker.protocol.version", "3.8", "3.9", LOSES, LOSES),
         ("broker", "message.max.bytes", "1048588", "1000", REFUSES, SAFE),
+        ("broker", "log.index.interval.bytes", "4096", "512", REFUSES, SAFE),
+        ("broker", "log.index.size.max.bytes", "10485760", "65536", REFUSES, SAFE),
         ("broker", "group.min.session.timeout.ms", "6000", "60000", REFUSES, SAFE),
         ("broker", "listener.name.out.max.connections", "10", "5", REFUSES, SAFE),
         ("broker", "listener.name.out.plain.connections.max.reauth.ms", "0", "5", REFUSES, SAFE),

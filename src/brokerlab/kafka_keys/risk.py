@@ -65,6 +65,9 @@ _RULES = {
     "segments": Rule(
         lower=_refuses("smaller segments take more open files and maps, and no batch may be larger than one")
     ),
+    "index": Rule(
+        lower=_refuses("a full index ends its segment early, and can stop a follower from catching up")
+    ),
     "resource": Rule(lower=_refuses("a broker that runs out of it fails"), unlimited=_NEGATIVE),
     "clean shutdown": Rule(lower=_refuses("a broker then stops without handing over its partitions")),
     "blocks writes": _either_way(_refuses("writes can fail or stall")),
