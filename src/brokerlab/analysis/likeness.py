@@ -8,6 +8,7 @@ from typing import Any, Literal
 from brokerlab import formatting as fmt
 from brokerlab.analysis import cautions, figures, stats
 from brokerlab.analysis.results import Analysis, Measured, Result
+from brokerlab.analysis.settings import BOOKKEEPING
 from brokerlab.analysis.stats import Estimate
 from brokerlab.analysis.usage import Usage
 from brokerlab.results.model import Run
@@ -35,7 +36,7 @@ MEASURES = {
     "cpu_cores": Measure("CPU", "broker_cpu_cores", 0.3),
 }
 # These name a point, or say when and how often it runs and how it is judged. They change no traffic.
-_NOT_TRAFFIC = ("id", "sweep", "varied", "skipped", "ramp", "repeats", "precision", "slo")
+_NOT_TRAFFIC = (*BOOKKEEPING, "slo")
 _TROUBLES = ("trials failed", "errors", "fell short", "lag grew", *cautions.STALLS, cautions.NOT_SETTLED)
 
 

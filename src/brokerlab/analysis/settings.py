@@ -7,7 +7,7 @@ from brokerlab.profile.sections import SECTIONS as HOST_SECTIONS
 from brokerlab.suite import mix
 from brokerlab.suite.model import Point
 
-BOOKKEEPING = {"id", "sweep", "varied", "skipped", "ramp", "repeats", "precision"}
+BOOKKEEPING = {"id", "sweep", "varied", "skipped", "ramp", "exploratory", "repeats", "precision"}
 VERSIONS = ("kafka_version", "client_version")
 UNSET = "unset"
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from brokerlab.lab.cluster import Cluster
-from brokerlab.suite.model import Suite
+from brokerlab.suite.model import Dimension, Suite
 
 FORMAT_VERSION = 1
 
@@ -145,6 +145,8 @@ class Trial(BaseModel):
     metrics: dict[str, dict[str, list[float | None]]] = {}
     # The broker settings that this trial varied, as each broker read them back.
     in_force: dict[str, dict[str, str | None]] = {}
+    # If `optimize` ended it as hopeless, which makes it `skipped`: its records a second until then.
+    ended_early_at: float | None = None
 
 
 class Baseline(BaseModel):
@@ -187,6 +189,33 @@ class Stage(BaseModel):
     spending: list[Spending] = []
 
 
+# `prune` tests whether a change is needed. `confirm` sets the finalist against the start.
+Phase = Literal["explore", "prune", "confirm"]
+
+
+class Step(BaseModel):
+    """A trial that `optimize` asked for. It is written down before it runs."""
+
+    point: str
+    repeat: int
+    phase: Phase
+    changes: dict[str, str]  # the keys that are not at their starting values
+    hopeless_below: float | None = None
+    restart_seconds: float = 0.0  # spent on a restart and on settling just before it
+
+
+class Search(BaseModel):
+    """How far a suite's `optimize` has come.
+
+    Its points are in the run's suite: exploratory ones in the sweep `search`, and then the start and the
+    finalist in the sweep `confirm`.
+    """
+
+    space: list[Dimension]  # each with its `start`
+    steps: list[Step] = []
+    finished: bool = False
+
+
 class Run(BaseModel):
     """run.json."""
 
@@ -204,6 +233,7 @@ class Run(BaseModel):
     payload_hashes: dict[str, str] = {}
     seed: int = 0
     stages: list[Stage] = []
+    search: Search | None = None
     versions: dict[str, str] = {}
     cluster: Cluster | None = None  # None if the run ended before the cluster was up
     baselines: list[Baseline] = []

@@ -9,7 +9,7 @@ from brokerlab.suite.model import Point
 
 # What all workloads of a trial have in common. Any other setting is each one's own.
 SHARED = (
-    *("id", "sweep", "varied", "skipped", "ramp"),
+    *("id", "sweep", "varied", "skipped", "ramp", "exploratory"),
     *("load_factor", "warmup", "duration", "repeats", "precision", "client_jvm", "client_version"),
     *("profile", "broker", "jvm", "kernel", "disk", "zookeeper", "kafka_version"),
 )

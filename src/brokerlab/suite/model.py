@@ -34,6 +34,9 @@ class Point(BaseModel):
     skipped: str | None = None
     # A step of a ramp: steps run in order, and stop at the first that breaks `slo` or lets lag grow.
     ramp: bool = False
+    # Tried by `optimize` on its way. Its trials may have been picked for being lucky, so they are never
+    # pooled with another point's, and its verdict does not count.
+    exploratory: bool = False
 
     mode: Mode = "produce"
     driver: Driver = "java"
@@ -151,6 +154,32 @@ class Captured(BaseModel):
     production: dict[str, Traffic]  # by broker
 
 
+Goal = Literal["throughput", "latency", "cpu"]
+
+
+class Dimension(BaseModel):
+    """A key that `optimize` may change."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    key: str  # dotted, as under `vary`
+    values: tuple[str, ...]  # as a suite would have them typed
+    ordered: bool  # they rise in about equal steps, so that neighbours behave alike
+    restart: bool  # a change needs a restart or a new settling
+    start: int | None = None  # the place of the value in force, once the cluster has been asked
+
+
+class Optimize(BaseModel):
+    """A suite's `optimize`. The budget is `trials` or `seconds`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    goal: Goal
+    trials: int | None = None
+    seconds: float | None = None
+    space: tuple[Dimension, ...]
+
+
 class Suite(BaseModel):
     """A suite, expanded for one cluster."""
 
@@ -169,3 +198,5 @@ class Suite(BaseModel):
     captured: Captured | None = None
     # The most seconds of unrecorded load, over the whole run, to spend the hosts' burst credits.
     spend_credits: float = 0.0
+    # With it, `points` is the start alone. A run replaces that with the points that it tries.
+    optimize: Optimize | None = None

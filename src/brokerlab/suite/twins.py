@@ -46,7 +46,7 @@ def _keyed(points: Iterable[Point]) -> Iterator[tuple[Hashable, Point]]:
 
 def _identity(point: Point) -> Hashable:
     # A ramp's step runs straight after the step before it, and not at all if that one broke.
-    if point.ramp or point.skipped:
+    if point.ramp or point.skipped or point.exploratory:
         return point.id
     return _settings(point), frozenset((name, _settings(each)) for name, each in point.workloads.items())
 
