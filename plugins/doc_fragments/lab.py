@@ -17,6 +17,22 @@ options:
       its own part, from its fact C(_cluster_host).
 """
 
+    LIMITS = """
+options:
+  disk_reserve:
+    type: raw
+    required: true
+    description: The space to leave free on each data disk, such as 2GiB.
+  settle_seconds:
+    type: raw
+    required: true
+    description: The longest wait for the last trial's deletes and dirty pages.
+  warmup_limit:
+    type: raw
+    default: 0
+    description: The longest wait for the JVMs to warm up. 0 turns it off.
+"""
+
     VARIABLES = """
 options:
   variables:

@@ -21,4 +21,8 @@ stages:
   type: list
   returned: success
   description: The stages with trials left to run, each with C(index), C(overrides) and C(converge).
+optimizes:
+  type: bool
+  returned: success
+  description: The suite has C(optimize), whose trials M(brokerlab.kafka.benchmark_optimize) schedules.
 """

@@ -5,21 +5,10 @@ description:
   - Runs the trials from the control machine, and appends each to the run's folder. Ansible stays idle
     meanwhile.
 author: The brokerlab maintainers
-extends_documentation_fragment: [brokerlab.kafka.lab, brokerlab.kafka.lab.cluster]
+extends_documentation_fragment:
+  [brokerlab.kafka.lab, brokerlab.kafka.lab.cluster, brokerlab.kafka.lab.limits]
 options:
   stage: {type: int, required: true, description: The stage's index.}
-  disk_reserve:
-    type: raw
-    required: true
-    description: The space to leave free on each data disk, such as 2GiB.
-  settle_seconds:
-    type: raw
-    required: true
-    description: The longest wait for the last trial's deletes and dirty pages.
-  warmup_limit:
-    type: raw
-    default: 0
-    description: The longest wait for the JVMs to warm up. 0 turns it off.
 """
 
 EXAMPLES = """

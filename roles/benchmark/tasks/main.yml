@@ -23,5 +23,9 @@
         loop_var: _benchmark_stage
         label: stage {{ _benchmark_stage.index + 1 }}
 
+    - name: Search for the best settings
+      ansible.builtin.include_tasks: optimize.yml
+      when: _benchmark_schedule.optimizes
+
     - name: Restore the cluster's own settings
       ansible.builtin.import_tasks: tidy.yml

@@ -212,6 +212,9 @@ class Search(BaseModel):
     """
 
     space: list[Dimension]  # each with its `start`
+    # The estimates that the search began with. A restart includes the settling after it.
+    trial_seconds: float = 0.0
+    restart_seconds: float = 0.0
     steps: list[Step] = []
     finished: bool = False
 

@@ -20,6 +20,10 @@ _SETTLED_DIRTY_BYTES = 64 * 2**20
 _ASK_KAFKA_EVERY_SECONDS = 5
 
 
+class BrokerDown(LabError):
+    """Every later figure would be of another cluster."""
+
+
 @dataclass(frozen=True)
 class Limits:
     disk_reserve: int
@@ -82,10 +86,9 @@ class Guard:
             raise TrialFailed(f"Stopped before the disk filled. {why}")
 
     def check_brokers(self) -> None:
-        """End the run if a broker is down: every later figure would be of another cluster."""
         _check_processes(self._probes.now())
         if (live := len(self._admin.describe_cluster().nodes)) < self._cluster.brokers:
-            raise LabError(
+            raise BrokerDown(
                 f"Only {live} of the {self._cluster.brokers} brokers are up. See the brokers' logs."
             )
 
@@ -116,6 +119,6 @@ class Guard:
 
 def _check_processes(samples: Mapping[str, Sample]) -> None:
     if dead := [host for host, sample in samples.items() if sample.broker_alive is False]:
-        raise LabError(
+        raise BrokerDown(
             f"The broker on {', '.join(dead)} has died. Its log is under logs/ in the run's folder."
         )

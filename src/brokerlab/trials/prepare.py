@@ -42,7 +42,8 @@ def prepare(lab: Lab, cluster: Cluster, say: Callable[[str], None]) -> list[dict
     for point in run.suite.points:
         if point.skipped:
             say(f"Skipping {point.id}: {point.skipped}")
-    stages = _to_visit(run, Ledger(run, folder.trials()))
+    # A search schedules its own trials, one by one.
+    stages = [] if run.suite.optimize else _to_visit(run, Ledger(run, folder.trials()))
     _check_zones(run, way_in, folder.logs)
     others = {stage["overrides"].get("kafka_version") for stage in stages} - {None}
     if others and cluster.metadata_mode == "kraft":
@@ -60,7 +61,8 @@ def _plan(run: Run, lab: Lab, cluster: Cluster, free_bytes: int | None) -> None:
     run.payload_hashes = payload_hashes.of_suite(run.suite)
     run.cluster, run.shape = cluster, shape.model_dump(mode="json")
     run.baselines = run.baselines or kept.load(lab.state_dir, cluster)
-    run.stages = schedule(run.suite, run.seed, shape.kafka_version, shape.own_brokers())
+    if not run.suite.optimize:
+        run.stages = schedule(run.suite, run.seed, shape.kafka_version, shape.own_brokers())
     if cluster.kafka_version:
         run.versions["kafka"] = ", ".join(kafka_versions(run.suite, cluster.kafka_version))
 

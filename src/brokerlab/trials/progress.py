@@ -82,7 +82,7 @@ class Progress:
         if trial.status == "ok":
             self._expected += estimate
             self._spent += time.monotonic() - self._began
-        self._say(f"{self._heading}: {_outcome(trial)}; {self._time_left(0)}")
+        self._say(f"{self._heading}: {outcome(trial)}; {self._time_left(0)}")
 
     def _time_left(self, into_trial: float) -> str:
         pace = self._spent / self._expected if self._expected else 1.0
@@ -98,7 +98,7 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"
 
 
-def _outcome(trial: Trial) -> str:
+def outcome(trial: Trial) -> str:
     measured = trial.measurement
     if trial.status != "ok" or measured is None or not (flow := measured.produced or measured.consumed):
         return f"{trial.status.upper()}: {str(trial.reason).rstrip('.')}"

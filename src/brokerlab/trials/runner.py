@@ -23,12 +23,13 @@ from brokerlab.suite.model import Point
 from brokerlab.suite.stages import live_settings
 from brokerlab.trials import settling, shares, space
 from brokerlab.trials.guard import Guard
+from brokerlab.trials.hopeless import Floor
 from brokerlab.trials.progress import SPENDING
-from brokerlab.trials.search import search_factor, search_producers, search_rate
+from brokerlab.trials.search import Seek, search_of
 from brokerlab.trials.spending import Spender
 from brokerlab.trials.trial import Hooks, Tick, TrialFailed, run_trial, use_agents
 from brokerlab.trials.turnover import Turnover
-from brokerlab.trials.watch import OpenedTooSoon
+from brokerlab.trials.watch import EndedEarly, OpenedTooSoon
 
 _SHORTEST_SPELL = 1.0
 # A shorter warm-up ends before its window could be put off.
@@ -62,6 +63,7 @@ class Runner:
         self._is_clean = False
         self._retries_left = _RETRIES
         self._doing: str | None = None  # shown in place of a trial's phases
+        self._floor: Floor | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -81,10 +83,19 @@ class Runner:
         if self.spender:
             self.spender.before_stage(same_agents, self._spend)
 
-    def run(self, point: Point, repeat: int, stage: int, following: Point | None = None) -> Trial:
+    def run(
+        self,
+        point: Point,
+        repeat: int,
+        stage: int,
+        following: Point | None = None,
+        seek: Seek | None = None,
+        floor: Floor | None = None,
+    ) -> Trial:
         """A failed trial is returned as such. What ends the whole run is raised, and leaves no trial.
 
-        `following` is the point that is likely to run next.
+        `following` is the point that is likely to run next. `seek` takes the place of the point's own search.
+        A trial that stays under `floor` is ended, and skipped.
         """
         now = datetime.now(UTC)
         trial = Trial(point=point.id, repeat=repeat, stage=stage, started=now, ended=now, status="ok")
@@ -93,12 +104,9 @@ class Runner:
             if self.spender:
                 self.spender.before_trial(point, self._spend)
             trial.in_force = self._apply(point)
-            if point.load_factor == "search":
-                measured, trial.search = search_factor(point, lambda each: self._measure(each, point))
-            elif point.rate == "search":
-                measured, trial.search = search_rate(point, lambda each: self._measure(each, point))
-            elif point.producers == "search":
-                measured, trial.search = search_producers(point, lambda each: self._measure(each, point))
+            self._floor = floor
+            if seek := seek or search_of(point):
+                measured, trial.search = seek(point, lambda each: self._probe(each, point))
             else:
                 measured = self._measure(point, following)
             trial.metrics = self.probes.series(measured.window_start, measured.window_seconds)
@@ -108,14 +116,25 @@ class Runner:
             trial.measurement = measured
         except TrialFailed as error:
             trial.status, trial.reason = "failed", str(error)
+            if isinstance(error, EndedEarly):
+                trial.status, trial.ended_early_at = "skipped", error.records_per_s
             # A failing trial does not wait for its topics to go.
             self._is_clean = False
+        finally:
+            self._floor = None
         # A broker that died in the last second may have gone unseen, and would explain a failure better.
         self.guard.check_brokers()
         if self.spender:
             self.spender.after_trial(point, trial)
         trial.ended = datetime.now(UTC)
         return trial
+
+    def _probe(self, run: Point, point: Point) -> Measurement:
+        """One run of `point`'s search."""
+        measured = self._measure(run, point)
+        if self._floor:
+            self._floor.after(run, measured)
+        return measured
 
     def _ready_agents(self, point: Point) -> None:
         use_agents(self.fleet, point, before_restart=self._turnover.pause)
@@ -214,6 +233,8 @@ class Runner:
                 self._turnover.prepare(following)
 
         cold = point.cache == "cold"
+        if self._floor:
+            self._floor.begin(point)
         hooks = Hooks(
             self._tick,
             before_read=lambda: self.probes.evict(self.prefix) if cold else None,
@@ -228,4 +249,6 @@ class Runner:
         if os.getppid() != self._parent:
             raise LabError("The playbook has gone, so the trial was stopped.")
         self.guard.during_trial()
+        if self._floor:
+            self._floor.tick(tick)
         self.show(self._doing or tick.phase, tick.records_per_s)

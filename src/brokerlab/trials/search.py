@@ -19,6 +19,7 @@ from brokerlab.suite.model import Point
 from brokerlab.trials.watch import TrialFailed
 
 Measure = Callable[[Point], Measurement]
+Seek = Callable[[Point, Measure], tuple[Measurement, list[SearchStep]]]
 # Runs a rate, as a probe or as the confirming hold, and adds it to the search's steps.
 Attempt = Callable[[float, bool], tuple[Measurement, SearchStep]]
 
@@ -35,6 +36,14 @@ _MOST_DOUBLINGS, _MOST_HALVINGS = 14, 6  # of the load factor
 
 _GAIN = 1.05  # a total counts as rising if it gains this much
 _MOST_PRODUCERS = 256
+
+
+def search_of(point: Point) -> Seek | None:
+    if point.load_factor == "search":
+        return search_factor
+    if point.rate == "search":
+        return search_rate
+    return search_producers if point.producers == "search" else None
 
 
 def search_rate(point: Point, measure: Measure) -> tuple[Measurement, list[SearchStep]]:

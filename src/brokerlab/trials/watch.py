@@ -21,6 +21,14 @@ class OpenedTooSoon(TrialFailed):
     """The window could not be put off for long enough, or word of it reached an agent too late."""
 
 
+class EndedEarly(TrialFailed):
+    """The trial was given up as hopeless."""
+
+    def __init__(self, why: str, records_per_s: float) -> None:
+        super().__init__(why)
+        self.records_per_s = records_per_s
+
+
 @dataclass(frozen=True)
 class Tick:
     phase: Phase

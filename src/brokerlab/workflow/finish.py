@@ -23,6 +23,9 @@ def close_run(folder: RunFolder, interrupted: bool = False) -> Ending:
     statuses = [(trial.status, trial.point, trial.reason) for trial in folder.trials()]
     failed = [(point, reason) for status, point, reason in statuses if status == "failed"]
     with folder.editing() as run:
+        # To a search, a trial that fails is a bad result like any other.
+        if run.search and any(status == "ok" for status, *_ in statuses):
+            failed = []
         run.ended = datetime.now(UTC)
         # Each trial reads the file anew.
         run.notes += [
