@@ -17,7 +17,7 @@ _FAR_BEHIND = 0.6  # of a set rate
 
 
 class Floor:
-    """Watches the runs of one trial. `least` is in records a second, or None to ask only for the set rates."""
+    """Watches one trial's runs. `least` is in records a second, or None to ask only for the set rates."""
 
     def __init__(self, least: float | None) -> None:
         self._least = least
