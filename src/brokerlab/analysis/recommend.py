@@ -27,10 +27,9 @@ from brokerlab.errors import InputError
 from brokerlab.profile.load import Profile, load_profile
 from brokerlab.results.model import Run
 from brokerlab.suite.model import Point
+from brokerlab.suite.tunable import is_tunable, why_not
 
 Goal = Literal["throughput", "latency"]
-_CLIENT = ("producer", "consumer", "client_jvm")
-_TOPIC = ("topic", "partitions", "replication_factor")
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, tr
     for sweep in sweeps:
         for key in candidates.varied_keys([each.point for each in sweep.results]):
             why = f"It has no two error-free points that measured {goal}."
-            found.left_alone.setdefault(key, why if _tunable(key, "java") else _not_tunable(key))
+            found.left_alone.setdefault(key, why if is_tunable(key, "java") else _not_tunable(key))
     found.left_alone = {key: why for key, why in found.left_alone.items() if key not in changed}
     _carry(run, [pick.point for pick in picks if pick], decided, found)
     return found
@@ -175,16 +174,8 @@ def _choice(run: Run, base: Settings, group: Group) -> _Choice:
     return _Choice(group, wanted, start)
 
 
-def _tunable(key: str, driver: str) -> bool:
-    section = settings.section(key)
-    return settings.is_cluster_side(key) or section in _TOPIC or (section in _CLIENT and driver != "wire")
-
-
 def _not_tunable(key: str) -> str:
-    if key in settings.VERSIONS:
-        return "A version is no setting, and no profile holds one. The report compares the versions."
-    client = settings.section(key) in _CLIENT
-    return "The wire driver says nothing of a real client." if client else "It describes the load."
+    return why_not(key) + " The report compares the versions." * (key in settings.VERSIONS)
 
 
 def _driver(point: Point, key: str) -> str:
@@ -356,7 +347,7 @@ def _may_move(
     """Notes in `reasons` why each key that may not move may not."""
     keys = settings.differing(start.settings, to.settings)
     refused = {key: f"The sweep {decided[key]} decided it." for key in keys if key in decided}
-    refused |= {key: _not_tunable(key) for key in keys if not _tunable(key, _driver(start.point, key))}
+    refused |= {key: _not_tunable(key) for key in keys if not is_tunable(key, _driver(start.point, key))}
     if not trade:
         why = "It bears on durability. Give --trade-durability to let it change."
         refused |= dict.fromkeys(_at_stake(start.settings, to.settings), why)

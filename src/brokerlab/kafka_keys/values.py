@@ -25,11 +25,11 @@ def convert(key: Key, node: Node, names: Names, open_choices: bool = False) -> s
     if key.type in _BITS:
         limit = 2 ** (_BITS[key.type] - 1)
         least, most = _range(key.rule, -limit, limit - 1)
-        return str(node.whole(_unit(key.name), int(least), int(most), names))
+        return str(node.whole(unit_of(key.name), int(least), int(most), names))
     if key.type == "double":
         # Here 1.125 can only be a decimal.
         node = node.holding(node.word() + "0") if re.fullmatch(r"\d\.\d{3}", node.word()) else node
-        unit = units.share if node.word().endswith("%") else _unit(key.name)
+        unit = units.share if node.word().endswith("%") else unit_of(key.name)
         return repr(node.number(unit, *_range(key.rule, -1e308, 1e308), names)).removesuffix(".0")
     if "|" not in key.rule:
         return as_typed(node)
@@ -57,7 +57,7 @@ def _bound(text: str) -> float:
     return float(text) if "." in text else int(text)
 
 
-def _unit(name: str) -> units.Unit:
+def unit_of(name: str) -> units.Unit:
     if bare := _TIME_SUFFIXES.get(name.rpartition(".")[2]):
         return units.time_in(bare)
     is_size = re.search(r"\.bytes\b|buffer\.(memory|size)$|^batch\.size$|request\.size$", name)

@@ -65,6 +65,10 @@ class Draft:
             self._refuse(key, problem)
         return None if self._refused else point
 
+    def chosen(self, workload: str = "") -> dict[str, Any]:
+        """What was typed for a workload, with what it inherits; or else outside the workloads."""
+        return (self._loads[workload].settings if workload else self.settings).fields
+
     def _read(self, own: list[Layer], reader: SettingsReader) -> _Load:
         inherited = _keys(self._common) - _keys(own)
         varied = own[-1].keys() | (self._common[-1].keys() & inherited)
@@ -134,7 +138,7 @@ class Draft:
         node = settings.nodes.get(own) or Node(None, near.source, near.line, key)
         places = [f"the workload {name}"] if name and f"{WORKLOADS}.{name}" not in node.key else []
         if values := ", ".join(f"{each} = {value}" for each, value in self.varied.items()):
-            places.append(f"the sweep {sweep.name}, at {values}")
+            places.append(f"{sweep.called or f'the sweep {sweep.name}'}, at {values}")
         self._faults.contradiction(node, problem, f"(In {' of '.join(places)}.)" if places else "")
 
 

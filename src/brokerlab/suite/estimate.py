@@ -1,17 +1,20 @@
 """How long a suite takes, and how much it writes and sends. These are guesses for planning, never results."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from brokerlab.errors import InputError
 from brokerlab.inputs import units
 from brokerlab.suite import mix, rates, search_runs
 from brokerlab.suite.compound import header_bytes
-from brokerlab.suite.model import FEWEST_REPEATS, Point, Suite, holders, is_search, uses_kafka
+from brokerlab.suite.model import FEWEST_REPEATS, Optimize, Point, Suite, holders, is_search, uses_kafka
+from brokerlab.suite.optimize_rules import is_paced, most_restarts
 from brokerlab.suite.shape import Shape
 from brokerlab.suite.stages import count_stages, most_spares
+from brokerlab.suite.tunable import section_of
 from brokerlab.suite.twins import families, to_run
 
 # What each broker is taken to write or read at `rate: max`, replicas included.
@@ -23,6 +26,8 @@ _BETWEEN_TRIALS_S = 1.5
 _GROUP_JOIN_S = 1.0
 _RESTART_S = 20.0
 _USUAL_PROBES = 6
+_USUAL_PACED_RUNS = 3  # of the 1 to 5 in a trial that `optimize` paces
+_AGENT_RESTART_S = 5.0
 # The longest wait for agents that restart with other flags, beside brokers that are warm already.
 AGENT_SETTLING_SECONDS = 60.0
 
@@ -65,11 +70,74 @@ def estimate(suite: Suite, shape: Shape, twins: bool = True, warmup_limit: float
 
     Every wait to settle is taken to last `warmup_limit`, shrunk with the suite.
     """
+    if suite.optimize:
+        return _of_search(suite, suite.optimize, shape, warmup_limit)
     points = [point for point in suite.points if not point.skipped]
     stages = count_stages(suite, shape.kafka_version, shape.own_brokers())
-    seconds = max(0, stages - 1) * shape.brokers * _RESTART_S
-    disk = produced = consumed = replicated = 0.0
     running = _with_spares(points, shape) if twins else points
+    work = _of_trials(suite, running, shape, _settling(running, stages, warmup_limit * suite.scale))
+    restarting = max(0, stages - 1) * shape.brokers * _RESTART_S
+    return replace(work, points=len(points), stages=stages, seconds=work.seconds + restarting)
+
+
+def trial_seconds(suite: Suite, shape: Shape) -> float:
+    """One trial of a suite that has `optimize`."""
+    assert suite.base
+    return _runs_in_trial(suite) * sum(_seconds(run, shape) for run in _runs(suite.base, shape))
+
+
+def restart_seconds(suite: Suite, shape: Shape, warmup_limit: float) -> float:
+    """One restart of a suite that has `optimize`, with the longest settling after it."""
+    return sum(_restart(suite, shape, warmup_limit))
+
+
+def _restart(suite: Suite, shape: Shape, warmup_limit: float) -> tuple[float, float]:
+    """The restart itself, and the settling."""
+    assert suite.optimize
+    limit = warmup_limit * suite.scale
+    if {section_of(each.key) for each in suite.optimize.space if each.restart} == {"client_jvm"}:
+        return _AGENT_RESTART_S, min(limit, AGENT_SETTLING_SECONDS)
+    return shape.brokers * _RESTART_S, limit
+
+
+def _runs_in_trial(suite: Suite) -> int:
+    return _USUAL_PACED_RUNS if is_paced(suite) else 1
+
+
+def _of_search(suite: Suite, optimize: Optimize, shape: Shape, warmup_limit: float) -> Estimate:
+    """The whole budget, with every restart that it allows."""
+    assert suite.base
+    trial, (restart, settle) = trial_seconds(suite, shape), _restart(suite, shape, warmup_limit)
+    trials = optimize.trials or math.floor((optimize.seconds or 0) / trial) + 1
+    restarts = most_restarts(optimize.space, trials)
+    if optimize.seconds:
+        restarts = min(restarts, math.ceil(optimize.seconds / (restart + settle)))
+    first = warmup_limit * suite.scale
+    point = mix.changed(
+        suite.base, repeats=trials * _runs_in_trial(suite), **_largest_topics(suite.base, optimize)
+    )
+    work = _of_trials(suite, [point], shape, first + restarts * settle)
+    seconds = trials * trial + restarts * (restart + settle)
+    if optimize.seconds:
+        # Restarts come out of the budget, which is kept to within one trial and one restart.
+        seconds = optimize.seconds + trial + min(1, restarts) * (restart + settle)
+    seconds += first + work.spending_seconds
+    return replace(work, trials=trials, stages=1 + restarts, seconds=seconds)
+
+
+def _largest_topics(base: Point, optimize: Optimize) -> dict[str, int]:
+    """The values of the space that make the most traffic."""
+    found: dict[str, int] = {}
+    for each in optimize.space:
+        if (key := section_of(each.key)) in ("partitions", "replication_factor"):
+            typed = (int(value) for value in each.values if value.isdigit())
+            found[key] = max(found.get(key, 0), *typed, *(getattr(load, key) for load in mix.parts(base)))
+    return found
+
+
+def _of_trials(suite: Suite, running: list[Point], shape: Shape, settling: float) -> Estimate:
+    """Every repeat of these points, as one stage."""
+    seconds = disk = produced = consumed = replicated = 0.0
     loads = []
     for point in running:
         for run in _runs(point, shape):
@@ -79,7 +147,6 @@ def estimate(suite: Suite, shape: Shape, twins: bool = True, warmup_limit: float
             stored = (size * load.replication_factor / holders(load, shape.brokers) for load, size in work)
             disk = max(disk, sum(stored))
             loads += [(load, point.repeats * size) for load, size in work]
-    settling = _settling(running, stages, warmup_limit * suite.scale)
     # Only a cloud's machines, which may be your own hosts too, have limits that the lab knows.
     may_spend = shape.kind not in ("local", "external") and any(map(uses_kafka, running))
     spending = suite.spend_credits if may_spend else 0.0
@@ -97,7 +164,7 @@ def estimate(suite: Suite, shape: Shape, twins: bool = True, warmup_limit: float
     trials = sum(point.repeats for point in running)
     traffic = (round(produced), round(consumed), round(replicated))
     seconds += settling + spending
-    return Estimate(len(points), trials, stages, seconds, round(disk), *traffic, settling, spending)
+    return Estimate(len(running), trials, 1, seconds, round(disk), *traffic, settling, spending)
 
 
 def _settling(running: list[Point], stages: int, limit: float) -> float:

@@ -13,10 +13,12 @@ from brokerlab.profile.jvm import UNSET
 from brokerlab.profile.load import load_profile
 from brokerlab.profile.resolve import resolve_sections
 from brokerlab.profile.sections import SECTIONS, conflict, overlay, without_unset
-from brokerlab.suite import kafka_limits, mix
+from brokerlab.suite import kafka_limits, mix, rules
 from brokerlab.suite.estimate import backlog_bytes
 from brokerlab.suite.kafka_limits import Broker
+from brokerlab.suite.keys import split_key
 from brokerlab.suite.model import Point, Suite, holders, uses_kafka
+from brokerlab.suite.scale import shrink
 from brokerlab.suite.shape import LIMITING_KEYS, Shape
 
 # What the JVM itself and the system need beside a heap, and what a disk keeps free.
@@ -35,6 +37,19 @@ def reason_to_skip(point: Point, shape: Shape) -> str | None:
     return Fitter(shape).reason_to_skip(point)
 
 
+def beyond_the_lab(point: Point, shape: Shape) -> str | None:
+    """A sentence, if it has a key that no cluster of this kind and version can take, whatever its size."""
+    version = point.kafka_version or shape.kafka_version
+    reasons = chain(
+        _out_of_reach(point, shape),
+        _missing_keys(point, "broker", version),
+        *(_missing_keys(load, "topic", version) for load in mix.parts(point)),
+    )
+    if shape.tuning_apply is False and (point.kernel or point.disk):
+        return next(reasons, "The lab cannot change the brokers' kernels and disks: tuning_apply is false.")
+    return next(reasons, None)
+
+
 @dataclass
 class Fitter:
     """Reads each profile once, however many points name it."""
@@ -49,6 +64,15 @@ class Fitter:
             self._profiles[place] = self._resolve(point.profile, version)
         profile, unusable = self._profiles.get(place, ({}, None))
         return next(_reasons(point, self.shape, version, profile), unusable)
+
+    def shrunk(self, point: Point, scale: float) -> Point:
+        """`point` at `scale`, and marked if it cannot run."""
+        small = shrink(point, scale)
+        reason = self.reason_to_skip(small)
+        if not reason and (fault := next(rules.window_faults(small), None)):
+            name = split_key(fault[0])[0]
+            reason = f"At scale {scale:g}{f', in {name}' if name else ''}: {fault[1]}"
+        return mix.changed(small, skipped=reason) if reason else small
 
     def _resolve(self, name: str, version: str) -> tuple[Sections, str | None]:
         """A profile's values on this cluster, or else why it has none."""

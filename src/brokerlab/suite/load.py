@@ -11,17 +11,19 @@ from brokerlab.inputs.faults import FileFaults, gathering
 from brokerlab.inputs.node import Node
 from brokerlab.profile.jvm import HEAPS
 from brokerlab.profile.sections import SECTIONS, Context, allowed_keys
-from brokerlab.suite import keys, mix, rates, rules
+from brokerlab.suite import keys, mix, rates
 from brokerlab.suite.captured import read_captured
 from brokerlab.suite.draft import Draft
 from brokerlab.suite.fit import Fitter
 from brokerlab.suite.model import BASE, Point, Suite
+from brokerlab.suite.optimize_key import read_optimize
 from brokerlab.suite.scale import shrink
 from brokerlab.suite.settings import Settings, SettingsReader
 from brokerlab.suite.shape import Shape
 from brokerlab.suite.sweeps import Sweep, read_name, read_sweeps
+from brokerlab.suite.variants import Variants
 
-_KEYS = ("name", "description", "allow_keys", "base", "sweeps", "captured", "spend_credits")
+_KEYS = ("name", "description", "allow_keys", "base", "sweeps", "optimize", "captured", "spend_credits")
 _LONGEST_SPENDING = 24 * 3600
 # These give other keys their defaults or their meaning. Without one, any contradiction may be false.
 _DECIDING = ("mode", "consumers", "consumer_groups", "driver", "workloads", "load_factor", "payload_file")
@@ -30,6 +32,13 @@ _DECIDING = ("mode", "consumers", "consumer_groups", "driver", "workloads", "loa
 def load_suite(name_or_path: str | Path, shape: Shape | None = None, scale: float = 1.0) -> Suite:
     """A shipped suite by name, or the user's by path. Raises InputError if any point is wrong."""
     return expand(document.read(document.locate(name_or_path, "suite")), shape or Shape(), scale)
+
+
+def load_variants(name_or_path: str | Path, shape: Shape, scale: float = 1.0) -> Variants:
+    """What a search can make of a suite that `load_suite` has taken."""
+    root = document.read(document.locate(name_or_path, "suite"))
+    with gathering() as faults:
+        return _variants(root, faults.entries(root, _KEYS, _misplaced), shape, scale, faults)
 
 
 def expand(root: Node, shape: Shape, scale: float = 1.0, faults: FileFaults | None = None) -> Suite:
@@ -43,13 +52,19 @@ def expand(root: Node, shape: Shape, scale: float = 1.0, faults: FileFaults | No
     return suite
 
 
-def _expand(root: Node, shape: Shape, scale: float, faults: FileFaults) -> Suite:
-    entries = faults.entries(root, _KEYS, _misplaced)
-    path = Path(root.source)
+def _variants(
+    root: Node, entries: dict[str, Node], shape: Shape, scale: float, faults: FileFaults
+) -> Variants:
     allowed = faults.attempt(allowed_keys, entries.get("allow_keys"))
     context = Context(shape.names(), shape.kafka_version, ("*",) if allowed is None else allowed)
-    reader, fitter = SettingsReader(context, path.parent), Fitter(shape)
-    base = keys.flatten(entries.get("base"), faults)
+    reader = SettingsReader(context, Path(root.source).parent)
+    return Variants(root, keys.flatten(entries.get("base"), faults), reader, Fitter(shape), scale)
+
+
+def _expand(root: Node, shape: Shape, scale: float, faults: FileFaults) -> Suite:
+    entries = faults.entries(root, _KEYS, _misplaced)
+    variants = _variants(root, entries, shape, scale, faults)
+    base, reader, fitter = variants.base, variants.reader, variants.fitter
     alone = Sweep("base", root, {}, [{}])
     typed: dict[str, dict[str, str]] = {}
 
@@ -79,12 +94,19 @@ def _expand(root: Node, shape: Shape, scale: float, faults: FileFaults) -> Suite
         return shrink(point, scale)
 
     sweeps = (
-        read_sweeps(entries["sweeps"], base, context.names, faults, record_size)
+        read_sweeps(entries["sweeps"], base, shape.names(), faults, record_size)
         if "sweeps" in entries
         else []
     )
+    optimize = None
+    if search := entries.get("optimize"):
+        if "sweeps" in entries:
+            advice = "Move the sweeps to a suite of their own, or their keys under `optimize.space`."
+            faults.add(entries["sweeps"].error(f"a suite has sweeps or optimize, and not both. {advice}"))
+        optimize = faults.attempt(read_optimize, search, variants, faults)
     return Suite(
-        name=("name" in entries and faults.attempt(read_name, entries["name"])) or path.stem,
+        optimize=optimize,
+        name=("name" in entries and faults.attempt(read_name, entries["name"])) or Path(root.source).stem,
         description=("description" in entries and faults.attempt(entries["description"].note)) or "",
         points=[point for sweep in sweeps or [alone] for point in _fitted(points(sweep), fitter, scale)],
         scale=scale,
@@ -153,12 +175,8 @@ def _fitted(points: Iterator[Point], fitter: Fitter, scale: float) -> Iterator[P
     """One sweep's points, shrunk, and marked where they cannot or need not run."""
     first_by_values: dict[frozenset[object], Point] = {}
     for point in points:
-        small = shrink(point, scale)
-        reason = fitter.reason_to_skip(small)
-        if not reason and (fault := next(rules.window_faults(small), None)):
-            name = keys.split_key(fault[0])[0]
-            reason = f"At scale {scale:g}{f', in {name}' if name else ''}: {fault[1]}"
+        small = fitter.shrunk(point, scale)
         first = first_by_values.setdefault(frozenset(small.varied.items()), point)
-        if not reason and first.varied != point.varied:
-            reason = f"At scale {scale:g} it is the same as {first.id}."
-        yield mix.changed(small, skipped=reason) if reason else small
+        if not small.skipped and first.varied != point.varied:
+            small = mix.changed(small, skipped=f"At scale {scale:g} it is the same as {first.id}.")
+        yield small

@@ -166,7 +166,7 @@ class Dimension(BaseModel):
     values: tuple[str, ...]  # as a suite would have them typed
     ordered: bool  # they rise in about equal steps, so that neighbours behave alike
     restart: bool  # a change needs a restart or a new settling
-    start: int | None = None  # the place of the value in force, once the cluster has been asked
+    start: int | None = None  # the place of the value in force; None while only the cluster can tell
 
 
 class Optimize(BaseModel):
@@ -178,6 +178,7 @@ class Optimize(BaseModel):
     trials: int | None = None
     seconds: float | None = None
     space: tuple[Dimension, ...]
+    is_default_space: bool = False  # the suite has no `space`, and this is the lab's choice
 
 
 class Suite(BaseModel):

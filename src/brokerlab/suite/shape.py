@@ -41,6 +41,8 @@ class Shape(BaseModel):
     kind: str = "hosts"  # local, hosts, external, aws, azure, gcp or custom
     disk_bytes: int | None = None
     java_only_login: str | None = None  # as the Cluster's
+    # False if the brokers' kernels and disks are not the lab's to change. None if that is not known.
+    tuning_apply: bool | None = None
     # Those of LIMITING_KEYS that the lab's profile or inventory sets. None if the brokers' are not known.
     broker_settings: dict[str, str] | None = {}
 

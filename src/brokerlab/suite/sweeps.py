@@ -44,6 +44,7 @@ class Sweep:
     fixed: Layer
     grids: list[Grid]
     ramp: bool = False
+    called: str = ""  # in errors, if not by its name
 
     def size(self) -> int:
         """How many points it has, at most."""
@@ -121,9 +122,9 @@ def _read_grids(node: Node, fixed: Layer, names: Names, faults: FileFaults) -> l
     for item in node.one_or_more():
         grid: Grid = {}
         for key, values in flatten(item, faults).items():
-            if not _only_groups(key, values):
+            if not only_groups(key, values):
                 with faults.reading(split_key(key)[1] or WORKLOADS):
-                    grid[key] = _read_values(split_key(key)[1], values, names, faults)
+                    grid[key] = read_values(split_key(key)[1], values, names, faults)
         if grids and grid.keys() != grids[0].keys() and faults.omissions == before:
             raise item.error(
                 "each entry of a list under `vary` sets the same keys. "
@@ -133,7 +134,7 @@ def _read_grids(node: Node, fixed: Layer, names: Names, faults: FileFaults) -> l
             raise node.error(_TOO_MANY)
         for layer in (fixed, *(value.extra for values in grid.values() for value in values)):
             for key in grid:
-                if key in layer and not _only_groups(key, layer[key]):
+                if key in layer and not only_groups(key, layer[key]):
                     faults.add(layer[key].error("is both fixed and varied in this sweep. Keep one."))
         grids.append(grid)
     if not values_in_all and faults.omissions == before:
@@ -141,7 +142,7 @@ def _read_grids(node: Node, fixed: Layer, names: Names, faults: FileFaults) -> l
     return grids
 
 
-def _only_groups(key: str, node: Node) -> bool:
+def only_groups(key: str, node: Node) -> bool:
     """Whether this is a workload's name over its settings, and so no setting itself."""
     return not split_key(key)[1] and not isinstance(node.value, str | list)
 
@@ -154,7 +155,10 @@ def read_name(node: Node) -> str:
     return name
 
 
-def _read_values(key: str, node: Node, names: Names, faults: FileFaults) -> list[Value]:
+def read_values(
+    key: str, node: Node, names: Names, faults: FileFaults, unroll: Callable[[Node], list[Node]] | None = None
+) -> list[Value]:
+    """One key's values. `unroll` makes values of a range, which is otherwise each whole number in it."""
     if node.is_text and re.fullmatch(r"\d\w*(, ?\d\w*)+", node.word()):
         raise node.error(f"to try several values, put them in brackets: [{node.word()}].")
     values: list[Value] = []
@@ -173,7 +177,8 @@ def _read_values(key: str, node: Node, names: Names, faults: FileFaults) -> list
         if "." in key:
             # Its name is checked with each value, and a wrong name is one fault.
             item = replace(item, line=node.line)
-        values += [Value(each, extra, _is_computed(item, names)) for each in _unroll(item, names)]
+        unrolled = unroll(item) if unroll else _unroll(item, names)
+        values += [Value(each, extra, is_computed(item, names)) for each in unrolled]
         if len(values) > MAX_POINTS:
             raise node.error(_TOO_MANY)
     if not values:
@@ -190,19 +195,26 @@ def _has_extras(key: str, item: Node) -> bool:
     return inner is not None and (key != "headers" or not inner.is_text or inner.says(UNSET))
 
 
-def _is_computed(node: Node, names: Names) -> bool:
+def is_computed(node: Node, names: Names) -> bool:
     return node.is_text and is_expression(node.word().replace("..", " "), names)
+
+
+def range_ends(node: Node, names: Names) -> list[Node]:
+    """Both ends of a value such as `1..cores + 1`. None for a value that is no range."""
+    rest = r"(?:[^.]|\.\d)*"
+    pattern = rf"((?:\d|{'|'.join(names)}){rest}?)\.\.\.?([^./]{rest})"
+    ends = re.fullmatch(pattern, node.word()) if node.is_text else None
+    return [node.holding(end.strip()) for end in ends.groups()] if ends else []
 
 
 def _unroll(node: Node, names: Names) -> list[Node]:
     """`1..cores + 1` is each whole number from the one to the other."""
-    pattern = rf"((?:\d|{'|'.join(names)})[^.]*)\.\.\.?([^./][^.]*)"
-    if not node.is_text or not (ends := re.fullmatch(pattern, node.word())):
+    if not (ends := range_ends(node, names)):
         return [node]
-    first, last = (node.holding(end).whole(names=names) for end in ends.groups())
+    first, last = (end.whole(names=names) for end in ends)
     if last - first >= MAX_POINTS:
         raise node.error(_TOO_MANY)
-    if last < first and not _is_computed(node, names):
+    if last < first and not is_computed(node, names):
         raise node.error(f"a range goes upwards. Write {last}..{first}.")
     return [node.holding(str(number)) for number in range(first, last + 1)]
 

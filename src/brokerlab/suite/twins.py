@@ -48,6 +48,11 @@ def _identity(point: Point) -> Hashable:
     # A ramp's step runs straight after the step before it, and not at all if that one broke.
     if point.ramp or point.skipped or point.exploratory:
         return point.id
+    return settings_of(point)
+
+
+def settings_of(point: Point) -> Hashable:
+    """Equal for points that would run alike."""
     return _settings(point), frozenset((name, _settings(each)) for name, each in point.workloads.items())
 
 

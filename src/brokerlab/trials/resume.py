@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from brokerlab.analysis.settings import flat
 from brokerlab.errors import InputError
 from brokerlab.lab.cluster import Cluster
-from brokerlab.suite.model import Suite
+from brokerlab.suite.model import Optimize, Point, Suite
 
 # A cluster deployed anew gets other ports, ids and folders, and measures the same.
 _PER_DEPLOYMENT = (
@@ -48,12 +49,27 @@ def _refuse(run: Path, what: str, inputs: str, before: Mapping[str, Any], now: M
 
 
 def _suite_facts(suite: Suite) -> dict[str, Any]:
+    if suite.optimize and suite.base:
+        return {"the name": suite.name, "optimize": "set"} | _search_facts(suite.optimize, suite.base)
     facts: dict[str, Any] = {"the name": suite.name, "the number of points": len(suite.points)}
     for point in suite.points:
         # The run goes on with its stored points, and a later release may skip more than it did.
         settings = point.model_dump(exclude={"skipped": True, "workloads": {"__all__": {"skipped"}}})
         facts |= {f"{key} of {point.id}": value for key, value in settings.items()}
     return facts
+
+
+def _search_facts(optimize: Optimize, base: Point) -> dict[str, Any]:
+    """A search's points are those that it has tried, and say nothing of the suite's file."""
+    facts: dict[str, Any] = {
+        "the goal": optimize.goal,
+        "the budget in trials": optimize.trials,
+        "the budget in seconds": optimize.seconds,
+    }
+    # The run goes on with its stored space, and a later release may choose another.
+    if not optimize.is_default_space:
+        facts |= {f"the space of {each.key}": ", ".join(each.values) for each in optimize.space}
+    return facts | {f"{key} of the base": value for key, value in flat(base).items()}
 
 
 def _cluster_facts(cluster: Cluster) -> Iterator[tuple[str, Any]]:
