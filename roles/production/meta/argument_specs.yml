@@ -3,7 +3,7 @@ argument_specs:
   main:
     short_description: Record a live cluster's SSH connection settings and systemd units
     description: >-
-      The roles `rollout` and `rebalance` depend on it. It changes nothing.
+      The playbooks `capture`, `rollout`, `rollback` and `rebalance` run it first. It changes nothing.
     options:
       production_kafka_unit:
         type: str
