@@ -14,7 +14,7 @@ argument_specs:
         description: The baselines to take. The local cluster takes `dd` alone. An empty list takes none.
       baseline_install:
         type: bool
-        description: Install fio, hdparm and iperf3 from the distribution. A missing tool is a stated gap.
+        description: Install fio, hdparm and iperf3 from the distribution. The report names any that is missing.
       baseline_size:
         type: raw
         description: The file that dd writes on each data disk, and fio then uses. At most half the free space.

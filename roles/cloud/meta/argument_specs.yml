@@ -2,7 +2,7 @@
 argument_specs:
   # Not under `main`: the role checks these itself, and a destroy must not depend on them.
   settings:
-    short_description: A lab's machines on AWS, Azure or GCP
+    short_description: A lab's machines on AWS, Azure, GCP or a custom cloud
     description: >-
       The playbooks `provision`, `full_benchmark` and `destroy` run it. It creates the machines with Terraform, adds
       them to the inventory, and destroys them. See [clouds](../../docs/clouds.md).
@@ -10,7 +10,7 @@ argument_specs:
       cloud_provider:
         type: str
         description: >-
-          `aws`, `azure`, `gcp` or `custom`. Setting it makes the inventory a cloud's.
+          `aws`, `azure`, `gcp` or `custom`. Setting it makes this a cloud inventory.
       cloud_module:
         type: str
         description: For `custom`, the folder of your Terraform module.

@@ -25,7 +25,7 @@ argument_specs:
       cluster_overrides:
         type: dict
         description: >-
-          Laid over `lab_profile`, by section (`broker`, `jvm`, `kernel`, `disk`, `zookeeper`). `profile`
+          Overrides `lab_profile`, by section (`broker`, `jvm`, `kernel`, `disk`, `zookeeper`). `profile`
           names another profile, and `kafka_version` a version to change to, which deletes the lab's data.
       cluster_fetched_logs_mib:
         type: int

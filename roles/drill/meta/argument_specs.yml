@@ -10,7 +10,7 @@ argument_specs:
         type: raw
         description: >-
           The drill to run, as a shipped name or a path; a list of those; or `all`, for every shipped drill
-          that the cluster can stage.
+          that the cluster can run.
       drill_recovery_timeout:
         type: raw
         description: The longest wait, in seconds, for a full ISR or for balanced leaders.

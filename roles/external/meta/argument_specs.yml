@@ -5,16 +5,17 @@ argument_specs:
     description: >-
       The playbooks run it in place of `cluster` when the inventory has no brokers, and has `external_bootstrap` or
       `external_properties_file`. It writes the client settings on the load hosts, and `destroy` removes them.
+      See [external clusters](../../docs/external.md).
     options:
       external_bootstrap:
         type: raw
         description: The cluster's address as host:port, or several. Empty takes the client file's.
       external_security_protocol:
         type: str
-        description: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL. The default yields to the client file.
+        description: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL. At the default, the client file decides.
       external_sasl_mechanism:
         type: str
-        description: PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER. The default yields to the client file.
+        description: PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER. At the default, the client file decides.
       external_username:
         type: str
         description: The SASL user, or OAuth's client id. With the password, it replaces the client file's.

@@ -32,7 +32,7 @@ argument_specs:
         description: The admin client's Java heap, in MB. It usually runs on a broker's host.
       production_admin_timeout_seconds:
         type: float
-        description: How long one look at the whole cluster, or one other admin call, may take.
+        description: How long one health check of the whole cluster, or one other admin call, may take.
       production_wait_seconds:
         type: float
         description: How long to wait for the cluster to be safe for the next step, before stopping.

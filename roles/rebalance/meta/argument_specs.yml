@@ -30,7 +30,7 @@ argument_specs:
         description: The plan.yml to apply or resume. If empty, nothing is changed.
       rebalance_cancel:
         type: bool
-        description: Call off the moves that an unfinished rebalance has in flight, and put the throttles back.
+        description: Cancel the running moves of an unfinished rebalance, and restore the throttles.
       rebalance_abort_directory_moves:
         type: bool
         description: >-
@@ -44,7 +44,7 @@ argument_specs:
         description: The most partitions that one broker sends or takes in a batch.
       rebalance_stall:
         type: raw
-        description: How long a batch may come no nearer to its end, before it is called off.
+        description: How long a batch may make no progress before it is cancelled.
       rebalance_add_partitions:
         type: list
         elements: str

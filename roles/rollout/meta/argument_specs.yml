@@ -56,7 +56,7 @@ argument_specs:
     options:
       rollout_id:
         type: str
-        description: The rollout to take back, once all later ones have been. If empty, the latest.
+        description: The rollout to roll back, once all later ones have been. If empty, the latest.
       rollout_discard_edits:
         type: bool
         description: Put files back even if somebody has edited them since the rollout.

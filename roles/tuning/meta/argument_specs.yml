@@ -25,7 +25,7 @@ argument_specs:
         description: >-
           Sysctls by name, `transparent_hugepage.enabled` and `transparent_hugepage.defrag`.
           One that an earlier run set and this one leaves out goes back to its original.
-          `nofile` is passed over, since Kafka's own unit sets it.
+          `nofile` is ignored, since Kafka's own unit sets it.
       tuning_disk:
         type: dict
         description: Any of `read_ahead_kb`, `nr_requests`, `scheduler` and `mount_options`.
