@@ -41,13 +41,13 @@ def test_a_planted_wait_is_found(workspace):
 
 @pytest.mark.slow
 def test_a_search_with_restarts_outlives_a_fatal_setting_and_a_kill(workspace):
-    # Followers wait for a megabyte, and acks=all waits for them. No broker starts in a heap of 16 MiB.
+    # Followers wait for a megabyte, and acks=all waits for them. No broker starts with 16 MB for its classes.
     space = {
         "broker.replica.fetch.min.bytes": [1, "1MiB"],
-        "jvm.heap": ["16MiB", "256MiB"],
+        "jvm.MaxMetaspaceSize": ["16m", "256m"],
         "producer.linger.ms": [0, 5],
     }
-    base = {"replication_factor": 2, "broker.replica.fetch.min.bytes": "1MiB", "jvm.heap": "256MiB"}
+    base = {"replication_factor": 2, "broker.replica.fetch.min.bytes": "1MiB", "jvm.MaxMetaspaceSize": "256m"}
     suite = optimizing(workspace, {"goal": "latency", "budget": 24, "space": space}, record_size=100, **base)
     inventory = local_inventory(workspace, brokers=2, lab_suite=suite, kafka_start_timeout=60)
     killed = Job(workspace, "full_benchmark", inventory, "--skip-tags=baseline")
@@ -68,7 +68,7 @@ def test_a_search_with_restarts_outlives_a_fatal_setting_and_a_kill(workspace):
     ]
     assert len(trials) <= 24
     points = {point.id: point for point in stored.suite.points}
-    fatal = [trial for trial in trials if points[trial.point].jvm["heap"] == str(16 * 2**20)]
+    fatal = [trial for trial in trials if points[trial.point].jvm["MaxMetaspaceSize"] == "16m"]
     assert fatal
     assert all(trial.status == "failed" and "did not start" in trial.reason for trial in fatal)
     for trial in (trial for trial in trials if trial.status == "ok"):
