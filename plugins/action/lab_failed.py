@@ -9,11 +9,7 @@ from ..plugin_utils.action import LabAction
 
 class ActionModule(LabAction):
     def act(self, args: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        results = {
-            host: task_vars["hostvars"][host].get("ansible_failed_result")
-            for host in task_vars["ansible_play_hosts_all"]
-        }
-        failures = {host: str(result.get("msg", "failed")) for host, result in results.items() if result}
+        failures = self.host_failures
         try:
             if self.lab.run_dir:
                 record_failure(RunFolder(self.lab.run_dir), failures)

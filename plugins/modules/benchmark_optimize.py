@@ -3,16 +3,12 @@ module: benchmark_optimize
 short_description: Run the trials of a suite's optimize
 description:
   - Runs trials from the control machine until the search ends, or needs other settings on the hosts.
+  - A host's C(ansible_failed_result) says that the last order could not be carried out.
 author: The brokerlab maintainers
 extends_documentation_fragment:
   [brokerlab.kafka.lab, brokerlab.kafka.lab.cluster, brokerlab.kafka.lab.limits]
 options:
   done: {type: dict, default: {}, description: The C(order) of the last call.}
-  failures:
-    type: list
-    elements: str
-    default: []
-    description: Each host's message, if that order could not be carried out.
 """
 
 EXAMPLES = """

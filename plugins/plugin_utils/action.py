@@ -67,6 +67,16 @@ class LabAction(ActionBase):
             raise InputError(conflict)
         return dict(self.args["variables"])
 
+    @property
+    def host_failures(self) -> dict[str, str]:
+        """Why each host's task failed, after a rescue. A loop's message is that of its first failed item."""
+        found = {}
+        for host in self.task_vars["ansible_play_hosts_all"]:
+            if result := self.task_vars["hostvars"][host].get("ansible_failed_result"):
+                cause = next((each for each in result.get("results", []) if each.get("failed")), result)
+                found[host] = str(cause.get("msg", "failed"))
+        return found
+
     def say(self, text: str) -> None:
         self._display.display(text)
 

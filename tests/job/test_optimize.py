@@ -48,6 +48,7 @@ def test_a_search_with_restarts_outlives_a_fatal_setting_and_a_kill(workspace):
         "producer.linger.ms": [0, 5],
     }
     base = {"replication_factor": 2, "broker.replica.fetch.min.bytes": "1MiB", "jvm.MaxMetaspaceSize": "256m"}
+    base["broker.replica.fetch.wait.max.ms"] = 100
     suite = optimizing(workspace, {"goal": "latency", "budget": 24, "space": space}, record_size=100, **base)
     inventory = local_inventory(workspace, brokers=2, lab_suite=suite, kafka_start_timeout=60)
     killed = Job(workspace, "full_benchmark", inventory, "--skip-tags=baseline")

@@ -1,6 +1,7 @@
 """The loop of `optimize`, on a made-up cluster, with the playbook's part played here."""
 
 import json
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -22,6 +23,7 @@ from brokerlab.trials.visit import Visit
 from brokerlab.trials.watch import EndedEarly, Tick, TrialFailed
 from tests.support import runs
 
+NOW = time.time()  # the search allows for drift, and so goes by the clock
 GIB = str(2**30)
 SUITE = {
     "base": {"jvm.heap": "1GiB"},
@@ -94,6 +96,7 @@ def make_lab(tmp_path, monkeypatch):
         monkeypatch.setattr(optimizing, "visiting", visiting)
         return lab
 
+    monkeypatch.setattr(optimizing, "time", SimpleNamespace(time=lambda: NOW))
     monkeypatch.setattr(optimizing.access, "load", lambda lab: SimpleNamespace(cluster=runs.cluster()))
     monkeypatch.setattr(optimizing.Optimizer, "_silent_brokers", lambda self: ["broker-2"])
     return make

@@ -4,7 +4,6 @@
     lab: "{{ _lab }}"
     cluster: "{{ _cluster }}"
     done: "{{ _benchmark_search.order | default({}) }}"
-    failures: "{{ ansible_play_hosts_all | map('extract', hostvars) | map(attribute='_benchmark_failure', default='') }}"
     disk_reserve: "{{ benchmark_disk_reserve }}"
     settle_seconds: "{{ benchmark_settle_seconds }}"
     warmup_limit: "{{ benchmark_warmup_limit }}"
@@ -16,7 +15,6 @@
   block:
     - name: Clear the last failure
       ansible.builtin.set_fact:
-        _benchmark_failure: ""
         ansible_failed_result: {} # noqa: var-naming[no-role-prefix]
 
     - name: Kill the brokers that the last settings left unresponsive
@@ -32,11 +30,12 @@
       vars:
         cluster_overrides: "{{ _benchmark_search.order.overrides }}"
   rescue:
-    - name: Record the failure as a bad result
-      ansible.builtin.set_fact:
-        _benchmark_failure: "{{ ansible_failed_result.msg | default('') }}"
+    - name: End the run if a host was lost
+      ansible.builtin.fail:
+        msg: A host could not be reached. The playbook's output says which.
+      when: ansible_play_hosts_all | map('extract', hostvars, 'ansible_failed_result') | select | length == 0
 
-    - name: Clear host errors, so that the search goes on
+    - name: Clear host errors, so that the search goes on with a bad result
       ansible.builtin.meta: clear_host_errors
 
 # How many restarts a search needs is not known beforehand, and Ansible has no other open-ended loop over tasks.

@@ -16,8 +16,9 @@
       brokerlab.kafka.cluster_roll_order:
         config_dir: "{{ _cluster_first_broker.layout.config }}"
         health_timeout: "{{ _cluster_first_broker.variables.kafka_health_timeout }}"
+        # After a rescue, ansible_play_hosts lacks hosts that are still in the play.
         pending: >-
-          {{ dict(ansible_play_hosts | zip(ansible_play_hosts | map('extract', hostvars, '_cluster_serving')
+          {{ dict(ansible_play_hosts_all | zip(ansible_play_hosts_all | map('extract', hostvars, '_cluster_serving')
              | map(attribute='pending', default=[]))) }}
         min_insync_replicas: "{{ _cluster_plan.hosts[groups.kafka_broker[0]].broker['min.insync.replicas'] }}"
         previous_min_insync_replicas: >-

@@ -28,6 +28,7 @@ class SearchProgress(Progress):
     def end(self, trial: Trial | None) -> None:
         assert trial
         said = str(trial.reason).rstrip(".") if trial.ended_early_at is not None else outcome(trial)
+        said = said.partition("\n")[0].removesuffix(". Its log ends:")  # the playbook has just printed it
         self._say(f"{self._heading}: {said}; {self._standing()}{self._time_left(0)}")
 
     def _standing(self) -> str:
