@@ -50,23 +50,31 @@ class Sample:
 
     @property
     def spread(self) -> float | None:
-        found = log_spread(self.by_repeat)
-        return None if found is None else max(found, _LEAST_SPREAD)
+        return _spread(self.by_repeat)
 
     @property
     def interval(self) -> tuple[float, float] | None:
         """At 95%. It is laid around the merged figure, so that no verdict can contradict that."""
-        if (spread := self.spread) is None:
-            return None
-        down, up = (math.exp(min(_reach(spread, len(self.by_repeat), way), 50)) for way in (False, True))
-        return self.merged / down, self.merged * up
+        return _interval(self.merged, self.by_repeat)
 
     def over(self, bound_ms: float) -> int:
         """How many records were slower."""
         return int(self.whole.counts[self.whole.values / 1000 > bound_ms].sum())
 
 
-def _reach(spread: float, repeats: int, upward: bool) -> float:
+def _spread(by_repeat: Sequence[float]) -> float | None:
+    found = log_spread(by_repeat)
+    return None if found is None else max(found, _LEAST_SPREAD)
+
+
+def _interval(merged: float, by_repeat: Sequence[float]) -> tuple[float, float] | None:
+    if (spread := _spread(by_repeat)) is None:
+        return None
+    down, up = (math.exp(min(reach(spread, len(by_repeat), way), 50)) for way in (False, True))
+    return merged / down, merged * up
+
+
+def reach(spread: float, repeats: int, upward: bool) -> float:
     """Student's, on a log scale. Upward it also allows for slow trials not yet seen; 4 is by simulation."""
     quantile = float(stdtrit(repeats - 1, 1 - ALPHA / 2))
     return (quantile + (4 * spread if upward else 0)) * spread / math.sqrt(repeats)
@@ -83,20 +91,26 @@ def few_enough(sample: Sample, bound_ms: float) -> bool:
     return float(bdtr(late, sample.whole.total, sample.allowed)) <= ALPHA if sample.allowed else not late
 
 
+def repeats_within(merged: float, by_repeat: Sequence[float], bound: float) -> bool:
+    """By the noise between repeats alone, however few their records."""
+    interval, margin = _interval(merged, by_repeat), max(CLEAR ** (1 / len(by_repeat)), _LEAST_CLEAR_TO_MEET)
+    return max(by_repeat) * margin <= bound or (interval is not None and interval[1] <= bound)
+
+
+def repeats_beyond(merged: float, by_repeat: Sequence[float], bound: float) -> bool:
+    interval, margin = _interval(merged, by_repeat), CLEAR ** (1 / len(by_repeat))
+    return min(by_repeat) >= bound * margin or (interval is not None and interval[0] > bound)
+
+
 def within(sample: Sample, bound_ms: float) -> bool:
-    interval, margin = sample.interval, max(CLEAR ** (1 / len(sample.by_repeat)), _LEAST_CLEAR_TO_MEET)
-    clear = max(sample.by_repeat) * margin <= bound_ms or (interval is not None and interval[1] <= bound_ms)
-    return clear and few_enough(sample, bound_ms)
+    return repeats_within(sample.merged, sample.by_repeat, bound_ms) and few_enough(sample, bound_ms)
 
 
 def beyond(sample: Sample, bound_ms: float) -> bool:
     if not too_many(sample.over(bound_ms), sample.whole.total, sample.allowed):
         return False
     # No further repeat could bring a maximum back under its bound.
-    if not sample.allowed:
-        return True
-    interval, margin = sample.interval, CLEAR ** (1 / len(sample.by_repeat))
-    return min(sample.by_repeat) >= bound_ms * margin or (interval is not None and interval[0] > bound_ms)
+    return not sample.allowed or repeats_beyond(sample.merged, sample.by_repeat, bound_ms)
 
 
 def what_would_tell(sample: Sample, bound_ms: float) -> str:
@@ -121,7 +135,7 @@ def what_would_tell(sample: Sample, bound_ms: float) -> str:
         seen = f"One repeat decides only if it is {CLEAR:g} times over or under the bound"
     gap, spread = abs(math.log(max(sample.merged, 1e-3) / bound_ms)), sample.spread or _USUAL_SPREAD
     more = range(max(3, repeats + 1), _MOST_REPEATS + 1)
-    enough = next((n for n in more if _reach(spread, n, sample.merged < bound_ms) < gap), None)
+    enough = next((n for n in more if reach(spread, n, sample.merged < bound_ms) < gap), None)
     if enough is None:
         return f"{seen}. It would take over {max(_MOST_REPEATS, repeats)} repeats to tell: raise `duration`."
     return f"{seen}. About {enough} repeats should tell."

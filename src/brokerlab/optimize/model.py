@@ -52,6 +52,10 @@ class Seen:
     restart_seconds: float = 0.0  # spent on a restart and on settling just before it
     ended_early: bool = False  # its figure is then from a part of the window
 
+    @property
+    def worked(self) -> bool:
+        return self.sound and bool(self.figure)
+
 
 @dataclass(frozen=True)
 class Gain:
@@ -76,7 +80,8 @@ class Effect:
     """By the model of all the search's trials, and so not confirmed."""
 
     key: str
-    spread: float  # from its worst value to its best, as a share of the figure, the others at the best found
+    # From its worst value to its best, as a share of the larger figure, the others at the best found.
+    spread: float
     best: str
 
 

@@ -1,0 +1,102 @@
+"""What the trials so far say of any settings: their figure, their strain, and whether they work at all."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import log_ndtr
+
+from brokerlab.analysis import bounds
+from brokerlab.analysis.variances import Floats
+from brokerlab.optimize.budget import visits
+from brokerlab.optimize.grid import Grid, Rows
+from brokerlab.optimize.model import Problem, Seen
+
+if TYPE_CHECKING:
+    from brokerlab.optimize.regression import Regression
+
+_ROUGH = 0.15  # the further noise of a trial that ended early
+# Figures this far under the best, on a log scale, are drawn together: how deep a cliff is does not matter.
+_KNEE = 0.7
+_MENDING = 0.5  # what keeping the bounds is worth where the start does not, on the same scale
+
+
+class Beliefs:
+    """A level is the logarithm of a figure, with its sign turned where lower is better.
+
+    `repeats` is how many trials will have to show that the finalist keeps the bounds.
+    """
+
+    def __init__(self, problem: Problem, grid: Grid, seen: Sequence[Seen], repeats: int) -> None:
+        self.grid, self._seen, self._repeats = grid, seen, repeats
+        self.tried = grid.rows([each.changes for each in seen])
+        self.worked = np.array([each.worked for each in seen])
+        self._trials = np.column_stack([self.tried, np.arange(len(seen)), visits(grid, seen)])
+        sign = 1 if problem.higher_is_better else -1
+        levels = {n: sign * math.log(each.figure or 1) for n, each in enumerate(seen) if each.worked}
+        # In steps, so that one more trial seldom moves every value, which would mean a new fit.
+        self._knee = round(4 * max(levels.values(), default=0)) / 4 - _KNEE
+        self._level = self._regress({n: self._drawn_in(level) for n, level in levels.items()})
+        # A trial that failed may have been quick only because it did less.
+        strains = {n: it.strain for n, it in enumerate(seen) if it.strain and (it.worked or it.strain > 1)}
+        self._room = self._regress({n: -math.asinh(math.log(strain)) for n, strain in strains.items()})
+        health = {n: float(each.worked) - 0.5 for n, each in enumerate(seen)}
+        self._health = None if self.worked.all() else self._regress(health, stalls=False)
+        # The level of ending with no finalist.
+        self.floor = float(self.level(grid.start[None])[0][0])
+        if self._start_misses():
+            safest = self.tried[[np.argmax(self.log_chance(self.tried))]]
+            self.floor = min(self.floor, float(self.level(safest)[0][0])) - _MENDING
+        good = self.tried[self.worked] if self.worked.any() else self.tried
+        # The settings tried, the best first.
+        self.ranked: Rows = good[np.argsort(-self.worth(good), kind="stable")]
+
+    def level(self, rows: Rows, beside: Rows | None = None) -> tuple[Floats, Floats]:
+        """With its standard error, or that of its difference from `beside`."""
+        if self._level is None:
+            return np.zeros(len(rows)), np.ones(len(rows))
+        return self._level.predict(rows, beside)
+
+    def true_level(self, rows: Rows) -> Floats:
+        """With poor figures no longer drawn together."""
+        level = self.level(rows)[0]
+        return np.where(level < self._knee, self._knee - np.expm1(self._knee - level), level)
+
+    def log_chance(self, rows: Rows) -> Floats:
+        """That the settings would work, and would be shown to keep the bounds."""
+        chance = np.zeros(len(rows))
+        if self._health:
+            health, error = self._health.predict(rows)
+            chance += log_ndtr(health / np.hypot(error, 0.1))
+        if self._room:
+            room, error = self._room.predict(rows)
+            # The confirmation's own luck, in its mean and in its spread.
+            luck = 1.5 * self._room.noise / math.sqrt(self._repeats)
+            margin = bounds.reach(self._room.noise, self._repeats, upward=True)
+            chance += log_ndtr((room - math.asinh(margin)) / np.hypot(error, luck))
+        return chance
+
+    def worth(self, rows: Rows) -> Floats:
+        """The gain in level to expect from making each the finalist."""
+        gain = self.level(rows)[0] - self.floor
+        return np.where(gain > 0, gain * np.exp(self.log_chance(rows)), gain)
+
+    def _start_misses(self) -> bool:
+        own = self.worked[(self.tried == self.grid.start).all(axis=1)]
+        if 2 * own.sum() < len(own):
+            return True
+        return bool(self._room and self._room.predict(self.grid.start[None])[0][0] < -self._room.noise)
+
+    def _drawn_in(self, level: float) -> float:
+        return level if level > self._knee else self._knee - math.log1p(self._knee - level)
+
+    def _regress(self, by_trial: Mapping[int, float], stalls: bool = True) -> "Regression | None":
+        if not by_trial:
+            return None
+        # scikit-learn takes a second to import, which no other command should pay.
+        from brokerlab.optimize.regression import Regression
+
+        shape = tuple((len(each.values), each.ordered) for each in self.grid.space)
+        extra = np.array([_ROUGH**2 * (stalls and self._seen[n].ended_early) for n in by_trial])
+        return Regression(shape, self._trials[list(by_trial)], np.array([*by_trial.values()]), extra, stalls)
