@@ -1,6 +1,8 @@
 """The shipped roles' variables, for code that runs before a role does or outside Ansible."""
 
+import copy
 import functools
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -10,10 +12,15 @@ from brokerlab import paths
 
 def role_defaults(*roles: str) -> dict[str, Any]:
     """The defaults of `roles`, or else of every role, with their templates unrendered."""
-    yaml, folder = YAML(typ="safe"), paths.shipped("roles")
+    folder = paths.shipped("roles")
     files = [folder / role / "defaults" / "main.yml" for role in roles]
     files = files or sorted(folder.glob("*/defaults/main.yml"))
-    return {key: value for file in files for key, value in (yaml.load(file) or {}).items()}
+    return copy.deepcopy({key: value for file in files for key, value in _read(file).items()})
+
+
+@functools.cache
+def _read(file: Path) -> dict[str, Any]:
+    return YAML(typ="safe").load(file) or {}
 
 
 @functools.cache

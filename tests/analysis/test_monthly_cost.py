@@ -122,7 +122,7 @@ def recorded(kind, prices=(), **machine):
     return {
         "cluster": cluster("b.large", "b.large", kind=kind),
         "prices": {"price_list": listed | dict(prices)},
-        "versions": {"cloud_disks": quote._disks(broker)},
+        "versions": {"cloud_disks": quote.broker_disks(broker)},
     }
 
 

@@ -45,12 +45,15 @@ class Workspace:
         self.environment = environment | cloud.environment
         #: By host name: a function that changes the guest once its instance has booted.
         self.on_boot = {}
+        #: Whether a container that has been a machine is made anew for the next.
+        self.renews = False
+        self._used = set()
         self._guests, self._booted, self._booting = {}, set(), threading.Lock()
         folder.mkdir(exist_ok=True)
         write_suite(folder, name="tiny")
         cloud.on_boot = self._boot
 
-    def inventory(self, name=None, guests=None, cloud=None, **variables):
+    def inventory(self, name=None, guests=None, cloud=None, more_hosts=(), **variables):
         """A copy of the shipped inventory. `guests` maps hosts to containers, by default of the same name."""
         name, cloud = name or self.cloud.name, cloud or self.cloud.name
         folder = self.folder / "inventories" / name
@@ -59,7 +62,7 @@ class Workspace:
         chosen = SMALLEST | least | {"lab_suite": str(self.folder / "tiny.yml")} | variables
         (folder / "group_vars" / "all" / "test.yml").write_text(json.dumps(chosen))
         (folder / "host_vars").mkdir(exist_ok=True)
-        for host in ("broker-1", "load-1"):
+        for host in ("broker-1", "load-1", *more_hosts):
             guest = next((each for each in self.hosts if each.name == (guests or {}).get(host, host)), None)
             self._guests[name, host] = guest
             # Nothing listens on the namespace's own loopback, so a host with no container is unreachable.
@@ -115,6 +118,9 @@ class Workspace:
                     and machine.name.startswith(f"brokerlab-{lab}-")
                     and machine.name.endswith(f"-{host}")
                 ):
+                    if self.renews and machine.name not in self._booted and guest.name in self._used:
+                        guest.renew()
+                    self._used.add(guest.name)
                     for index, link in enumerate(machine.disk_links):
                         guest.link_disk(index, link)
                     if machine.name not in self._booted:

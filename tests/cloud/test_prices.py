@@ -131,6 +131,13 @@ def test_aws_prices_exactly_what_the_lab_has(prices):
     assert tables(private).keys() == {"machine_hour", "disk_gb_month"}
 
 
+def test_the_candidates_machines_and_disks_are_priced_too(prices):
+    candidates = ["c6i.xlarge", {"broker_type": "m7a.medium", "disk_type": "io1", "disk_iops": 1000}]
+    found = prices("aws", candidates=candidates, broker_count=1, load_type="m7a.medium").here
+    assert found["machine_hour"] == {"m7a.medium": 1, "c6i.xlarge": 4}
+    assert (found["iops_month"], found["cross_zone_gb"]) == ({"io1": 12}, 2 * 3)
+
+
 AZURE_SPEED = {"disk_iops": 4000, "disk_throughput": 200}
 
 

@@ -21,6 +21,7 @@ cloud_disk_size_gb: null
 cloud_disk_iops: null
 cloud_disk_throughput: null
 cloud_local_disks: 0
+cloud_candidates: []
 
 cloud_load_count: 1
 cloud_load_type: ""

@@ -80,6 +80,12 @@ argument_specs:
         description: >-
           Use the brokers' local NVMe disks instead of data disks. Give the number that the type has, or on
           GCP the number to attach.
+      cloud_candidates:
+        type: list
+        elements: raw
+        description: >-
+          The brokers that `brokerlab choose` compares. Each is a machine type, or a mapping of `broker_type`
+          and any of `disk_type`, `disk_count`, `disk_size_gb`, `disk_iops`, `disk_throughput` and `local_disks`.
       cloud_load_count:
         type: int
         description: How many load hosts.
@@ -136,7 +142,9 @@ argument_specs:
         description: The prices of the load hosts' cloud or region, if they are elsewhere.
       cloud_spending_limit:
         type: float
-        description: Create nothing if the estimate is over this amount, or unknown.
+        description: >-
+          Create nothing if the estimate is over this amount, or unknown. For `brokerlab choose`, it covers the
+          whole search.
       cloud_backend:
         type: dict
         description: >-

@@ -1,7 +1,7 @@
 """The load to plan for: each workload's rate, and what it asks of the disks and the network."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -166,23 +166,15 @@ def of(analysis: Analysis, measured: Measured, cluster: Cluster, target: Target)
 
 def _as_measured(analysis: Analysis, measured: Measured, cluster: Cluster, target: Target) -> Demand:
     writers = offered.writers(measured)
-    named = target.workload_retention or {}
-    if unknown := next((name for name in named if name not in writers), None):
-        known = fmt.listed(filter(None, writers), 8) or "none"
-        raise InputError(f"--retention: {unknown!r} is not a workload that writes. The point has {known}.")
+    check_names(target, writers)
     streams = []
     for name, log in storage.logs(measured, cluster, target.record_size).items():
         point = writers[name].point
         groups = figures.groups_reading(point) if target.consumer_groups is None else target.consumer_groups
-        own = point.topic if name else {}
-        seconds = named.get(name) or _limit(own, "retention.ms", target.retention_seconds * 1000) / 1000
-        most = _limit(own, "retention.bytes", math.inf)
-        stream = Stream(name, point, log, offered.rate(writers[name]), groups, seconds, most)
-        if not math.isfinite(stream.storage.stored.top):
-            raise InputError(
-                f"The workload {name} has retention.ms -1, so no disk is large enough. "
-                f"Give the time to plan for, as in --retention {name}=365d."
-            )
+        stream = Stream(
+            name, point, log, offered.rate(writers[name]), groups, *retention(name, point, target)
+        )
+        check_finite(name, stream.storage.stored.top)
         streams.append(stream)
     readers = [
         (
@@ -194,6 +186,27 @@ def _as_measured(analysis: Analysis, measured: Measured, cluster: Cluster, targe
     ]
     typed = [_typed(analysis, each.point, plain=not each.name) for each in streams]
     return Demand(streams, readers, streams[0].rate / typed[0] if typed[0] and all(typed) else None)
+
+
+def check_names(target: Target, writers: Collection[str]) -> None:
+    if unknown := next((name for name in target.workload_retention or {} if name not in writers), None):
+        known = fmt.listed(filter(None, writers), 8) or "none"
+        raise InputError(f"--retention: {unknown!r} is not a workload that writes. The point has {known}.")
+
+
+def check_finite(name: str, stored_bytes: float) -> None:
+    if not math.isfinite(stored_bytes):
+        raise InputError(
+            f"The workload {name} has retention.ms -1, so no disk is large enough. "
+            f"Give the time to plan for, as in --retention {name}=365d."
+        )
+
+
+def retention(name: str, point: Point, target: Target) -> tuple[float, float]:
+    """The seconds for which a workload's records are kept, and the most bytes in each partition."""
+    own = point.topic if name else {}
+    seconds = _limit(own, "retention.ms", target.retention_seconds * 1000) / 1000
+    return (target.workload_retention or {}).get(name) or seconds, _limit(own, "retention.bytes", math.inf)
 
 
 def _limit(topic: Mapping[str, str], key: str, default: float) -> float:

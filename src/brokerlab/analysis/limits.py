@@ -89,7 +89,7 @@ def limited_by(
             "offered_rate", f"It held the {number(offered)} records/s set, which says nothing of capacity."
         )
     seen = Seen(point, measurement, usage, ceilings)
-    rules: dict[Name, Callable[[Seen], str | None]] = {"load_generator": _generator}
+    rules: dict[Name, Callable[[Seen], str | None]] = {"load_generator": load_generator}
     if uses_kafka(point):
         if evidence := quota(seen):
             return Limit("quota", evidence)
@@ -152,7 +152,7 @@ def quota(seen: Seen) -> str | None:
     return None
 
 
-def _generator(seen: Seen) -> str | None:
+def load_generator(seen: Seen) -> str | None:
     for generator in seen.measurement.generators:
         metrics = seen.usage.hosts.get(generator.host, {})
         allowed = min(generator.cores, metrics.get("cpu_cores", generator.cores))

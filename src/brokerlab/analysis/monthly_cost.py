@@ -10,6 +10,7 @@ from brokerlab.analysis.scenarios import Failure, Scenario, count_zones
 from brokerlab.analysis.unit_prices import UnitPrices
 from brokerlab.cloud.billing import HOURS_PER_MONTH, Pricer, times
 from brokerlab.lab.cluster import Cluster
+from brokerlab.suite.model import Point
 
 PARTS = {
     "brokers": "brokers",
@@ -87,11 +88,15 @@ def of(demand: Demand, scenarios: Sequence[Scenario], cluster: Cluster, prices: 
     )
 
 
-def _crossing(stream: Stream, zones: int) -> float:
-    """Bytes a month. Producers send what they compressed; followers and consumers fetch what is kept."""
+def crossing_bytes(point: Point, zones: int, groups: int, sent: float, kept: float) -> float:
+    """For one record. Producers send what they compressed; followers and consumers fetch what is kept."""
     producers = (zones - 1) / zones
-    fetched = cost.crossings(stream.point, zones, stream.groups) - producers
-    each = producers * stream.log.sent.high + fetched * stream.log.kept.high
+    return producers * sent + (cost.crossings(point, zones, groups) - producers) * kept
+
+
+def _crossing(stream: Stream, zones: int) -> float:
+    """Bytes a month."""
+    each = crossing_bytes(stream.point, zones, stream.groups, stream.log.sent.high, stream.log.kept.high)
     return each * stream.mean * HOURS_PER_MONTH * 3600
 
 

@@ -12,7 +12,7 @@ from brokerlab.analysis.capacity import Target, plan
 from brokerlab.inputs import units
 from brokerlab.paths import typed
 from brokerlab.report import sizing
-from brokerlab.report.options import quantity
+from brokerlab.report.options import quantity, retention_by_workload
 from brokerlab.results.folder import RunFolder
 
 
@@ -47,7 +47,7 @@ def command(
         megabytes = quantity("--rate", rate, units.byte_rate) / 1e6
     elif rate is not None:
         records = quantity("--rate", rate, units.rate)
-    kept = _retention(retention or [])
+    kept = retention_by_workload(retention or [])
     target = Target(
         records_per_s=records,
         mb_per_s=megabytes,
@@ -64,9 +64,3 @@ def command(
     given = None if prices is None else unit_prices.read(typed(prices))
     found = plan(results.read(RunFolder(typed(run))), target, given)
     print(json.dumps(asdict(found), indent=2) if as_json else sizing.text(found))
-
-
-def _retention(given: list[str]) -> dict[str, float]:
-    """Seconds by workload. The time that names none has an empty name."""
-    pairs = [each.rpartition("=") for each in given]
-    return {name.strip(): quantity("--retention", time, units.time_in(None)) for name, _, time in pairs}

@@ -1,20 +1,19 @@
 """`brokerlab prices`: a lab's prices, from the clouds' own price lists."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from brokerlab.cloud import cost, layout, settings
+from brokerlab.cloud import candidates, cost, settings
 from brokerlab.errors import InputError, LabError
 from brokerlab.workflow import inventory as inventories
 
 # The variables that decide what is priced.
 _DECIDING = re.compile(
     r"cloud_(load_)?(provider|region)|cloud_(size|zones|subnets|ssh_via|boot_disk_gb|local_disks|load_spot)"
-    r"|cloud_(broker|controller|load)_(type|count)|cloud_disk_.+"
+    r"|cloud_(broker|controller|load)_(type|count)|cloud_disk_.+|cloud_candidates"
 )
 
 
@@ -37,23 +36,10 @@ def command(
             "inventories/aws. For your own hosts, give `brokerlab capacity` a file of prices."
         )
     settings.refuse_misspellings(variables)
-    sheets = sheet.read(layout.lay_out(settings.read(_plain_values(variables, inventory))))
+    plain = inventories.plain_values(variables, inventory, _DECIDING)
+    wanted = settings.read({name: plain[name] for name in plain.keys() - cost.VARIABLES.values()})
+    sheets = sheet.read(candidates.all_together(wanted))
     print(printing.as_json(sheets) if as_json else printing.as_yaml(sheets))
     if problems := printing.problems(sheets):
         said = "These prices were left out. The cost is unknown until you add them:"
         raise LabError("\n".join([said, *problems]))
-
-
-def _plain_values(variables: Mapping[str, Any], inventory: Path) -> dict[str, Any]:
-    """Only a playbook can work out a template or open a vault."""
-    hidden = [name for name, value in variables.items() if re.search(r"\{[{%]|__ansible_vault", str(value))]
-    if needed := [name for name in hidden if _DECIDING.fullmatch(name)]:
-        raise InputError(
-            *(
-                f"{inventory}: {name} is a template, or encrypted. Give its value, as -e {name}=VALUE."
-                for name in needed
-            )
-        )
-    return {
-        name: value for name, value in variables.items() if name not in (*hidden, *cost.VARIABLES.values())
-    }

@@ -41,7 +41,7 @@ def set_up(request: Request) -> dict[str, str]:
     """What sets this lab apart in a comparison, beyond the hardware that its hosts report."""
     away = request.sites.get("load")
     return {
-        "cloud_disks": _disks(request.sites["cluster"].machines["broker-1"]),
+        "cloud_disks": broker_disks(request.sites["cluster"].machines["broker-1"]),
         "cloud_load": f"from {CLOUDS[away.cloud].title} {away.region}" if away else "beside the cluster",
     }
 
@@ -65,13 +65,13 @@ def _machine(name: str, machine: Machine, site: Network) -> str:
     if machine.spot:
         parts.append("spot")
     if "kafka_broker" in machine.groups:
-        parts.append(_disks(machine))
+        parts.append(broker_disks(machine))
     if known_type(site.cloud, machine.type).burstable:
         parts.append("BURSTABLE: its speed depends on CPU credits, and figures from it will not repeat")
     return ", ".join(parts)
 
 
-def _disks(broker: Machine) -> str:
+def broker_disks(broker: Machine) -> str:
     if broker.local_disks:
         return f"{broker.local_disks} x local NVMe"
     if not broker.disks:

@@ -4,7 +4,15 @@ import ipaddress
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from brokerlab.cloud.catalog import SizeName
@@ -46,6 +54,30 @@ class Backend(BaseModel):
 
     type: str = Field(pattern=r"^[a-z0-9]+$")
     config: dict[str, Any] = {}
+
+
+class Candidate(BaseModel):
+    """An entry of `cloud_candidates`. Each key that it sets replaces the variable `cloud_<key>`."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    broker_type: str = Field(min_length=1)
+    disk_type: Text = ""
+    disk_count: int = Field(default=1, ge=1, le=16)
+    disk_size_gb: Count = None
+    disk_iops: Count = None
+    disk_throughput: Count = None
+    local_disks: int = Field(default=0, ge=0, le=32)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _word_is_a_type(cls, value: Any) -> Any:
+        return value if isinstance(value, Mapping) else {"broker_type": value}
+
+    def __str__(self) -> str:
+        disks = self.model_dump(exclude_unset=True, exclude={"broker_type"})
+        own = ", ".join(f"{key} {'unset' if value in (None, '') else value}" for key, value in disks.items())
+        return f"{self.broker_type} ({own})" if own else self.broker_type
 
 
 class Accounts(BaseModel):
@@ -96,6 +128,7 @@ class Settings(Accounts):
     load_prices: Annotated[PriceList | None, BeforeValidator(_unset)]
     spending_limit: Amount
     boot_seconds: int = Field(ge=1)
+    candidates: Annotated[list[Candidate], BeforeValidator(_listed)] = []
     kafka_metadata_mode: Annotated[str, BeforeValidator(lambda mode: str(mode).lower())] = "kraft"
     kafka_outside_port: int = 9094
 
@@ -162,7 +195,8 @@ def _explain(fault: ErrorDetails) -> str:
     if fault["type"] == "missing":
         return f"The inventory lacks {name}. Add it."
     if fault["type"] == "extra_forbidden":
-        known = (Backend if field == "backend" else PriceList).model_fields
+        models: dict[str, type[BaseModel]] = {"backend": Backend, "candidates": Candidate}
+        known = models.get(field, PriceList).model_fields
         return f"The inventory sets {name}, which brokerlab does not know. {suggestion(inner[-1], known)}"
     # A backend's settings may hold a secret.
     value = "wrong" if field == "backend" else repr(fault["input"])

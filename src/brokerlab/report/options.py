@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from brokerlab.errors import InputError
-from brokerlab.inputs.units import Unit
+from brokerlab.inputs.units import Unit, time_in
 
 
 def quantity(option: str, text: str, unit: Unit, most: float = 1e18, zero: bool = False) -> float:
@@ -17,6 +17,12 @@ def quantity(option: str, text: str, unit: Unit, most: float = 1e18, zero: bool 
     if value > most:
         raise InputError(f"{option}: {text!r} is too large.")
     return value
+
+
+def retention_by_workload(given: Iterable[str]) -> dict[str, float]:
+    """Seconds, from each --retention. The time that names no workload has an empty name."""
+    pairs = [each.rpartition("=") for each in given]
+    return {name.strip(): quantity("--retention", time, time_in(None)) for name, _, time in pairs}
 
 
 def check_output(folder: Path, names: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """Reading an inventory outside a playbook, through Ansible's own `ansible-inventory`."""
 
 import json
+import re
 import sysconfig
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -64,6 +65,19 @@ def read(path: str | Path, extra_vars: Sequence[str] = ()) -> Inventory:
     )
     all_local = all(is_local(hostvars.get(host, {})) for host in hosts)
     return Inventory(source, variables, groups, all_local)
+
+
+def plain_values(variables: Mapping[str, Any], source: Path, needed: re.Pattern[str]) -> dict[str, Any]:
+    """Only a playbook can work out a template or open a vault. Those that are `needed` are refused."""
+    hidden = [name for name, value in variables.items() if re.search(r"\{[{%]|__ansible_vault", str(value))]
+    if refused := [name for name in hidden if needed.fullmatch(name)]:
+        raise InputError(
+            *(
+                f"{source}: {name} is a template, or encrypted. Give its value, as -e {name}=VALUE."
+                for name in refused
+            )
+        )
+    return {name: value for name, value in variables.items() if name not in hidden}
 
 
 def is_local(hostvars: Mapping[str, Any]) -> bool:

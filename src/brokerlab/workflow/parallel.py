@@ -5,7 +5,7 @@ import shlex
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +31,10 @@ class Outcome:
 def read_labs(sources: Sequence[Path], extra_vars: Sequence[str]) -> dict[Path, Lab]:
     """Each inventory's lab. One that cannot be read stops them all, before any has started."""
     with ThreadPoolExecutor() as pool:
-        read = list(pool.map(lambda source: inventory.read(source, extra_vars), sources))
+        return labs_of(list(pool.map(lambda source: inventory.read(source, extra_vars), sources)))
+
+
+def labs_of(read: Sequence[inventory.Inventory]) -> dict[Path, Lab]:
     labs: dict[Path, Lab] = {}
     for each in read:
         lab = each.lab()
@@ -45,15 +48,33 @@ def read_labs(sources: Sequence[Path], extra_vars: Sequence[str]) -> dict[Path, 
     return labs
 
 
-def run_all(labs: Mapping[Path, Lab], options: Sequence[str], output: TextIO) -> list[Outcome]:
-    """Return once every playbook, and every watcher that cleans up after one, has ended."""
+@contextlib.contextmanager
+def on_signals(handle: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C, SIGTERM and a closed terminal call `handle`, and end nothing by themselves."""
+    earlier = {number: signal.signal(number, lambda *_: handle()) for number in _SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def run_all(
+    labs: Mapping[Path, Lab], options: Sequence[str], output: TextIO, stop: threading.Event | None = None
+) -> list[Outcome]:
+    """Return once every playbook, and every watcher that cleans up after one, has ended.
+
+    A signal sets `stop`.
+    """
+    signalled = stop or threading.Event()
     playbook = inventory.playbook_command("full_benchmark")
     outcomes = [Outcome(lab.name, str(source)) for source, lab in labs.items()]
     width = max(len(outcome.lab) for outcome in outcomes)
     processes: list[subprocess.Popen[str]] = []
     speaking = threading.Lock()
 
-    def forward(*_: object) -> None:
+    def forward() -> None:
+        signalled.set()
         for process in processes:
             process.send_signal(signal.SIGINT)
 
@@ -67,14 +88,13 @@ def run_all(labs: Mapping[Path, Lab], options: Sequence[str], output: TextIO) ->
                 print(f"{outcome.lab:{width}} | {line.rstrip()}", file=output, flush=True)
         outcome.ok = process.wait() == 0
 
-    earlier = {number: signal.signal(number, forward) for number in _SIGNALS}
-    try:
+    with on_signals(forward):
         processes.extend(_start([*playbook, "-i", outcome.inventory, *options]) for outcome in outcomes)
+        # It may have come before a playbook had started.
+        if signalled.is_set():
+            forward()
         with ThreadPoolExecutor(len(processes)) as pool:
             list(pool.map(follow, processes, outcomes))
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
     return outcomes
 
 

@@ -1,6 +1,7 @@
 """One test host: systemd and sshd in a container, with an address and disks of its own."""
 
 import shlex
+import shutil
 import subprocess
 import uuid
 from dataclasses import dataclass, field
@@ -98,6 +99,17 @@ class Guest:
     def reboot(self):
         """Cut the power and boot again. CPU and disk limits go, and fstab's disks stay unmounted."""
         self.power_off()
+        self.boot()
+        self.wait()
+
+    def renew(self):
+        """Become a new machine at the same address, with empty disks."""
+        hosts_file = (self.folder / "upper/etc/hosts").read_text()
+        self.power_off()
+        for file in self.disk_files:
+            loops.detach(file)
+        shutil.rmtree(self.folder)
+        self.create(hosts_file)
         self.boot()
         self.wait()
 

@@ -40,11 +40,11 @@ def needs_plan(request: Request) -> bool:
 def of_plan(request: Request, outputs: Mapping[str, Any], type_limits: Any) -> str:
     """`outputs` are the plan's `output_changes`, and `type_limits` is cloud_type_limits."""
     return _notice(
-        request, _planned(outputs.get("hosts", {})), TypeAdapter(TypeLimits).validate_python(type_limits)
+        request, planned_hosts(outputs.get("hosts", {})), TypeAdapter(TypeLimits).validate_python(type_limits)
     )
 
 
-def _planned(change: Mapping[str, Any]) -> dict[str, Planned]:
+def planned_hosts(change: Mapping[str, Any]) -> dict[str, Planned]:
     """By host. Limits that only the apply will tell are left out."""
     entries, unknown = change.get("after"), change.get("after_unknown")
     found = {}

@@ -1,0 +1,40 @@
+"""choice.html: one page to take to a review."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from brokerlab.choose import conclusion
+from brokerlab.choose.model import Choice
+from brokerlab.inputs.units import show_time
+from brokerlab.pages.html import fill
+
+
+def render(choice: Choice) -> str:
+    winner = next((each for each in choice.candidates if each.outcome == "chosen"), None)
+    own = [each for each in choice.attempts if each.job.candidate == choice.chosen]
+    passed = [
+        (attempt, step)
+        for attempt in own
+        for step in attempt.steps
+        if attempt.job.kind == "confirm" and step.status == "met"
+    ]
+    return fill(
+        "choice.html",
+        choice=choice,
+        winner=winner,
+        proof=passed[-1] if passed and choice.confirmed else None,
+        headline=conclusion.headline(choice),
+        variables=as_yaml(choice.variables),
+        changes=as_yaml(choice.changes or {}),
+        labs=sum(each.run is not None for each in choice.attempts),
+        figures=conclusion.figures,
+        money=conclusion.money,
+        link=quote,
+        time=lambda seconds: f"{seconds / 86400:g} d" if seconds >= 86400 else show_time(seconds),
+    )
+
+
+def as_yaml(values: Mapping[str, Any]) -> str:
+    return "\n".join(f"{name}: {json.dumps(value)}" for name, value in values.items())
