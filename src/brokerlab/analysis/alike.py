@@ -30,6 +30,8 @@ def fit(samples: Iterable[tuple[str, Hashable, Sample]]) -> dict[str, Fitted]:
 
 
 def _work(point: Point, repeats: Sequence[Measurement]) -> Hashable:
+    if point.exploratory:
+        return point.id
     # A longer trial averages more of the noise away.
     kind = point.producers == "search", point.mode, point.driver, point.duration, frozenset(point.workloads)
     return _pace(point, repeats), *kind

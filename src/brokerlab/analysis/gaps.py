@@ -1,7 +1,7 @@
 """The trials that a run scheduled and does not have."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from brokerlab import formatting as fmt
@@ -10,7 +10,7 @@ from brokerlab.analysis.findings import Finding
 from brokerlab.analysis.ledger import Ledger
 from brokerlab.analysis.results import Analysis, analyse
 from brokerlab.results.folder import RunFolder
-from brokerlab.results.model import Trial
+from brokerlab.results.model import Run, Trial
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,15 @@ class Gaps:
 
 
 def read(folder: RunFolder) -> tuple[Analysis, Gaps]:
-    """Both from one pass over trials.jsonl."""
-    run = folder.read()
+    return of(folder.read(), folder.trials())
+
+
+def of(run: Run, recorded: Iterable[Trial]) -> tuple[Analysis, Gaps]:
+    """Both from one pass over the trials."""
     ledger, seen = Ledger(run, []), set()
 
     def trials() -> Iterator[Trial]:
-        for trial in folder.trials():
+        for trial in recorded:
             # The analysis comes first: it refuses a trial of another run.
             yield trial
             ledger.add(trial)

@@ -30,6 +30,7 @@ from brokerlab.suite.model import Point
 from brokerlab.suite.tunable import is_tunable, why_not
 
 Goal = Literal["throughput", "latency"]
+DURABILITY_NOTE = "This changes how safe the records are."
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ class Advice:
     start: str  # the suite's own value, which may not have been measured
     before: str  # what the gain is over
     after: str
-    metric: Metric
-    gain: Change | None  # None if the start had no figure to gain on
+    metric: Metric | Literal["cpu"]
+    gain: (
+        Change | None
+    )  # None if the start had no figure to gain on, or if only the changes together have one
     sweep: str
     driver: str
     note: str
@@ -49,7 +52,7 @@ class Advice:
 
 @dataclass
 class Recommendation:
-    goal: Goal
+    goal: Goal | Literal["cpu"]
     changes: list[Advice] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)  # by key, why
     # By mode and driver, or a mix's workloads, the point from which the first such change was measured.
@@ -60,6 +63,8 @@ class Recommendation:
     # The profile's host settings besides the changes, and why it lacks those that can lose data.
     kept: dict[str, carried.Value] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    # For changes that were measured only together, a sentence on their gain.
+    together: str = ""
 
 
 @dataclass(frozen=True)
@@ -138,11 +143,12 @@ def recommend(analysis: Analysis, sweeps: Sequence[Sweep], goal: Goal | None, tr
             why = f"It has no two error-free points that measured {goal}."
             found.left_alone.setdefault(key, why if is_tunable(key, "java") else _not_tunable(key))
     found.left_alone = {key: why for key, why in found.left_alone.items() if key not in changed}
-    _carry(run, [pick.point for pick in picks if pick], decided, found)
+    carry(run, [pick.point for pick in picks if pick], decided, found)
     return found
 
 
-def _carry(run: Run, winners: Sequence[Point], decided: dict[str, str], found: Recommendation) -> None:
+def carry(run: Run, winners: Sequence[Point], decided: dict[str, str], found: Recommendation) -> None:
+    """Fill in what the profile holds besides the changes."""
     changed = {each.key: each.after for each in found.changes if settings.is_cluster_side(each.key)}
     taken = carried.carry(run.suite, winners, changed, decided)
     found.kept, found.left_out = taken.values, taken.left_out
@@ -178,7 +184,7 @@ def _not_tunable(key: str) -> str:
     return why_not(key) + " The report compares the versions." * (key in settings.VERSIONS)
 
 
-def _driver(point: Point, key: str) -> str:
+def driver_of(point: Point, key: str) -> str:
     return point.workloads.get(naming.split(key)[0], point).driver
 
 
@@ -318,8 +324,8 @@ def _changes(run: Run, choice: _Choice, pick: Candidate, aside: str) -> Iterator
             notes.append(
                 f"The starting value {lack}, so the gain is over {naming.setting(key, shown(key, before))}."
             )
-        if key in _at_stake(start.settings, pick.settings):
-            notes.append("This changes how safe the records are.")
+        if key in at_stake(start.settings, pick.settings):
+            notes.append(DURABILITY_NOTE)
         if any(it.result.measured and it.result.measured.sustained_share < 1 for it in (near or start, pick)):
             lasts = (
                 "so the gain may not last" if metric == "p99" else "so the gain is worked out for that limit"
@@ -334,7 +340,7 @@ def _changes(run: Run, choice: _Choice, pick: Candidate, aside: str) -> Iterator
             metric=metric,
             gain=stats.change(over, figure) if over and figure else None,
             sweep=group.sweep,
-            driver=_driver(pick.point, key),
+            driver=driver_of(pick.point, key),
             note=" ".join(notes),
             typed=carried.typed(run.suite, pick.point.id, key),
             workload=pick.workload,
@@ -347,15 +353,15 @@ def _may_move(
     """Notes in `reasons` why each key that may not move may not."""
     keys = settings.differing(start.settings, to.settings)
     refused = {key: f"The sweep {decided[key]} decided it." for key in keys if key in decided}
-    refused |= {key: _not_tunable(key) for key in keys if not is_tunable(key, _driver(start.point, key))}
+    refused |= {key: _not_tunable(key) for key in keys if not is_tunable(key, driver_of(start.point, key))}
     if not trade:
         why = "It bears on durability. Give --trade-durability to let it change."
-        refused |= dict.fromkeys(_at_stake(start.settings, to.settings), why)
+        refused |= dict.fromkeys(at_stake(start.settings, to.settings), why)
     reasons |= refused
     return not refused
 
 
-def _at_stake(first: Settings, second: Settings) -> list[str]:
+def at_stake(first: Settings, second: Settings) -> list[str]:
     keys = durability.at_stake(first, second)
     names = first.get("profile"), second.get("profile")
     if names[0] != names[1]:

@@ -148,6 +148,11 @@ class Analysis:
     def measured(self) -> list[Measured]:
         return [result.measured for result in self.results if result.measured]
 
+    def only(self, results: Sequence[Result]) -> "Analysis":
+        """As if the suite had no other points."""
+        suite = self.run.suite.model_copy(update={"points": [each.point for each in results]})
+        return Analysis(self.run.model_copy(update={"suite": suite}), list(results), self.ceilings)
+
 
 def read(folder: RunFolder) -> Analysis:
     return analyse(folder.read(), folder.trials())

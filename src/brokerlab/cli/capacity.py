@@ -12,6 +12,7 @@ from brokerlab.analysis.capacity import Target, plan
 from brokerlab.inputs import units
 from brokerlab.paths import typed
 from brokerlab.report import sizing
+from brokerlab.report.optimum import answer as optimum
 from brokerlab.report.options import quantity, retention_by_workload
 from brokerlab.results.folder import RunFolder
 
@@ -62,5 +63,13 @@ def command(
         workload_retention=kept,
     )
     given = None if prices is None else unit_prices.read(typed(prices))
-    found = plan(results.read(RunFolder(typed(run))), target, given)
+    found = plan(_analysis(RunFolder(typed(run)), point), target, given)
     print(json.dumps(asdict(found), indent=2) if as_json else sizing.text(found))
+
+
+def _analysis(folder: RunFolder, point: str | None) -> results.Analysis:
+    """Of a search, the recommended settings, or else the start if it is asked for."""
+    if not (answer := optimum.read(folder)):
+        return results.read(folder)
+    optimum.must_be_finished(answer, folder)
+    return answer.analysis.only([answer.start if point == optimum.START else answer.recommended])

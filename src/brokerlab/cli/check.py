@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from brokerlab.analysis import gaps, scorecard
+from brokerlab.analysis import scorecard
 from brokerlab.drills import record as drills_record
 from brokerlab.errors import InputError, LabError
 from brokerlab.paths import typed
 from brokerlab.report import gate
+from brokerlab.report.optimum.answer import counted
 from brokerlab.results.folder import RunFolder
 from brokerlab.workflow.build_report import save
 
@@ -38,7 +39,7 @@ def command(
                 f"{path} is the run's own data, or is named twice. Give each output its own file."
             )
         taken.add(path.resolve())
-    analysis, missing = gaps.read(folder)
+    analysis, missing = counted(folder)
     card = scorecard.of(analysis, missing)
     if not card.entries:
         raise InputError(

@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from brokerlab.analysis import regression, results
+from brokerlab.analysis import regression
 from brokerlab.analysis.compare import compare
 from brokerlab.errors import InputError
 from brokerlab.inputs import units
 from brokerlab.paths import typed
 from brokerlab.report import comparison
+from brokerlab.report.optimum.answer import counted
 from brokerlab.report.options import quantity
 from brokerlab.results.folder import RunFolder
 from brokerlab.workflow.build_report import save
@@ -49,7 +50,7 @@ def command(
     if fail_below is not None:
         # 100% is left out: nothing can be worse by more, so the gate could never fail.
         allowed = quantity("--fail-below", fail_below, units.share, most=0.999, zero=True)
-    analyses = [results.read(RunFolder(typed(run))) for run in runs]
+    analyses = [counted(RunFolder(typed(run)), with_start=True)[0] for run in runs]
     found = compare(analyses, pool)
     verdict = None if allowed is None else regression.check(analyses, allowed, strict)
     save(typed(output), comparison.page(found, verdict))

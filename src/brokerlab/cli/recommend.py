@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,9 +12,12 @@ from brokerlab.analysis.recommend import recommend, starting_profile
 from brokerlab.errors import InputError
 from brokerlab.paths import typed
 from brokerlab.report import advice
-from brokerlab.report.options import check_output
+from brokerlab.report.optimum import answer as optimum
+from brokerlab.report.optimum import data as optimum_data
+from brokerlab.report.optimum import text as optimum_text
+from brokerlab.report.optimum.advice import recommendation
 from brokerlab.results.folder import RunFolder
-from brokerlab.workflow.build_report import save
+from brokerlab.workflow.build_report import ADVICE, write_advice
 
 
 def command(
@@ -34,39 +36,31 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of the table.")] = False,
 ) -> None:
     """Write a profile and client settings from what won, and a suite that confirms them together."""
-    analysis = results.read(RunFolder(typed(run)))
-    if not analysis.measured:
-        raise InputError(f"{typed(run)} has no finished trial to recommend from.")
-    found = recommend(analysis, sweeps.group(analysis.results), goal, trade_durability)
-    folder = typed(output or run / "recommend")
-    copied = advice.copies_for(analysis.run)
-    written: dict[str, str | bytes] = {**advice.files(analysis.run, found, copied), **copied.files}
-    found.cautions += [
-        f"{why} Put the file that the run used at {folder / name}."
-        for name, why in copied.missing.items()
-        if not (folder / name).exists()
-    ]
+    source = RunFolder(typed(run))
+    if answer := optimum.read(source):
+        optimum.must_be_finished(answer, source)
+        if goal not in (None, answer.goal):
+            raise InputError(
+                f"--goal: the run searched for {answer.goal}, and confirmed only that. Leave it out."
+            )
+        analysis, found = answer.analysis, recommendation(answer)
+    else:
+        analysis = results.read(source)
+        if not analysis.measured:
+            raise InputError(f"{typed(run)} has no finished trial to recommend from.")
+        found = recommend(analysis, sweeps.group(analysis.results), goal, trade_durability)
+    folder = typed(output or run / ADVICE)
     # A folder that the user named may hold their own producer.properties.
-    if output:
-        check_output(folder, (*advice.file_names(analysis.run), *copied.files))
-    for name, content in written.items():
-        save(folder / name, content)
-    for name in set(advice.file_names(analysis.run)) - written.keys():
-        (folder / name).unlink(missing_ok=True)
+    written = write_advice(analysis.run, found, folder, must_be_new=bool(output))
     if as_json:
-        data = {
-            "goal": found.goal,
-            "changes": [asdict(each) for each in found.changes],
-            "bounds": found.bounds,
-            "left_alone": found.left_alone,
-            "left_out": found.left_out,
-            "cautions": found.cautions,
-            "files": {name: str(folder / name) for name in written},
-        }
+        data = advice.data(found) | {"files": {name: str(folder / name) for name in written}}
+        if answer:
+            data |= {"status": answer.outcome.status, "gain": optimum_data.gain(answer)}
         print(json.dumps(data, indent=2))
         return
-    print(f"{advice.text(found)}\n\nWrote {', '.join(written)} in {folder}")
-    if found.changes:
+    text = optimum_text.render(answer, found, source.path, folder) if answer else advice.text(found)
+    print(f"{text}\n\nWrote {', '.join(written)} in {folder}")
+    if found.changes and not answer:
         variables = {
             "lab_suite": str(folder / "confirm.yml"),
             "lab_profile": starting_profile(analysis.run),

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import defaultdict
+from dataclasses import asdict
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -11,8 +12,9 @@ from ruamel.yaml.comments import CommentedMap
 from brokerlab import formatting as fmt
 from brokerlab.analysis import naming, settings
 from brokerlab.analysis.compare import FIGURES
-from brokerlab.analysis.recommend import Advice, Recommendation, shown, starting_profile
+from brokerlab.analysis.recommend import TOPIC, Advice, Recommendation, shown, starting_profile
 from brokerlab.analysis.settings import UNSET
+from brokerlab.inputs import units
 from brokerlab.kafka import properties
 from brokerlab.kafka_keys import table
 from brokerlab.profile import jvm
@@ -59,6 +61,8 @@ def files(run: Run, found: Recommendation, copies: Copies | None = None) -> dict
     """`copies` is filled with the user's files that these name."""
     copies = copies or copies_for(run)
     written = {"profile.yml": _profile(run, found, copies), **_clients(found)}
+    if found.together:
+        written = {name: f"# {fmt.printable(found.together)}\n{each}" for name, each in written.items()}
     if found.changes:
         written["confirm.yml"] = _suite(run, found, copies)
     return written
@@ -71,8 +75,10 @@ def gain(advice: Advice) -> str:
     return f"{figure} {fmt.percent(advice.gain.share, True)} ({naming.interval(advice.gain)})"
 
 
-def _comment(advice: Advice) -> str:
-    return fmt.printable(f"{gain(advice)} over {shown(advice.key, advice.before)}. {advice.note}".strip())
+def _comment(advice: Advice, found: Recommendation) -> str:
+    before = shown(advice.key, advice.before)
+    said = f"Was {before}." if found.together else f"{gain(advice)} over {before}."
+    return fmt.printable(f"{said} {advice.note}".strip())
 
 
 def _typed(value: str) -> str | int:
@@ -119,7 +125,7 @@ def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
     for advice in found.changes:
         if settings.is_cluster_side(advice.key):
             values[advice.key] = advice.typed or advice.after
-            comments[advice.key] = _comment(advice) + fmt.printable(
+            comments[advice.key] = _comment(advice, found) + fmt.printable(
                 _in_lab(advice.key, advice.after, advice.typed)
             )
     parent = values.pop("profile", UNSET)
@@ -139,17 +145,23 @@ def _profile(run: Run, found: Recommendation, copies: Copies) -> str:
     return _yaml(document) + "".join(f"{line}\n" for line in left_out)
 
 
+def _full_size(advice: Advice) -> str:
+    """A client's heap as the suite typed it, if lab_scale shrank it."""
+    return str(units.size(advice.typed)) if advice.typed else advice.after
+
+
 def _clients(found: Recommendation) -> dict[str, str]:
     written: dict[str, str] = defaultdict(str)
     for advice in found.changes:
         workload, key = naming.split(advice.key)
         section, _, name = key.partition(".")
-        if settings.is_cluster_side(advice.key):
+        # No file holds the number of an application's producers, say.
+        if settings.is_cluster_side(advice.key) or not (name or key in TOPIC):
             continue
         if section == "client_jvm":
             file, line = (
                 "client-jvm.options",
-                "".join(f"{flag}\n" for flag in jvm.flags({name: advice.after})),
+                "".join(f"{flag}\n" for flag in jvm.flags({name: _full_size(advice)})),
             )
         elif name:
             library = ".librdkafka" if advice.driver == "librdkafka" and section != "topic" else ""
@@ -158,7 +170,7 @@ def _clients(found: Recommendation) -> dict[str, str]:
             file, line = "topic.properties", f"# Create the topic with {key} {advice.after}.\n"
         if advice.after == UNSET:
             line = f"# Leave {fmt.printable(name or key)} unset.\n"
-        written[_own(workload, file)] += f"# {_comment(advice)}\n{line}"
+        written[_own(workload, file)] += f"# {_comment(advice, found)}\n{line}"
     return dict(written)
 
 
@@ -241,6 +253,17 @@ def _suite(run: Run, found: Recommendation, copies: Copies) -> str:
     if seconds := run.suite.spend_credits:
         top["spend_credits"] = f"{round(seconds / run.suite.scale)}s"
     return _yaml(top | {"sweeps": sweeps})
+
+
+def data(found: Recommendation) -> dict[str, Any]:
+    return {
+        "goal": found.goal,
+        "changes": [asdict(each) for each in found.changes],
+        "bounds": found.bounds,
+        "left_alone": found.left_alone,
+        "left_out": found.left_out,
+        "cautions": found.cautions,
+    }
 
 
 def text(found: Recommendation) -> str:

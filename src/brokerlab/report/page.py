@@ -1,6 +1,7 @@
 """report.html."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from brokerlab import formatting as fmt
 from brokerlab.analysis import cautions, findings, loads, naming, scorecard, setups
@@ -11,6 +12,7 @@ from brokerlab.analysis.sweeps import Sweep, broke
 from brokerlab.pages import html
 from brokerlab.report import details, likeness_tables, logging_table, rows, setup
 from brokerlab.report.rows import Section
+from brokerlab.results.model import Run
 from brokerlab.suite import twins
 
 _MOST_FINDINGS = 16
@@ -27,8 +29,7 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None =
     peak = findings.peak(analysis)
     return html.fill(
         "report.html",
-        run=run,
-        headline=setup.headline(run),
+        **about(run),
         likeness=likeness_tables.build(analysis),
         card=card,
         verdicts=card.worst_first[:_MOST_VERDICTS],
@@ -45,11 +46,19 @@ def render(analysis: Analysis, sweeps: Sequence[Sweep], card: Scorecard | None =
         sections=sections,
         between_versions=setups.between_versions(run),
         missing=[(naming.name(result.point), result) for result in analysis.results if result.status != "ok"],
-        baselines=setup.baseline_tests(run),
-        facts=setup.facts(run),
-        shared_machines=setup.shared_machines(run),
-        settings=setup.settings(run),
     )
+
+
+def about(run: Run) -> dict[str, Any]:
+    """What the page says of the set-up, whatever was run on it."""
+    return {
+        "run": run,
+        "headline": setup.headline(run),
+        "baselines": setup.baseline_tests(run),
+        "facts": setup.facts(run),
+        "shared_machines": setup.shared_machines(run),
+        "settings": setup.settings(run),
+    }
 
 
 def _leading(sections: Sequence[Section]) -> list[tuple[Section, Finding]]:

@@ -40,7 +40,9 @@ def facts(run: Run) -> dict[str, str]:
     found = {"Run": run.id, "Started": f"{run.started:%Y-%m-%d %H:%M %Z}"}
     if run.ended:
         found["Took"] = f"{fmt.number((run.ended.timestamp() - run.started.timestamp()) / 60, 2)} min"
-    if run.stages:
+    if run.search:
+        found["Order of trials"] = f"chosen by the search, with seed {run.seed}"
+    elif run.stages:
         found["Order of trials"] = f"shuffled with seed {run.seed}, in {fmt.count(len(run.stages), 'stage')}"
     if waits := [each for stage in run.stages for each in stage.settling]:
         found["Settling"] = f"{fmt.number(sum(each.seconds for each in waits), 2)} s"

@@ -13,6 +13,13 @@ const colour = (place) => `var(--c${place % 10})`;
 const swatch = (place) => element("i", { class: "swatch", style: `background:${colour(place)}` });
 // Bands take their colours from the far end, so that they differ from the lines'.
 const bandColour = (place) => colour(8 - (place % 5));
+// One trial of a chart of dots.
+function mark(line, x, y) {
+  const stroke = colour(line.colour);
+  if (line.mark === "cross") return element("path", { d: `M${x - 3.5} ${y - 3.5}l7 7m0-7l-7 7`, stroke, "stroke-width": 1.75 });
+  return element("circle", { cx: x, cy: y, r: 3.5, stroke, fill: line.mark === "ring" ? "none" : stroke, opacity: 0.8 });
+}
+const key = (line, place) => line.mark ? element("svg", { width: 10, height: 10 }, mark(line, 5, 5)) : swatch(place);
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const exact = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });
 
@@ -40,6 +47,11 @@ function verticalScale(chart, height) {
 }
 
 function horizontalScale(chart, width) {
+  if (chart.dots) {
+    const most = Math.max(...chart.x), counted = chart.x.every(Number.isInteger);
+    const ticks = roundTicks(most, Math.min(counted ? most : Infinity, width / 70)).filter((x) => x <= most * 1.02);
+    return { xs: chart.x, ticks: ticks.map((x) => [x, brief.format(x)]), labels: chart.labels, start: 0, end: most * 1.02 };
+  }
   if (chart.x) return { xs: chart.x, ticks: chart.ticks, labels: chart.labels, start: chart.x[0], end: chart.x.at(-1) };
   const length = Math.max(...chart.lines.map((line) => line.y.length));
   const xs = Array.from({ length }, (_, place) => (place + 1) * chart.step);
@@ -82,7 +94,10 @@ function draw(canvas, chart) {
 
   if (chart.bound) svg.append(element("line", { class: "bound", x1: left, x2: right, y1: Y(chart.bound.y), y2: Y(chart.bound.y) }));
 
+  for (const x of chart.rules?.x ?? []) svg.append(element("line", { class: "rule", x1: X(x), x2: X(x), y1: top, y2: bottom }));
+
   chart.lines.forEach((line, place) => {
+    if (chart.dots) return svg.append(...line.y.flatMap((y, at) => (y === null ? [] : mark(line, X(xs[at]), Y(y)))));
     let d = "";
     line.y.forEach((y, at) => {
       if (y === null) return;
@@ -99,11 +114,12 @@ function draw(canvas, chart) {
   const cursor = element("line", { class: "cursor", y1: top, y2: bottom });
   const tip = element("div", { class: "tip" });
   canvas.onpointermove = (event) => {
-    const pointer = event.clientX - canvas.getBoundingClientRect().left;
-    const distances = xs.map((x) => Math.abs(X(x) - pointer));
+    const box = canvas.getBoundingClientRect();
+    const above = (at) => Y(chart.lines.find((line) => line.y[at] !== null).y[at]) - (event.clientY - box.top);
+    const distances = xs.map((x, at) => Math.hypot(X(x) - (event.clientX - box.left), chart.dots ? above(at) : 0));
     const at = distances.indexOf(Math.min(...distances)), x = X(xs[at]);
     const readings = chart.lines.flatMap((line, place) => (line.y[at] ?? null) === null ? []
-      : element("div", {}, swatch(place), `${line.name}: `, element("b", {}, exact.format(line.y[at]))));
+      : element("div", {}, key(line, place), `${line.name}: `, element("b", {}, exact.format(line.y[at]))));
     cursor.setAttribute("x1", x);
     cursor.setAttribute("x2", x);
     tip.replaceChildren(element("b", {}, labels[at]), ...readings);
@@ -125,8 +141,9 @@ function figure(chart) {
   const canvas = element("div", { class: "canvas" });
   chartOf.set(canvas, chart);
   sizes.observe(canvas);
-  const names = chart.lines.flatMap((line, place) => line.y.length ? element("span", {}, swatch(place), line.name) : []);
+  const names = chart.lines.flatMap((line, place) => line.y.length ? element("span", {}, key(line, place), line.name) : []);
   if (chart.bound) names.push(element("span", {}, element("i", { class: "swatch bound" }), chart.bound.name));
+  if (chart.rules?.x.length) names.push(element("span", {}, element("i", { class: "swatch rule" }), chart.rules.name));
   (chart.bands ?? []).forEach(({ name }, place) => {
     names.push(element("span", {}, element("i", { class: "swatch band", style: `background:${bandColour(place)}` }), name));
   });

@@ -1,0 +1,1 @@
+"""What a run with `optimize` ends in: its answer as data, advice, text and a page."""
