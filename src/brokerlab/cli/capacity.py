@@ -72,4 +72,4 @@ def _analysis(folder: RunFolder, point: str | None) -> results.Analysis:
     if not (answer := optimum.read(folder)):
         return results.read(folder)
     optimum.must_be_finished(answer, folder)
-    return answer.analysis.only([answer.start if point == optimum.START else answer.recommended])
+    return answer.analysis.only([answer.start if point == answer.start.point.id else answer.recommended])

@@ -12,7 +12,7 @@ from ruamel.yaml.comments import CommentedMap
 from brokerlab import formatting as fmt
 from brokerlab.analysis import naming, settings
 from brokerlab.analysis.compare import FIGURES
-from brokerlab.analysis.recommend import TOPIC, Advice, Recommendation, shown, starting_profile
+from brokerlab.analysis.recommend import Advice, Recommendation, shown, starting_profile
 from brokerlab.analysis.settings import UNSET
 from brokerlab.inputs import units
 from brokerlab.kafka import properties
@@ -155,8 +155,7 @@ def _clients(found: Recommendation) -> dict[str, str]:
     for advice in found.changes:
         workload, key = naming.split(advice.key)
         section, _, name = key.partition(".")
-        # No file holds the number of an application's producers, say.
-        if settings.is_cluster_side(advice.key) or not (name or key in TOPIC):
+        if settings.is_cluster_side(advice.key):
             continue
         if section == "client_jvm":
             file, line = (

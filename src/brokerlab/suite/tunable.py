@@ -4,7 +4,7 @@ from brokerlab.profile.sections import SECTIONS as HOST_SECTIONS
 from brokerlab.suite.keys import split_key
 
 _CLIENT = ("producer", "consumer", "client_jvm")
-_TOPIC = ("topic", "partitions", "replication_factor")
+TOPIC = ("topic", "partitions", "replication_factor")
 
 
 def section_of(key: str) -> str:
@@ -14,7 +14,7 @@ def section_of(key: str) -> str:
 
 def is_tunable(key: str, driver: str) -> bool:
     section = section_of(key)
-    return section in (*HOST_SECTIONS, "profile", *_TOPIC) or (section in _CLIENT and driver != "wire")
+    return section in (*HOST_SECTIONS, "profile", *TOPIC) or (section in _CLIENT and driver != "wire")
 
 
 def why_not(key: str) -> str:

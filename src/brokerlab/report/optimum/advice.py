@@ -13,6 +13,7 @@ from brokerlab.kafka_keys.risk import Risk
 from brokerlab.profile.jvm import HEAPS
 from brokerlab.report.optimum import words
 from brokerlab.report.optimum.answer import Answer
+from brokerlab.suite.tunable import is_tunable
 
 _METRICS: dict[str, Literal["p99", "cpu"]] = {"latency": "p99", "cpu": "cpu"}
 
@@ -54,14 +55,17 @@ def _changes(answer: Answer) -> Iterator[Advice]:
     for key in settings.differing(old, new):
         searched = key if key in asked else naming.split(key)[1]
         # The rest follow from the changes in the lab only, such as a time that was cut to fit the disks.
-        if searched not in asked and not recommend.is_tunable(key, "java"):
+        if searched not in asked and not is_tunable(key, "java"):
             continue
-        before = starting_value(run, old, key, point) or answer.starts.get(searched, UNSET)
+        section, _, name = key.partition(".")
+        shrunk = run.suite.scale < 1 and section in ("jvm", "client_jvm") and name in HEAPS
+        # The start's `varied` has the values that were in force, but a heap among them was shrunk again.
+        shown = None if shrunk else answer.start.point.varied.get(searched)
+        known = old if shown is None else {key: naming.plain(shown)} | old
+        before = starting_value(run, known, key, point) or UNSET
         after = new.get(key, UNSET)
         notes = ["It was set along with the other changes."] * (searched not in asked)
         notes += [recommend.DURABILITY_NOTE] * (key in at_stake)
-        section, _, name = key.partition(".")
-        shrunk = run.suite.scale < 1 and section in ("jvm", "client_jvm") and name in HEAPS
         yield Advice(
             key=key,
             start=before,

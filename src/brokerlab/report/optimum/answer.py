@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import geometric_mean
+from statistics import fmean
 
-from brokerlab.analysis import gaps, naming, scorecard, settings, verdicts
+from brokerlab.analysis import gaps, naming, scorecard, verdicts
 from brokerlab.analysis.gaps import Gaps
 from brokerlab.analysis.results import Analysis, Result
 from brokerlab.analysis.scorecard import Scorecard
@@ -13,11 +13,10 @@ from brokerlab.errors import InputError
 from brokerlab.optimize import history
 from brokerlab.optimize.engine import conclude
 from brokerlab.optimize.model import Changes, Outcome, Seen
+from brokerlab.optimize.steps import FINALIST, START
 from brokerlab.results.folder import RunFolder
 from brokerlab.results.model import Run, Trial
 from brokerlab.suite.model import Goal, Point
-
-START, FINALIST = "confirm/1", "confirm/2"
 
 
 @dataclass(frozen=True)
@@ -93,9 +92,9 @@ class Answer:
         return [seen for seen, trial in self.tried if self.finished and trial.point == result.point.id]
 
     def figure(self, result: Result) -> float | None:
-        """The goal's, over a point's confirming trials. The gain is a ratio, so the mean is geometric."""
-        found = [seen.figure for seen in self.confirming(result) if seen.figure]
-        return geometric_mean(found) if found else None
+        """The goal's: the mean of a point's confirming trials that carried their load."""
+        found = [seen.figure for seen in self.confirming(result) if seen.figure and seen.sound]
+        return fmean(found) if found else None
 
     @cached_property
     def starts(self) -> dict[str, str]:
@@ -112,8 +111,8 @@ class Answer:
         found = {}
         for seen, trial in self.tried:
             point = self.results[trial.point].point
-            known = {key: naming.plain(value) for key, value in point.varied.items()} | settings.flat(point)
-            found |= {(key, value): known[key] for key, value in seen.changes.items() if key in known}
+            for key in () if point.skipped else seen.changes.keys() & point.varied.keys():
+                found[key, seen.changes[key]] = naming.plain(point.varied[key])
         return found
 
 

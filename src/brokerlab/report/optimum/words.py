@@ -9,6 +9,7 @@ from brokerlab.analysis.results import Result
 from brokerlab.optimize.model import Changes, Gain
 from brokerlab.report.optimum.answer import Answer
 from brokerlab.suite import mix
+from brokerlab.suite.tunable import TOPIC
 
 # Warnings that the few gravest do not include, and that put a confirmed figure in doubt.
 _DOUBTS = ("errors", "lost records", "broker only", "trials failed")
@@ -122,7 +123,7 @@ def owner(key: str) -> str:
     """Who applies a change of this key."""
     if settings.is_cluster_side(key):
         return "rollout"
-    return "topics" if settings.section(key) in recommend.TOPIC else "clients"
+    return "topics" if settings.section(key) in TOPIC else "clients"
 
 
 def change_rows(answer: Answer) -> list[tuple[str, str, str, str]]:
@@ -177,8 +178,7 @@ def _doubts(answer: Answer, result: Result) -> Iterator[tuple[str, str]]:
         if answer.finished and result.reason:
             yield result.point.id, fmt.sentence(result.reason)
         return
-    for each in dict.fromkeys([measured.workload, *measured.workloads]):
-        found = measured.part(each).cautions
+    for found in (each.cautions for each in (measured, *measured.workloads.values())):
         labels = {*cautions.gravest(found), *_DOUBTS} - {cautions.DRIFT_REMOVED}
         if answer.goal != "latency":
             labels.discard(cautions.NOISY_LATENCY)
