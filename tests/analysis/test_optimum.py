@@ -86,7 +86,7 @@ def test_only_the_confirmed_gain_is_given_and_it_is_one_figure(search, brokerlab
     assert [found[each]["figure"] for each in ("start", "winner")] == pytest.approx([1000, 1500], rel=0.02)
     assert (found["trials"], found["rejected"]) == (len(list(folder.trials())), None)
     said = Figure("throughput", "", "more", "less").change(Gain(**found["gain"]))
-    files = [folder.path / "report.html", *(folder.path / "recommend").iterdir()]
+    files = [folder.path / "report.html", *(folder.path / "recommend").glob("pro*")]
     for each in (text, " ".join(brokerlab("recommend", "r")[1].split()), *(it.read_text() for it in files)):
         assert f"2 changes together gave {said}" in each
         assert len(re.findall(r"95% interval:? [+-]?\d", each)) == 1

@@ -126,7 +126,7 @@ def owner(key: str) -> str:
     return "topics" if settings.section(key) in TOPIC else "clients"
 
 
-def change_rows(answer: Answer) -> list[tuple[str, str, str, str]]:
+def change_rows(answer: Answer) -> list[tuple[str, ...]]:
     """Each key, its value before and after as a suite would have it typed, and who applies it."""
     return [
         (key, *(recommend.shown(key, each) for each in (answer.starts.get(key, "?"), value)), owner(key))
