@@ -18,7 +18,8 @@ from brokerlab.suite import size_mix
 
 _WIDTH = 108
 _SWEEP = """\
-# A run of this file measures the twin, and says how like the cluster it was. To tune it, add sweeps:
+# A run of this file measures the twin, and says how like the cluster it was. To tune it, add a search
+# (docs/optimize.md), as in `optimize: {goal: latency, budget: 60}`, or else sweeps:
 # sweeps:
 #   - name: as-captured
 #     vary: {load_factor: [1]}
