@@ -54,6 +54,9 @@ class Load:
     def is_running(self, name):
         return name in self._running and self._running[name].poll() is None
 
+    def output(self, name):
+        return (self._folder / f"{name}.out").read_text()
+
     def start_producer(self, rate):
         pace = ["--throughput", rate, "--max-messages", rate * _LONGEST, "--repeating-keys", 60]
         self.start("producer", "VerifiableProducer", *pace, "--value-prefix", self._mark, settings=_PRODUCER)
@@ -94,7 +97,7 @@ class Load:
 
     def _wait_for(self, name, event):
         def seen():
-            said = (self._folder / f"{name}.out").read_text()
+            said = self.output(name)
             assert self.is_running(name), said[-3000:]
             return event in said
 
