@@ -103,8 +103,8 @@ def test_the_files_are_ready_for_rollout_and_recommend_writes_the_same(search, b
     broker = profile(tmp_path / "r")["broker"]
     assert (broker["num.io.threads"], broker["num.replica.fetchers"]) == ("16", "2")
     assert "# Was 16384.\nbatch.size=262144\n" in written["producer.properties"]
-    assert f"clients yourself, as `rollout` does not: {BATCH}." in text
-    assert "topics yourself, as `rollout` does not: partitions." in text
+    assert f"clients yourself, as a rollout does not: {BATCH}." in text
+    assert "topics yourself, as a rollout does not: partitions." in text
     command = shlex.split(text[text.index("ansible-playbook") :])
     assert f"lab_profile={tmp_path / 'r/recommend/profile.yml'}" in command
     start, winner = map(flat, load_suite(tmp_path / "r/recommend/confirm.yml", Shape()).points)
@@ -159,25 +159,33 @@ def test_risky_winners_are_named_and_a_shrunk_heap_is_written_as_typed(search, t
 
 
 @pytest.mark.parametrize(
-    ("start", "finalist", "status", "code", "point"),
+    ("start", "finalist", "status", "code", "point", "said"),
     [
-        ({"p50_ms": 30}, {"p50_ms": 4}, "mended", 0, "confirm/2"),
-        ({"status": "failed", "reason": "It died."}, {"p50_ms": 4}, "mended", 0, "confirm/2"),
-        ({"p50_ms": 4}, {"p50_ms": 30, "cores": 0.5}, "unbeaten", 0, "confirm/1"),
-        ({"p50_ms": 4}, {"status": "failed", "reason": "It died."}, "unbeaten", 0, "confirm/1"),
-        ({"p50_ms": 30}, {"p50_ms": 20}, "out_of_bounds", 1, "confirm/1"),
+        ({"p50_ms": 30}, {"p50_ms": 4}, "mended", 0, "confirm/2", "2 changes mended that"),
+        ({"status": "failed", "reason": "It died."}, {"p50_ms": 4}, "mended", 0, "confirm/2", "It died."),
+        ({"p50_ms": 4}, {"p50_ms": 30, "cores": 0.5}, "unbeaten", 0, "confirm/1", "not shown to keep"),
+        (
+            {"p50_ms": 4},
+            {"status": "failed", "reason": "It died."},
+            "unbeaten",
+            0,
+            "confirm/1",
+            "failed or fell",
+        ),
+        ({"p50_ms": 30}, {"p50_ms": 20}, "out_of_bounds", 1, "confirm/1", "No settings were shown"),
     ],
 )
 def test_check_and_capacity_count_only_what_is_recommended(
-    search, brokerlab, start, finalist, status, code, point
+    search, brokerlab, start, finalist, status, code, point, said
 ):
     def figures(settings, phase):
         if phase != "confirm":
             return surface(settings, phase)
         return finalist if has(settings, BATCH, "262144") else start
 
-    _, found = search(PACED, "cpu", figures)
+    text, found = search(PACED, "cpu", figures)
     assert (found["status"], found["gain"] is None) == (status, "status" in start)
+    assert said in text
     exit_code, text, _ = brokerlab("check", "r", "--json")
     checked = json.loads(text)
     assert (exit_code, checked["problems"], checked["status"]) == (code, [], found["slo"])
@@ -232,7 +240,8 @@ def test_the_page_leads_with_the_answer_and_draws_the_search(search, opened, tmp
     expect(page.locator("section").first).to_contain_text("2 changes together gave")
     chart = page.get_by_role("img", name="Broker CPU, trial by trial")
     expect(chart.locator("circle, path")).to_have_count(found["trials"])
-    expect(chart.locator("line.rule")).to_have_count(found["restarts"])
+    expect(chart.locator("line.rule")).to_have_count(2)
+    assert found["restarts"] == 2
     for name in ("ended early", "failed or fell behind", "over a bound", "confirming"):
         expect(page.locator("#search .legend")).to_contain_text(name)
     latency = page.get_by_role("img", name="p99 against broker CPU")

@@ -77,7 +77,10 @@ def gain(advice: Advice) -> str:
 
 def _comment(advice: Advice, found: Recommendation) -> str:
     before = shown(advice.key, advice.before)
-    said = f"Was {before}." if found.together else f"{gain(advice)} over {before}."
+    said = f"{gain(advice)} over {before}."
+    if found.together:
+        # `before` is the lab's value, which would be misread beside one that is not.
+        said = "Changed by the search." if advice.typed else f"Was {before}."
     return fmt.printable(f"{said} {advice.note}".strip())
 
 

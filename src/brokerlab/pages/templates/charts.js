@@ -48,9 +48,9 @@ function verticalScale(chart, height) {
 
 function horizontalScale(chart, width) {
   if (chart.dots) {
-    const most = Math.max(...chart.x), counted = chart.x.every(Number.isInteger);
-    const ticks = roundTicks(most, Math.min(counted ? most : Infinity, width / 70)).filter((x) => x <= most * 1.02);
-    return { xs: chart.x, ticks: ticks.map((x) => [x, brief.format(x)]), labels: chart.labels, start: 0, end: most * 1.02 };
+    const most = Math.max(...chart.x), [start, end] = chart.counted ? [0.5, most + 0.5] : [0, most * 1.02];
+    const ticks = roundTicks(most, Math.min(chart.counted ? most : Infinity, width / 70)).filter((x) => start <= x && x <= end);
+    return { xs: chart.x, ticks: ticks.map((x) => [x, brief.format(x)]), labels: chart.labels, start, end };
   }
   if (chart.x) return { xs: chart.x, ticks: chart.ticks, labels: chart.labels, start: chart.x[0], end: chart.x.at(-1) };
   const length = Math.max(...chart.lines.map((line) => line.y.length));

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from statistics import fmean
 
 from brokerlab.analysis import gaps, naming, scorecard, verdicts
@@ -79,9 +80,11 @@ class Answer:
     def verdict(self) -> verdicts.Verdict | None:
         return next((each.verdict for each in self.card.entries), None)
 
-    @property
-    def restarts(self) -> int:
-        return sum(seen.restart_seconds > 0 for seen, _ in self.tried)
+    @cached_property
+    def restarts(self) -> list[int]:
+        """The numbers of the trials that had other host settings than the trial before."""
+        stages = pairwise(trial.stage for _, trial in self.tried)
+        return [number for number, (last, own) in enumerate(stages, start=2) if own != last]
 
     def narrowed(self, results: Sequence[Result]) -> tuple[Analysis, Gaps]:
         names = {each.point.id for each in results}

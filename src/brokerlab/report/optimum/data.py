@@ -39,7 +39,7 @@ def of(answer: Answer, found: Recommendation) -> dict[str, Any]:
         "dropped": answer.in_lab(outcome.dropped),
         "effects": [asdict(each) for each in outcome.effects],
         "trials": len(answer.tried),
-        "restarts": answer.restarts,
+        "restarts": len(answer.restarts),
         "limited_by": measured and measured.limit.name,
         "evidence": measured and measured.limit.evidence,
         "cautions": [

@@ -48,7 +48,7 @@ def next_steps(answer: Answer, run: Path, written: Path) -> list[tuple[str, str]
         for who in ("rollout", *_PLACES)
     }
     steps = [
-        (f"{lead} yourself, as `rollout` does not: {fmt.listed(keys[who], len(keys[who]))}.", "")
+        (f"{lead} yourself, as a rollout does not: {fmt.listed(keys[who], len(keys[who]))}.", "")
         for who, lead in _PLACES.items()
         if keys[who]
     ]

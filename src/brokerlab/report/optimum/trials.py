@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from brokerlab import formatting as fmt
 from brokerlab.analysis import figures, loads, naming
 from brokerlab.analysis.usage import Series, Usage
 from brokerlab.optimize.model import Seen
@@ -28,6 +29,8 @@ _MARKS = {
     "winner": (2, "dot"),
 }
 _BANDS = {"prune": "dropping changes", "confirm": "confirming"}
+# Latencies that lie further apart than this factor get a logarithmic axis.
+_LOG_ABOVE = 20
 
 
 @dataclass(frozen=True)
@@ -117,8 +120,9 @@ def over_time(answer: Answer, every: Sequence[Row]) -> Chart:
         "title": f"{_capital(figure.name)}, trial by trial",
         "unit": figure.unit,
         "axis": "trial",
+        "counted": True,
         "bands": bands,
-        "rules": {"name": "restart", "x": [each.number - 0.5 for each in every if each.seen.restart_seconds]},
+        "rules": {"name": "restart", "x": [number - 0.5 for number in answer.restarts]},
     }
 
 
@@ -134,11 +138,13 @@ def against_latency(answer: Answer, every: Sequence[Row], bound: Bound) -> Chart
     if not placed:
         return None
     shown = [each for each, _ in placed]
+    heights = [height for height in (bound.at, *(each.latency for each in shown)) if height]
     return _dots(shown, rounded([x for _, x in placed]), [each.latency for each in shown]) | {
         "title": f"{_capital(bound.name)} against {name}",
         "unit": bound.unit,
         "axis": f"{name}, {unit}",
-        "log": True,
+        "log": max(heights) > _LOG_ABOVE * min(heights),
+        "labels": [f"Trial {each.number}: {fmt.number(x)} {unit}" for each, x in placed],
         "bound": bound.at and {"y": bound.at, "name": f"bound: {bound.at:g} {bound.unit.split()[0]}"},
     }
 

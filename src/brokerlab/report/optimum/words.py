@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from brokerlab import formatting as fmt
-from brokerlab.analysis import cautions, findings, gaps, recommend, settings, verdicts
+from brokerlab.analysis import cautions, findings, gaps, recommend, settings
+from brokerlab.analysis.compare import ABOUT_THE_SAME
 from brokerlab.analysis.results import Result
+from brokerlab.analysis.stats import SMALLEST_DIFFERENCE
 from brokerlab.optimize.model import Changes, Gain
 from brokerlab.report.optimum.answer import Answer
 from brokerlab.suite import mix
@@ -93,15 +95,16 @@ def explanation(answer: Answer) -> list[str]:
 def _why_rejected(answer: Answer) -> str:
     assert answer.finalist
     gain, trials = answer.outcome.gain, answer.confirming(answer.finalist)
-    measured = f"measured {figure(answer).change(gain)}" if gain else "could not be set against them"
     if faulty := sum(not each.sound for each in trials):
-        return f"{measured}, and failed or fell behind in {faulty} of {fmt.count(len(trials), 'trial')}"
-    if gain and gain.low <= 0 and answer.outcome.status == "unbeaten":
-        return f"{measured}, so it was not shown to be better"
-    verdict = verdicts.of_result(answer.finalist)
-    if answer.outcome.status == "out_of_bounds" or (verdict and verdict.status != "met"):
-        return f"{measured}, and was not shown to keep the bounds"
-    return f"{measured}, which was not enough to be sure of"
+        return f"failed or fell behind in {faulty} of {fmt.count(len(trials), 'fresh trial')}"
+    measured = f"measured {figure(answer).change(gain)}, but " if gain else ""
+    is_clear = gain and gain.low > 0 and gain.share >= SMALLEST_DIFFERENCE
+    if answer.outcome.status == "out_of_bounds" or (is_clear and any(each.strain for each in trials)):
+        return f"{measured}was not shown to keep the bounds"
+    said = f"{measured}was not shown to be better"
+    if not gain or gain.high > ABOUT_THE_SAME:
+        said += ". A larger budget, or longer trials, could tell"
+    return said
 
 
 def together(answer: Answer) -> str:
@@ -110,7 +113,7 @@ def together(answer: Answer) -> str:
         return ""
     gain, whole = answer.outcome.gain, len(answer.outcome.changes) > 1
     said = [headline(answer)]
-    said += [f"It gave {figure(answer).change(gain)}."] if gain and answer.outcome.status == "mended" else []
+    said += [f"That is {figure(answer).change(gain)}."] if gain and answer.outcome.status == "mended" else []
     said += ["They were confirmed only together, so apply them all."] * whole
     return " ".join(said)
 
@@ -143,7 +146,7 @@ def effort(answer: Answer) -> str:
     )
     return (
         f"{fmt.count(len(answer.tried), 'trial')}{f' ({cut})' * bool(cut)} and "
-        f"{fmt.count(answer.restarts, 'restart')}, over {fmt.count(len(answer.starts), 'setting')}"
+        f"{fmt.count(len(answer.restarts), 'restart')}, over {fmt.count(len(answer.starts), 'setting')}"
     )
 
 
