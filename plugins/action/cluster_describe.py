@@ -1,5 +1,7 @@
 from typing import Any
 
+from ansible.module_utils.parsing.convert_bool import boolean
+
 from brokerlab.cluster.describe import Reading, describe_cluster, describe_host
 from brokerlab.cluster.inspection import Inspection
 
@@ -12,6 +14,7 @@ class ActionModule(ClusterAction):
         found = plain(self.module("cluster_describe", config_dir=inspection.layout.config)["reading"])
         reading = Reading(**found, broker=args["broker"], cluster_id=args["cluster_id"])
         host = describe_host(args["host"], inspection, reading, args["tuning"])
+        host.tunable &= boolean(task_vars["hostvars"][args["host"]].get("tuning_apply", True), strict=False)
         for adjustment in host.adjustments:
             if adjustment not in args["tuning"].get("adjustments", []):
                 self._display.warning(f"{host.name}: {adjustment}")

@@ -118,6 +118,7 @@ def tune(args: dict[str, Any], check_mode: bool) -> dict[str, Any]:
     in_force = {
         "kernel": record.sysctls(sysctls, current, kernel),
         "disk": record.disks(request.volumes(args["paths"], [*known, *current.originals]), kernel),
+        "read_only": kernel.is_read_only(),
         "adjustments": [
             *asked.impossible,
             *record.shortfalls(asked.values, current, kernel),

@@ -129,6 +129,11 @@ class Kernel:
     def writable(self, setting: Setting) -> bool:
         return setting.kind == "mount" or os.access(file_of(setting), os.W_OK)
 
+    def is_read_only(self) -> bool:
+        """Whether not even root could change the memory's settings, as in a container."""
+        folder = Path(PROC_SYS, "vm")
+        return not folder.is_dir() or bool(os.statvfs(folder).f_flag & os.ST_RDONLY)
+
     def sysctl_names(self) -> list[str]:
         files = (Path(folder, name) for folder, _, names in os.walk(PROC_SYS) for name in names)
         return [".".join(file.relative_to(PROC_SYS).parts) for file in files]

@@ -23,9 +23,16 @@ from brokerlab.suite import compound, version_changes
 from brokerlab.suite.captured import broker_count_warnings
 from brokerlab.suite.estimate import ASSUMED_BYTES_PER_S, Estimate, estimate, read_warmup_limit
 from brokerlab.suite.keys import is_setting
-from brokerlab.suite.load import load_suite
-from brokerlab.suite.model import Point, Suite, is_compacted
+from brokerlab.suite.load import load_suite, load_variants
+from brokerlab.suite.model import Optimize, Point, Suite, is_compacted
+from brokerlab.suite.optimize_rules import is_paced
 from brokerlab.suite.shape import Shape, configured
+
+_GOALS = {
+    "throughput": "the highest throughput",
+    "latency": "the lowest latency",
+    "cpu": "the least CPU on the brokers",
+}
 
 
 def command(
@@ -112,7 +119,7 @@ def _kind(name: str) -> str:
     if keys & {"timeline", "cases", "expect"}:
         return "drill"
     is_profile = keys & {"extends", *SECTIONS} and not any(
-        key in ("base", "sweeps") or (is_setting(key) and key not in SECTIONS) for key in keys
+        key in ("base", "sweeps", "optimize") or (is_setting(key) and key not in SECTIONS) for key in keys
     )
     return "profile" if is_profile else "suite"
 
@@ -131,12 +138,54 @@ def _tuning(name: str, shape: Shape) -> _Tuning:
 def _suite(name: str, shape: Shape, scale: float, warmup_limit: float) -> _Plan:
     suite = load_suite(name, shape, scale)
     work = estimate(suite, shape, warmup_limit=warmup_limit)
+    data = suite.model_dump() | _estimated(work)
+    listing = (
+        _search(name, suite, suite.optimize, shape, data["optimize"]) if suite.optimize else _listing(suite)
+    )
     return _Plan(
-        suite.model_dump() | _estimated(work),
+        data,
         [f"{suite.name}: {suite.description}" if suite.description else suite.name],
         broker_count_warnings(suite, shape.brokers),
-        [*_listing(suite), *_version_changes(suite, shape), "", *_totals(suite, work, shape)],
+        [*listing, *_version_changes(suite, shape), "", *_totals(suite, work, shape)],
     )
+
+
+def _search(name: str, suite: Suite, optimize: Optimize, shape: Shape, data: dict[str, Any]) -> list[str]:
+    """The goal, the budget, the start and the space. `data` gains each key's risk and skipped values."""
+    # Imported here, so that planning sweeps starts sooner.
+    from brokerlab.optimize.space import risk_warnings, risks
+
+    [start] = suite.points
+    skipped = {} if start.skipped else load_variants(name, shape, suite.scale).skipped_values(optimize.space)
+    risky = risks(optimize)
+    for each in data["space"]:
+        each["risk"] = risky.get(each["key"])
+        each["skipped"] = {value: why for (key, value), why in skipped.items() if key == each["key"]}
+    load = f"skipped: {start.skipped}" if start.skipped else ", ".join([_load(start, ""), *_bounds(start)])
+    budget = show_time(optimize.seconds) if optimize.seconds else _count(optimize.trials or 0, "trial")
+    bounded = any(each.slo for each in (start, *start.workloads.values()))
+    lines = [
+        "",
+        f"Goal:   {_GOALS[optimize.goal]}{', within the slo' if bounded else ''}."
+        + (" Each trial is a short search for that rate." if is_paced(suite) else ""),
+        f"Budget: {budget}, confirmation included.",
+        f"Load:   {load}",
+        *_workloads(start),
+        "",
+        "Space, chosen by the lab:" if optimize.is_default_space else "Space:",
+    ]
+    width = max(len(each.key) for each in optimize.space)
+    for each in optimize.space:
+        values = (f"[{value}]" if at == each.start else value for at, value in enumerate(each.values))
+        lines.append(f"  {each.key:{width}}  {', '.join(values)}{'  (restart)' if each.restart else ''}")
+        lines += [
+            f"    {value} is skipped: {why}" for (key, value), why in skipped.items() if key == each.key
+        ]
+    unknown = any(each.start is None for each in optimize.space)
+    rest = ", and from what is in force on the cluster for the other keys" if unknown else ""
+    known = any(each.start is not None for each in optimize.space)
+    origin = f"the values in brackets{rest}" if known else "what is in force on the cluster"
+    return [*lines, f"The search starts from {origin}.", *risk_warnings(optimize)]
 
 
 def _drill(name: str, shape: Shape, scale: float) -> _Plan:
@@ -211,18 +260,18 @@ def _listing(suite: Suite) -> list[str]:
         width = max(map(len, labels))
         lines += ["", sweep]
         for label, point in zip(labels, points, strict=True):
-            detail = f"skipped: {point.skipped}" if point.skipped else _load(point)
+            detail = f"skipped: {point.skipped}" if point.skipped else _load(point, f"{point.repeats} x ")
             lines.append(f"  {label:{width}}  {detail}" if width else f"  {detail}")
             lines += [] if point.skipped else _workloads(point)
     return lines
 
 
-def _load(point: Point) -> str:
+def _load(point: Point, times: str) -> str:
     length = show_time(point.duration) if point.duration else f"{point.records} records"
     parts = [_count(len(point.workloads), "workload")] if point.workloads else _described(point)
     if point.load_factor != 1:
         parts.append(f"load factor {_show(point.load_factor)}")
-    return ", ".join([*parts, f"{point.repeats} x {length}"])
+    return ", ".join([*parts, times + length])
 
 
 def _workloads(point: Point) -> list[str]:
@@ -235,9 +284,13 @@ def _workloads(point: Point) -> list[str]:
             parts.append(_count(load.consumers, "consumer") + groups)
         parts += [f"backlog {show_size(load.backlog)}"] if load.backlog else []
         parts += ["compacted"] if is_compacted(load) else []
-        parts += [f"{percentile} within {bound * 1000:g} ms" for percentile, bound in load.slo.items()]
+        parts += _bounds(load)
         lines.append(f"    {name:{width}}  {', '.join(parts)}")
     return lines
+
+
+def _bounds(load: Point) -> list[str]:
+    return [f"{percentile} within {bound * 1000:g} ms" for percentile, bound in load.slo.items()]
 
 
 def _described(load: Point) -> list[str]:
@@ -283,9 +336,15 @@ def _totals(suite: Suite, work: Estimate, shape: Shape) -> list[str]:
     waiting = ", and ".join(
         f"up to {show_time(seconds)} is {why}" for why, seconds in waits.items() if seconds
     )
-    lines = [
+    size = (
         f"Points: {work.points}{f' (and {skipped} skipped)' if skipped else ''}, "
-        f"in {_count(work.trials, 'trial')} and {_count(work.stages, 'stage')}.",
+        f"in {_count(work.trials, 'trial')} and {_count(work.stages, 'stage')}."
+    )
+    if suite.optimize:
+        restarts = f"up to {_count(work.stages - 1, 'restart')}" if work.stages > 1 else "no restart"
+        size = f"Trials: {'about ' if suite.optimize.seconds else ''}{work.trials}, with {restarts}."
+    lines = [
+        size,
         f"Time:   about {show_time(work.seconds)}, without deployment and baselines."
         + (f" Of that, {waiting}." if waiting else ""),
         f"Disk:   up to {show_size(work.disk_bytes)} on a broker, "

@@ -111,6 +111,7 @@ def describe_host(name: str, inspection: Inspection, reading: Reading, tuning: M
         config_file=config_file(site, "kafka") if kafka else None,
         settings={section: values for section, values in settings.items() if values},
         adjustments=adjustments,
+        tunable=not tuning.get("read_only"),
     )
 
 

@@ -26,6 +26,8 @@ _HONOURED = (
 )  # fmt: skip
 # A drill's timeline takes their place.
 _TIMING = ("warmup", "duration", "records", "repeats", "precision")
+# What a suite does with its base, of which a drill takes nothing.
+_PLANS = ("sweeps", "optimize")
 _REFERENCE = ("suite", "name")
 _STEADY = "a drill holds a steady load, so that pauses show"
 _PLAIN = Point()
@@ -94,14 +96,14 @@ def borrow(nodes: Sequence[Node], overridden: Collection[str], shape: Shape) -> 
     except InputError as error:
         raise reference.error(*error.faults) from None
     entries = root.mapping()
-    suite = expand(replace(root, value={key: e for key, e in entries.items() if key != "sweeps"}), shape)
+    suite = expand(replace(root, value={key: e for key, e in entries.items() if key not in _PLANS}), shape)
     name = _choose(suite.points[0], reference, named.get("name"))
     point = suite.points[0].workloads.get(name, suite.points[0])
     [common], found = workloads.split([keys.flatten(entries.get("base"))])
     layer = common | (found[name].layers[0] if name else {})
     settings = dict(_in_force(layer, point))
     _refuse(settings, point, overridden, reference)
-    replaced = [key for key in _TIMING if key in layer] + [key for key in ("sweeps",) if key in entries]
+    replaced = [key for key in _TIMING if key in layer] + [key for key in _PLANS if key in entries]
     return Borrowed(
         settings,
         # As in a suite, a bound is on the acknowledgement if nothing is consumed.

@@ -79,6 +79,8 @@ class Host(BaseModel):
     settings: dict[str, dict[str, Any]] = {}
     # Values that could not be applied as asked, a sentence each.
     adjustments: list[str] = []
+    # False with `tuning_apply: false`, and where the kernel's settings are read-only, as in a container.
+    tunable: bool = True
 
 
 class Cluster(BaseModel):

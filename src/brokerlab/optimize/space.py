@@ -26,23 +26,24 @@ def with_starts(run: Run) -> list[Dimension]:
     assert base
     found = []
     for each in optimize.space:
-        if each.start is None:
-            start = _in_force(run, base, each.key)
-            # The host has no such setting, as a disk with no queue has no read-ahead.
-            if (
-                start is None
-                and optimize.is_default_space
-                and settings.section(each.key) in ("kernel", "disk")
-            ):
-                continue
-            found.append(space_values.dimension(each.key, each.values, each.restart, start or UNSET))
-        else:
+        if each.start is not None:
             found.append(each)
+            continue
+        start = _in_force(run, base, each.key)
+        if not optimize.is_default_space or _can_be_set(run, each.key, start):
+            found.append(space_values.dimension(each.key, each.values, each.restart, start or UNSET))
     if not (space := [each for each in found if len(each.values) > 1]):
         raise InputError(
             f"lab_suite: every value in the space of {run.suite.name} is in force already. Add others."
         )
     return space
+
+
+def _can_be_set(run: Run, key: str, in_force: str | None) -> bool:
+    """A setting of the kernel's that has no value does not exist, as on a disk with no queue."""
+    brokers = run.cluster.group("kafka_broker") if run.cluster else []
+    is_there = in_force is not None and all(host.tunable for host in brokers)
+    return is_there or settings.section(key) not in ("kernel", "disk")
 
 
 def _in_force(run: Run, base: Point, key: str) -> str | None:

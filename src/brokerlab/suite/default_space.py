@@ -20,7 +20,10 @@ _BUFFERS = ["512KiB", "2MiB"]
 
 def default_space(goal: Goal, base: Point, typed: Layer, shape: Shape) -> Keys:
     """The keys that are likeliest to matter come first. `typed` is the base as the suite has it."""
-    clients = list(_of_clients(goal, base, typed))
+    # The brokers' limit on a batch may come from the lab's profile.
+    clients = list(
+        _of_clients(goal, mix.changed(base, broker=(shape.broker_settings or {}) | base.broker), typed)
+    )
     first = [each for each in clients if each[0].endswith((".batch.size", ".linger.ms", ".compression.type"))]
     yield from first
     yield from _of_threads(base, shape)

@@ -45,8 +45,6 @@ def beyond_the_lab(point: Point, shape: Shape) -> str | None:
         _missing_keys(point, "broker", version),
         *(_missing_keys(load, "topic", version) for load in mix.parts(point)),
     )
-    if shape.tuning_apply is False and (point.kernel or point.disk):
-        return next(reasons, "The lab cannot change the brokers' kernels and disks: tuning_apply is false.")
     return next(reasons, None)
 
 

@@ -20,7 +20,7 @@ from brokerlab.suite.estimate import trial_seconds
 from brokerlab.suite.keys import flatten, split_key
 from brokerlab.suite.model import Dimension, Goal, Optimize, Point, Suite
 from brokerlab.suite.optimize_rules import FEWEST_TRIALS, default_goal, goal_faults
-from brokerlab.suite.stages import live_settings
+from brokerlab.suite.stages import stage_overrides
 from brokerlab.suite.variants import Variants
 
 _TRIALS = 60
@@ -123,7 +123,23 @@ def _listed_space(node: Node, variants: Variants, faults: FileFaults) -> list[Di
     if not listed and not faults:
         raise node.error("has no settings. List some under the workload's name.")
     # Shrinking can make all of a key's values one.
-    return [each for each in found if each and (len(each.values) > 1 or each.start is None)]
+    space = [each for each in found if each and (len(each.values) > 1 or each.start is None)]
+    if not faults:
+        _check_any_runs(node, space, variants)
+    return space
+
+
+def _check_any_runs(node: Node, space: list[Dimension], variants: Variants) -> None:
+    """The cluster's size may be only assumed so far, and then is no reason to refuse."""
+    if not space:
+        raise node.error(
+            "on this cluster and at this scale, every value is the same as the start. Add others."
+        )
+    if "memory_bytes" not in variants.fitter.shape.model_fields_set or variants.point({}).skipped:
+        return
+    skipped = variants.skipped_values(space)
+    if len(skipped) == sum(len(each.values) - (each.start is not None) for each in space):
+        raise node.error(f"this cluster can run none of its values. {next(iter(skipped.values()))}")
 
 
 def _default_space(goal: Goal, node: Node, variants: Variants) -> list[Dimension]:
@@ -155,11 +171,8 @@ class _Key:
             for text in texts:
                 with faults.collect():
                     points[text] = self.variants.checked({self.key: self.node.holding(text)})
-        shape = self.variants.fitter.shape
-        if not fit.beyond_the_lab(start, shape):
-            for point in points.values():
-                if why := fit.beyond_the_lab(point, shape):
-                    raise self.node.error(f"{why} Remove it from the space.")
+        if why := next(filter(None, map(self._beyond_the_lab, points.values())), None):
+            raise self.node.error(f"{why} Remove it from the space.")
         if len(texts) == 1 and self._starting_value() == texts[0] and not self._is_computed():
             raise self.node.error(
                 f"its only value, {texts[0]}, is where the search starts. Add others, or remove the key."
@@ -168,14 +181,22 @@ class _Key:
 
     def usable(self) -> Dimension | None:
         """For a key of the lab's choice, with the values that can run beside the base."""
-        points, shape = {}, self.variants.fitter.shape
+        points, runs = {}, not self.variants.point({}).skipped
         for text in self._texts():
             with suppress(InputError):
                 point = self.variants.checked({self.key: self.node.holding(text)})
-                if not (self.variants.fitted(point).skipped or fit.beyond_the_lab(point, shape)):
+                if not (self._beyond_the_lab(point) or (runs and self.variants.fitted(point).skipped)):
                     points[text] = point
         found = self._dimension(points)
         return found if len(found.values) > 1 else None
+
+    def _beyond_the_lab(self, point: Point) -> str | None:
+        """What is the base's own fault is said of the base."""
+        shape = self.variants.fitter.shape
+        if shape.tuning_apply is False and tunable.section_of(self.key) in ("kernel", "disk"):
+            return "tuning_apply is false, so the lab leaves the brokers' kernels and disks alone."
+        why = fit.beyond_the_lab(point, shape)
+        return None if why == fit.beyond_the_lab(self.variants.start, shape) else why
 
     def _check_tunable(self, start: Point | None) -> None:
         section = tunable.section_of(self.key)
@@ -251,11 +272,9 @@ class _Key:
         by_settings = {twins.settings_of(variants.fitted(variants.start)): start} if start else {}
         for text, point in points.items():
             by_settings.setdefault(twins.settings_of(variants.fitted(point)), text)
-        section, _, name = self.key.partition(".")
         version = variants.fitter.shape.kafka_version
-        # A stage sets the base's `unset`, and a live value lies over it. Any other has to be live itself.
-        is_live = section == "broker" and all(
-            name in live_settings(point, version) for text, point in points.items() if text != start
+        own = stage_overrides(variants.start, version)
+        restart = tunable.section_of(self.key) == "client_jvm" or any(
+            stage_overrides(point, version) != own for point in points.values()
         )
-        restart = section in (*HOST_SECTIONS, "client_jvm") and not is_live
         return space_values.dimension(self.key, by_settings.values(), restart, start)

@@ -1,6 +1,6 @@
 """A suite's base with some settings changed, as `optimize` tries it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from brokerlab.suite import mix
 from brokerlab.suite.draft import Draft
 from brokerlab.suite.fit import Fitter
 from brokerlab.suite.keys import Layer
-from brokerlab.suite.model import Point
+from brokerlab.suite.model import Dimension, Point
 from brokerlab.suite.settings import SettingsReader
 from brokerlab.suite.sweeps import Sweep, Value
 
@@ -37,6 +37,15 @@ class Variants:
         except InputError as error:
             why = " ".join(error.faults)
             return mix.changed(self.fitted(self.start), varied=dict(changes), skipped=why)
+
+    def skipped_values(self, space: Iterable[Dimension]) -> dict[tuple[str, str], str]:
+        """By key and value, why the cluster cannot run the base with that one change."""
+        return {
+            (each.key, value): why
+            for each in space
+            for place, value in enumerate(each.values)
+            if place != each.start and (why := self.point({each.key: value}).skipped)
+        }
 
     @cached_property
     def start(self) -> Point:

@@ -1,7 +1,9 @@
 """What is refused before anything is created."""
 
+from brokerlab import formatting as fmt
 from brokerlab.errors import Faults, InputError
 from brokerlab.lab.model import Lab
+from brokerlab.optimize.space import risk_warnings
 from brokerlab.profile.load import load_profile
 from brokerlab.results import payload_hashes
 from brokerlab.results.folder import RunFolder
@@ -53,6 +55,14 @@ def _check_suite(lab: Lab, shape: Shape, warmup_limit: float) -> tuple[Suite, st
     if work.spending_seconds:
         time += f", and up to {duration(work.spending_seconds)} to spend any burst credits"
     summary = f"Suite {suite.name}: {work.points} points, {work.trials} trials, {time}."
+    if optimize := suite.optimize:
+        budget = duration(optimize.seconds) if optimize.seconds else f"{optimize.trials} trials"
+        keys = fmt.count(len(optimize.space), "setting")
+        search = (
+            f"Suite {suite.name}: optimising {optimize.goal} over {keys} in {budget}. "
+            f"Allow {duration(work.seconds)}, with any restarts and settling."
+        )
+        summary = " ".join([search, *risk_warnings(optimize)])
     return suite, " ".join([summary, *broker_count_warnings(suite, shape.own_brokers())])
 
 

@@ -20,6 +20,9 @@ def expected_shape(lab: Lab, variables: Mapping[str, Any], groups: Mapping[str, 
     for field, group in (("brokers", "kafka_broker"), ("load_hosts", "load")):
         if groups.get(group):
             known[field] = len(groups[group])
+    # Outside a playbook it may be a template, which says nothing yet.
+    if str(variables.get("tuning_apply")).lower() in ("false", "no", "off", "0"):
+        known["tuning_apply"] = False
     if lab.kind == "local":
         known["cores"] = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         known["memory_bytes"] = psutil.virtual_memory().total

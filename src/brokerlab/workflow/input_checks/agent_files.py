@@ -17,6 +17,7 @@ def check(lab: Lab, suite: Suite, shape: Shape, inventory_flags: Iterable[str]) 
     if lab.kind != "local":
         return
     points = [point for point in suite.points if not point.skipped]
+    space = suite.optimize.space if suite.optimize else ()
     named = {"kafka_jvm_flags": list(inventory_flags)}
     host = HostShape(shape.cores, shape.memory_share(), shape.brokers, shape.kafka_version, "")
     # A point's flags replace its profile's. The lab is deployed with its own profile first.
@@ -28,7 +29,8 @@ def check(lab: Lab, suite: Suite, shape: Shape, inventory_flags: Iterable[str]) 
         section = resolve_sections(profile, host, only=["jvm"])["jvm"]
         named[f"{profile.path}: jvm.flags"] = section.get("flags", "").split()
     for section_name in ("jvm", "client_jvm"):
-        lines = (getattr(point, section_name).get("flags", "") for point in points)
+        lines = [getattr(point, section_name).get("flags", "") for point in points]
+        lines += (value for each in space if each.key == f"{section_name}.flags" for value in each.values)
         named[f"lab_suite: {section_name}.flags of {suite.name}"] = " ".join(lines).split()
     faults = Faults()
     for where, flags in named.items():

@@ -54,6 +54,9 @@ def check(review: Review, playbook: str, lab: Lab) -> None:
         hosts = {host: cluster_inputs.read(review, host) for host in review.hosts}
         broker = hosts[given.groups["kafka_broker"][0]]
         kafka = broker.model_dump(include={"kafka_version", "kafka_metadata_mode"})
+        kafka["tuning_apply"] = all(
+            review.typed(["tuning_apply"], host)["tuning_apply"] for host in given.groups["kafka_broker"]
+        )
         shape = expected_shape(lab, described | kafka, given.groups)
         cluster_inputs.check(review, needs, lab, shape, hosts)
         if "deploy" in needs:
