@@ -301,7 +301,7 @@ def test_the_default_space_keeps_to_the_bound_and_the_topics_limit():
     found = shown(suite_of(text_of(base="slo: {p99: 10ms}, topic.max.message.bytes: 32KiB")).optimize.space)
     assert (found["producer.linger.ms"], found["producer.batch.size"]) == (
         "0 1 2 [5]",
-        "[16KiB] 20KiB 24KiB 28KiB 32KiB",
+        "[16KiB] 18KiB 20KiB 22KiB 24KiB 26KiB 28KiB 30KiB 32KiB",
     )
 
 
