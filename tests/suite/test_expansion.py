@@ -13,7 +13,7 @@ def varied(text, **shape):
 
 
 def test_every_field_of_a_point_can_be_set():
-    labels = {"id", "sweep", "varied", "skipped", "ramp"}
+    labels = {"id", "sweep", "varied", "skipped", "ramp", "exploratory"}
     assert {*READERS, *SECTIONS, WORKLOADS} == set(Point.model_fields) - labels
 
 
