@@ -61,7 +61,7 @@ class Bound:
     def of(point: Point) -> "Bound":
         bounds = [(name, *it) for name, each in _loads(point) for it in each.slo.items()]
         if len(bounds) > 1:
-            return Bound("latency nearest its bound", "% of that bound", 100)
+            return Bound("latency nearest its bound", "times the bound", 1)
         if not bounds:
             return Bound("p99 of the slowest workload" if point.workloads else "p99", "ms", None)
         [(workload, percentile, seconds)] = bounds
@@ -145,7 +145,7 @@ def against_latency(answer: Answer, every: Sequence[Row], bound: Bound) -> Chart
         "axis": f"{name}, {unit}",
         "log": max(heights) > _LOG_ABOVE * min(heights),
         "labels": [f"Trial {each.number}: {fmt.number(x)} {unit}" for each, x in placed],
-        "bound": bound.at and {"y": bound.at, "name": f"bound: {bound.at:g} {bound.unit.split()[0]}"},
+        "bound": bound.at and {"y": bound.at, "name": "bound" + f": {bound.at:g} ms" * (bound.unit == "ms")},
     }
 
 

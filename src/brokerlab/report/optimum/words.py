@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from brokerlab import formatting as fmt
 from brokerlab.analysis import cautions, findings, gaps, recommend, settings
 from brokerlab.analysis.compare import ABOUT_THE_SAME
+from brokerlab.analysis.figures import set_rate
 from brokerlab.analysis.results import Result
 from brokerlab.analysis.stats import SMALLEST_DIFFERENCE
 from brokerlab.optimize.model import Changes, Gain
@@ -50,6 +51,8 @@ def figure(answer: Answer) -> Figure:
         return Figure("p99 in the slowest workload" if point.workloads else "p99", "ms", "lower", "higher")
     if point.load_factor == "search":
         return Figure("load", "times the set rates", "more", "less")
+    if any(set_rate(each) for each in point.workloads.values()):
+        return Figure("throughput in the workloads at full speed", "records/s", "more", "less")
     return Figure("throughput", "records/s", "more", "less")
 
 
