@@ -113,6 +113,7 @@ def test_a_value_that_does_not_take_is_an_error_that_changes_nothing(hosts):
 
     accepted = tune(hosts, read_only, {}, tuning_accept_read_only=True)
     assert accepted.value["adjustments"] == [sentence]
+    assert accepted.value["read_only"]
     assert accepted.value["kernel"]["vm.swappiness"] == swappiness
     assert in_force(guest)["somaxconn"] == "8192"
 

@@ -36,7 +36,9 @@ def convert(key: Key, node: Node, names: Names, open_choices: bool = False) -> s
     choices = key.rule.split("|")
     parts = [node.holding(part) for part in as_typed(node).split(",") if part or key.type != "list"]
     if len(parts) > 1 and key.type != "list":
-        raise node.error(f"takes one of {', '.join(choices)}. To try several, list them under `vary`.")
+        raise node.error(
+            f"takes one of {', '.join(choices)}. To try several, list them under `vary` or `space`."
+        )
     return ",".join(_choice(part, choices, open_choices) for part in parts)
 
 

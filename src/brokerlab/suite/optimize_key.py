@@ -121,7 +121,7 @@ def _listed_space(node: Node, variants: Variants, faults: FileFaults) -> list[Di
             faults.add(values.error(f"{own} is in the space too, and is this workload's default. {advice}"))
         found.append(faults.attempt(_Key(key, values, variants).listed))
     if not listed and not faults:
-        raise node.error("has no settings. List some under the workload's name.")
+        raise node.error("has no settings. List some, as in `producer.linger.ms: 0..100`.")
     # Shrinking can make all of a key's values one.
     space = [each for each in found if each and (len(each.values) > 1 or each.start is None)]
     if not faults:
@@ -249,6 +249,9 @@ class _Key:
         low, high = (space_values.amount(self._read(end)) for end in ends)
         if low is None or high is None or low.denominator != 1 or high.denominator != 1:
             raise node.error("a range is of whole numbers. List these values, as in [0.25, 0.5, 0.75].")
+        one_unit = space_values.is_size(self.key) and re.fullmatch(r"\d+[. ]+(\d+) ?([A-Za-z]+)", node.word())
+        if one_unit and 0 < low < int(one_unit[1]):
+            raise node.error(f"give each end its unit: start at {low}{one_unit[2]}, or at {low}B.")
         if high < low and not sweeps.is_computed(node, names):
             raise node.error(f"a range goes upwards. Write {ends[1].word()}..{ends[0].word()}.")
         steps = space_values.round_steps(self.key, int(min(low, high)), int(max(low, high)))

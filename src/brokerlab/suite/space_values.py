@@ -52,7 +52,8 @@ def round_steps(key: str, low: int, high: int) -> list[int]:
     """Up to MOST_STEPS round numbers from `low` to `high`, with both of those."""
     if high - low < MOST_STEPS:
         return list(range(low, high + 1))
-    base = 2 if is_size(key) and not high % 1024 else 10
+    # A disk's settings count whole pages, or the slots of a queue.
+    base = 2 if key.startswith("disk.") or (is_size(key) and not high % 1024) else 10
     ladders = _even(low, high, base) if high <= 2 * low else _growing(low, high, base)
     return [low, *next(each for each in ladders if len(each) <= MOST_STEPS - 2), high]
 
