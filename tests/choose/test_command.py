@@ -96,7 +96,7 @@ def test_check_rules_out_by_published_limits_and_creates_nothing(choose, tmp_pat
     assert [(each["name"], each["least"] and each["least"]["brokers"]) for each in found.candidates] == [
         *[("m6i.xlarge", 3), ("m6i.large", 9), ("m7a.medium", None)]
     ]
-    assert "each survivor's disks would carry at least 2.00 MB/s" in found.text
+    assert "at least 2.00 MB/s on its disks" in found.text
     assert "at most 30.00" in found.text
     assert found.labs == []
     assert not (tmp_path / "out").exists()

@@ -37,7 +37,7 @@ CANDIDATES = [
 ]
 # The brokers compress, so their CPU runs out long before the load host's.
 LOAD = {
-    **{"replication_factor": 3, "partitions": 6, "payload": "json", "rate": 2500, "slo": {"p99": "1s"}},
+    **{"replication_factor": 3, "partitions": 6, "payload": "json", "rate": 6500, "slo": {"p99": "1s"}},
     **{"warmup": "2s", "duration": "5s", "repeats": 2},
     "producer": {"linger.ms": 40, "batch.size": "64KiB", "buffer.memory": "2MiB"},
     "topic": {"compression.type": "gzip", "compression.gzip.level": 9},
@@ -93,7 +93,8 @@ def cpu_by_type(workspace):
 
 
 def start_choosing(workspace):
-    return workspace.start("brokerlab", "choose", "load.yml", "-i", "inventories/aws", "-o", "choice")
+    options = ["-i", "inventories/aws", "-o", "choice", "--max-brokers", "5"]
+    return workspace.start("brokerlab", "choose", "load.yml", *options)
 
 
 def choice_of(workspace):

@@ -86,7 +86,7 @@ def headline(choice: Choice) -> str:
 
 
 def money(amount: float) -> str:
-    return f"{amount:,.0f}" if amount >= 1000 else f"{amount:,.2f}"
+    return f"{amount:,.0f}" if amount >= 100 else f"{amount:,.2f}"
 
 
 def figures(each: Entry) -> tuple[str, str]:

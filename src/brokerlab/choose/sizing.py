@@ -144,9 +144,9 @@ def _over_limits(limits: Limits, load: Load, brokers: int) -> Iterator[str]:
         each = total / (brokers - 1)
         if limit and limit.sustained and each > limit.sustained * utilisation:
             yield (
-                f"each survivor's {what} would carry at least {fmt.number(each / 1e6)} MB/s, which is over "
-                f"{fmt.percent(utilisation)} of the sustained {fmt.number(limit.sustained / 1e6)} MB/s "
-                f"({limit.source})."
+                f"a survivor's share of the load puts at least {fmt.number(each / 1e6)} MB/s on its {what}, "
+                f"which is over {fmt.percent(utilisation)} of the sustained "
+                f"{fmt.number(limit.sustained / 1e6)} MB/s ({limit.source})."
             )
 
 
