@@ -35,11 +35,13 @@ class Cloud:
 
     def __init__(self):
         self.carries = {"m7a.medium": 900, "m6i.large": 2600, "m6i.xlarge": 9000}
-        self.variables, self.jobs = dict(VARIABLES), []
+        self.variables, self.others, self.jobs = dict(VARIABLES), {}, []
         self.meddle = lambda job: None
 
     def read(self, source, extra_vars):
-        return Inventory(Path(source).absolute(), self.variables, {}, False)
+        own = self.others.get(Path(source).name, {})
+        Path(source).mkdir(parents=True, exist_ok=True)
+        return Inventory(Path(source).absolute(), self.variables | own, {}, False)
 
     def run_all(self, labs, options, output, stop):
         [(source, lab)] = labs.items()
@@ -60,7 +62,7 @@ class Job:
         self.suite = load_suite(given["lab_suite"], Shape(brokers=self.brokers))
         self.path = Path(given["lab_results_dir"], self.number)
         self.carries, self.p50_ms = cloud.carries[self.type] * self.brokers, 2.0
-        self.of_run, self.of_trials = {}, {}
+        self.of_run, self.of_trials, self.shares = {}, {}, {}
         self._settings = settings.read(cloud.variables | given)
 
     def fail(self, reason, status="failed"):
@@ -78,7 +80,10 @@ class Job:
     def _trials(self, point):
         share = min(1, self.carries / point.rate)
         p50_ms = self.p50_ms if share == 1 else 900
-        own = {name: runs.measurement(e, e.rate * share, p50_ms) for name, e in point.workloads.items()}
+        own = {
+            name: runs.measurement(e, e.rate * self.shares.get(name, share), p50_ms)
+            for name, e in point.workloads.items()
+        }
         seen = runs.metrics(self.brokers, broker_cpu_cores=4 * min(1, point.rate / self.carries))
         rate = sum(each.rate for each in mix.parts(point)) * share
         return runs.trials(point, rate, p50_ms=p50_ms, **{"seen": seen, "workloads": own} | self.of_trials)

@@ -32,7 +32,6 @@ def cloud(monkeypatch):
 def choose(brokerlab, cloud, tmp_path):
     def run(code, *options, base=BASE, top=None, **variables):
         cloud.variables |= variables
-        (tmp_path / "inventories/aws").mkdir(parents=True, exist_ok=True)
         (tmp_path / "orders.yml").write_text(json.dumps({"base": base} | (top or {})))
         usual = ["orders.yml", "-i", "inventories/aws", "-o", "out", "--max-brokers", 10, "--retention", "1d"]
         ended, data, text = brokerlab("choose", *usual, "--json", *options)
@@ -146,6 +145,42 @@ def test_the_settings_that_optimize_finds_go_to_every_candidate(choose, cloud, t
     assert "producer.linger.ms: 20" in (tmp_path / "out/choice.html").read_text()
 
 
+def test_a_workload_with_no_bound_must_keep_up_too(choose, cloud):
+    def starve_the_logs(job):
+        job.carries, job.shares = 10**6, {"logs": 0.5 if job.type == "m7a.medium" else 1}
+
+    cloud.meddle = starve_the_logs
+    loads = {"orders": {"rate": 1000, "slo": {"p99": "100ms"}}, "logs": {"rate": 2000}}
+    found = choose(0, "--max-brokers", 3, base={"workloads": loads})
+    assert (found.chosen, found.by_name["m7a.medium"]["outcome"]) == ("m6i.large", "too_small")
+    assert "With 3 brokers it missed. logs: Only" in found.text
+
+
+def test_local_disks_must_hold_the_retention(choose, cloud):
+    # A day is 1.6 TB of replicas, which four survivors hold in 80% of these.
+    cloud.meddle = lambda job: job.of_run.update(shape={"disk_bytes": 550 * 10**9})
+    found = choose(0, cloud_candidates=[{"broker_type": "m6i.xlarge", "local_disks": 1}])
+    assert found.labs == [("measure", "m6i.xlarge", 3), ("confirm", "m6i.xlarge", 5)]
+    assert "its local disks hold 550 GB" in found.text
+
+
+def test_clouds_are_ranked_together_under_the_lowest_limit(choose, cloud):
+    tiers = {f"P{n}_LRS": n for n in (6, 15, 20, 30, 40, 50, 60, 70)}
+    prices = PRICES | {
+        "machine_hour": {"Standard_D2s_v5": 1.5, "Standard_D4ls_v5": 1},
+        "disk_tier_month": tiers,
+    }
+    azure = {"cloud_provider": "azure", "cloud_candidates": ["Standard_D2s_v5"], "cloud_spending_limit": 70}
+    cloud.others["azure"] = azure | {"cloud_prices": prices}
+    assert "disk_tier_month.P80_LRS" in choose(2, "-i", "inventories/azure", "--check").text
+    tiers["P80_LRS"] = 80
+    found = choose(0, "-i", "inventories/azure", "--check", cloud_spending_limit=90)
+    assert list(found.by_name)[:3] == ["aws: m7a.medium", "azure: Standard_D2s_v5", "aws: m6i.large"]
+    # Each broker needs 604 GB, which is a P30, and boots from a P6.
+    assert found.candidates[1]["least"]["disks_cost"] == pytest.approx(3 * (30 + 6))
+    assert found.spending_limit == 70
+
+
 def full_generator(job):
     job.of_trials = {"generators": [Generator(host="load-1", cpu_seconds=4 * runs.SECONDS, cores=4)]}
 
@@ -223,7 +258,7 @@ def test_sigterm_ends_the_search_with_what_is_known(choose, cloud, tmp_path):
     found = choose(130)
     assert (len(found.labs), found.chosen, found.confirmed) == (2, "m6i.large", False)
     assert (
-        "The search was interrupted. The choice is NOT confirmed"
+        "The search was interrupted. The best so far is NOT confirmed"
         in (tmp_path / "out/choice.html").read_text()
     )
 

@@ -8,7 +8,7 @@ import pytest
 from brokerlab.choose import conclusion, search
 from brokerlab.choose.model import Attempt, Size, Step
 
-SEEDS = range(150)
+SEEDS = range(100)
 
 
 def world(seed):

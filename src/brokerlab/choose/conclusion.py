@@ -79,7 +79,7 @@ def headline(choice: Choice) -> str:
         if still_open:
             return f"{stopped}No candidate is known to meet the bounds."
         return f"{stopped}No candidate meets the bounds with up to {choice.max_brokers} brokers."
-    said = f"The choice is {'' if choice.confirmed else 'NOT '}confirmed on new machines"
+    said = f"The {'choice is' if choice.confirmed else 'best so far is NOT'} confirmed on new machines"
     if still_open:
         return f"{stopped}{said}. A cheaper cluster of {fmt.listed(still_open)} could not be ruled out."
     return f"{stopped}{said}. Every cheaper cluster was ruled out."
@@ -87,6 +87,12 @@ def headline(choice: Choice) -> str:
 
 def money(amount: float) -> str:
     return f"{amount:,.0f}" if amount >= 100 else f"{amount:,.2f}"
+
+
+def label(each: Entry, choice: Choice) -> str:
+    if each.outcome == "chosen" and not choice.confirmed:
+        return "best so far"
+    return {"open": "not ruled out", "too_small": "too small"}.get(each.outcome, each.outcome)
 
 
 def figures(each: Entry) -> tuple[str, str]:

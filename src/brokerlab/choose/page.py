@@ -30,6 +30,7 @@ def render(choice: Choice) -> str:
         changes=as_yaml(choice.changes or {}),
         labs=sum(each.run is not None for each in choice.attempts),
         figures=conclusion.figures,
+        label=conclusion.label,
         money=conclusion.money,
         link=quote,
         time=lambda seconds: f"{seconds / 86400:g} d" if seconds >= 86400 else show_time(seconds),

@@ -11,6 +11,7 @@ from brokerlab.choose import load
 from brokerlab.errors import InputError
 from brokerlab.inputs import document
 from brokerlab.inputs.node import Node
+from brokerlab.profile.sections import SECTIONS
 from brokerlab.suite import mix, rates
 from brokerlab.suite.load import expand
 from brokerlab.suite.model import Point, Suite, uses_kafka
@@ -67,6 +68,8 @@ class Study:
     def notes(self, suite: Suite) -> Iterator[str]:
         if "sweeps" in self.root.mapping():
             yield "The load is the suite's base. Its sweeps are not run."
+        if own := [key for key in ("profile", *SECTIONS) if getattr(suite.points[0], key)]:
+            yield f"The suite's base has {fmt.listed(own, 9)} settings of its own. The cluster needs them too."
         if (seen := suite.captured) and seen.brokers != len(seen.production):
             yield (
                 f"The suite was captured for {fmt.count(seen.brokers, 'broker')} from a cluster of "

@@ -11,7 +11,7 @@ import typer
 from brokerlab import formatting as fmt
 from brokerlab.analysis.demand import Target
 from brokerlab.choose import page
-from brokerlab.choose.conclusion import EXIT_CODES, figures, headline, money
+from brokerlab.choose.conclusion import EXIT_CODES, figures, headline, label, money
 from brokerlab.choose.model import Choice
 from brokerlab.inputs import units
 from brokerlab.paths import typed
@@ -85,8 +85,7 @@ def command(
 
 def _table(choice: Choice) -> Iterator[str]:
     head = ("candidate", "brokers", f"{choice.currency} a month", "basis", "")
-    outcomes = {"open": "" if choice.status == "planned" else "not ruled out", "too_small": "too small"}
-    rows = [(e.name, *figures(e), e.basis, outcomes.get(e.outcome, e.outcome)) for e in choice.candidates]
+    rows = [(e.name, *figures(e), e.basis, label(e, choice)) for e in choice.candidates]
     yield fmt.table(head, rows, right=(1, 2))
     yield from (paragraph(f"{e.name}: {' '.join(e.why)}", "- ") for e in choice.candidates if e.why)
 
@@ -124,7 +123,8 @@ def _summary(choice: Choice) -> Iterator[str]:
     for each in choice.candidates[:1]:
         if each.outcome == "chosen" and (size := each.enough):
             yield paragraph(
-                f"The choice: {size.brokers} brokers of {size.variables['cloud_broker_type']} in "
+                f"The {'choice' if choice.confirmed else 'best so far'}: "
+                f"{size.brokers} brokers of {size.variables['cloud_broker_type']} in "
                 f"{each.place}, each with {size.disks}, for {money(size.monthly_cost)} {choice.currency} "
                 "a month."
             )

@@ -72,7 +72,7 @@ class Chooser:
             place = each.inventory, each.settings.broker_type
             if place not in known:
                 known[place] = None
-                self._say(f"Reading the limits of {name}.")
+                self._say(f"Reading the limits of {each.settings.broker_type}.")
                 with faults.collect():
                     known[place] = reported.of_brokers(self._inputs.sites[each.inventory].lab, each.settings)
             self._candidates[name] = replace(each, reported=known[place])
