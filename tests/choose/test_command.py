@@ -12,7 +12,10 @@ from brokerlab.cloud import layout, settings
 from brokerlab.cloud.limits import reported
 from brokerlab.cloud.root import Root
 from brokerlab.lab.cluster import Limit
+from brokerlab.profile.load import load_profile
+from brokerlab.profile.resolve import resolve_sections
 from brokerlab.results.model import Generator
+from brokerlab.suite.shape import Shape
 from brokerlab.workflow import inventory, parallel
 from tests.choose.made_up import BASE, PRICES, Cloud
 from tests.cloud.labs import lab_in, leave_state
@@ -124,25 +127,31 @@ def test_a_mix_is_scaled_as_a_whole_from_its_own_load_factor(choose, cloud, tmp_
         (2000, 86400),
         (4000, 3600),
     ]
-    assert json.dumps(str(tmp_path / "records.txt")) in (tmp_path / "out/suites/3-confirm.yml").read_text()
+    assert str(tmp_path / "records.txt") in (tmp_path / "out/suites/3-confirm.yml").read_text()
 
 
 def test_the_settings_that_optimize_finds_go_to_every_candidate(choose, cloud, tmp_path):
     def tune(job):
         if job.kind == "optimize":
             job.path.mkdir(parents=True)
-            changes = {"producer.linger.ms": 20, "broker.num.io.threads": "2"}
-            (job.path / "optimize.json").write_text(json.dumps({"changes": changes}))
+            changes = {"producer.linger.ms": "20", "broker.num.io.threads": "2"}
+            (job.path / "optimize.json").write_text(json.dumps({"changes": changes, "cautions": []}))
 
     cloud.meddle = tune
-    found = choose(0, base=BASE | {"producer": {"linger.ms": 1}}, top={"optimize": {"budget": 12}})
+    own = {"producer": {"linger.ms": 1}, "jvm.heap": "memory / 4", "broker": {"num.io.threads": 5}}
+    found = choose(0, base=BASE | own, top={"optimize": {"budget": 12}}, lab_profile="throughput")
     first, *others = cloud.jobs
     assert (first.kind, first.type, first.suite.optimize.goal) == ("optimize", "m7a.medium", "throughput")
     assert [job.kind for job in others] == ["measure", "measure", "confirm"]
     for point in (point for job in others for point in job.suite.points):
         assert (point.producer["linger.ms"], point.broker["num.io.threads"]) == ("20", "2")
-    assert found.variables["lab_profile"] == str(first.path / "recommend/profile.yml")
-    assert "producer.linger.ms: 20" in (tmp_path / "out/choice.html").read_text()
+    written, started = (
+        resolve_sections(load_profile(each), Shape().host())
+        for each in (found.variables["lab_profile"], "throughput")
+    )
+    assert written["broker"] == started["broker"] | {"num.io.threads": "2"}
+    assert written["jvm"]["heap"] == cloud.jobs[-1].suite.points[0].jvm["heap"]
+    assert "producer.linger.ms" in (tmp_path / "out/choice.html").read_text()
 
 
 def test_a_workload_with_no_bound_must_keep_up_too(choose, cloud):

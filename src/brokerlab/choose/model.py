@@ -114,7 +114,7 @@ class Choice(BaseModel):
     monthly_cost: float | None = None
     variables: dict[str, Any] = {}  # for the chosen one's inventory
     changes: dict[str, Any] | None = None  # what `optimize` found. None if it did not run, or failed.
-    recommend: str | None = None  # the folder with its profile and client settings
+    recommend: str | None = None  # the folder with its client and topic settings
     candidates: list[Entry]
     attempts: list[Attempt]
     spent: float

@@ -1,12 +1,10 @@
 """choice.html: one page to take to a review."""
 
-import json
-from collections.abc import Mapping
-from typing import Any
 from urllib.parse import quote
 
 from brokerlab.choose import conclusion
 from brokerlab.choose.model import Choice
+from brokerlab.choose.suites import as_yaml
 from brokerlab.inputs.units import show_time
 from brokerlab.pages.html import fill
 
@@ -35,7 +33,3 @@ def render(choice: Choice) -> str:
         link=quote,
         time=lambda seconds: f"{seconds / 86400:g} d" if seconds >= 86400 else show_time(seconds),
     )
-
-
-def as_yaml(values: Mapping[str, Any]) -> str:
-    return "\n".join(f"{name}: {json.dumps(value)}" for name, value in values.items())

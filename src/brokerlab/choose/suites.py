@@ -1,10 +1,13 @@
 """The user's suite, checked for a choice, and the suite that each job runs."""
 
+import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from ruamel.yaml import YAML
 
 from brokerlab import formatting as fmt
 from brokerlab.choose import load
@@ -12,7 +15,7 @@ from brokerlab.errors import InputError
 from brokerlab.inputs import document
 from brokerlab.inputs.node import Node
 from brokerlab.profile.sections import SECTIONS
-from brokerlab.suite import mix, rates
+from brokerlab.suite import keys, mix, rates
 from brokerlab.suite.load import expand
 from brokerlab.suite.model import Point, Suite, uses_kafka
 from brokerlab.suite.shape import Shape
@@ -62,14 +65,28 @@ class Study:
         return replace(self.root, value=self._with(["optimize"]).mapping() | {"base": searching})
 
     def text(self, root: Node) -> str:
-        """For a file in another folder. JSON is YAML."""
-        return json.dumps(self._anchored(root.bare(), ""), indent=2) + "\n"
+        """For a file in another folder."""
+        return as_yaml(self._anchored(root.bare(), ""))
+
+    def profile(self, point: Point, lab_profile: str) -> str | None:
+        """The file of the host settings that every lab ran `point` with. None if they are `lab_profile`'s."""
+        entries = self.root.mapping()
+        typed = {key: node.bare() for key, node in keys.flatten(entries.get("base")).items()}
+        # `fetch_from: zone` adds a broker setting that nobody typed.
+        implied = {f"broker.{key}": value for key, value in point.broker.items()}
+        sections: dict[str, dict[str, Any]] = {}
+        for key, value in {**implied, **typed, **self.changes}.items():
+            section, _, name = key.partition(".")
+            if section in SECTIONS:
+                sections.setdefault(section, {})[name] = value
+        if not sections and not point.profile:
+            return None
+        allowed = {"allow_keys": entries["allow_keys"].bare()} if "allow_keys" in entries else {}
+        return as_yaml({"extends": point.profile or lab_profile, **allowed, **sections})
 
     def notes(self, suite: Suite) -> Iterator[str]:
         if "sweeps" in self.root.mapping():
             yield "The load is the suite's base. Its sweeps are not run."
-        if own := [key for key in ("profile", *SECTIONS) if getattr(suite.points[0], key)]:
-            yield f"The suite's base has {fmt.listed(own, 9)} settings of its own. The cluster needs them too."
         if (seen := suite.captured) and seen.brokers != len(seen.production):
             yield (
                 f"The suite was captured for {fmt.count(seen.brokers, 'broker')} from a cluster of "
@@ -101,6 +118,14 @@ class Study:
             file = document.find(value, Path(self.root.source).parent)
             return str(file) if file.is_file() else value
         return value
+
+
+def as_yaml(content: Any) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.default_flow_style, yaml.width = False, 4096
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.dump(content, text)
+    return text.getvalue()
 
 
 def checked_load(study: Study, shape: Shape, brokers: Sequence[load.BrokerSettings]) -> Suite:

@@ -13,7 +13,7 @@ from brokerlab.inputs import units
 from brokerlab.paths import typed
 from brokerlab.report import sizing
 from brokerlab.report.optimum import answer as optimum
-from brokerlab.report.options import quantity, retention_by_workload
+from brokerlab.report.options import Retention, Utilisation, quantity, retention_by_workload
 from brokerlab.results.folder import RunFolder
 
 
@@ -27,11 +27,8 @@ def command(
             help="The load to carry: 5x (the suite's rates), 200k (records a second), 150MB/s or 1Gbit/s.",
         ),
     ] = None,
-    retention: Annotated[
-        list[str] | None,
-        typer.Option(help="How long records are kept: 7d unless given. NAME=1d is for one workload."),
-    ] = None,
-    utilisation: Annotated[str, typer.Option(help="The most of any resource to plan on using.")] = "80%",
+    retention: Retention = None,
+    utilisation: Utilisation = "80%",
     consumer_groups: Annotated[int | None, typer.Option(min=0, help="By default, as the point ran.")] = None,
     record_size: Annotated[str | None, typer.Option(help="Start from the point nearest this size.")] = None,
     point: Annotated[str | None, typer.Option(help="Start from this point, as summary.csv names it.")] = None,

@@ -10,16 +10,16 @@ import typer
 
 from brokerlab import formatting as fmt
 from brokerlab.analysis.demand import Target
-from brokerlab.choose import page
 from brokerlab.choose.conclusion import EXIT_CODES, figures, headline, label, money
 from brokerlab.choose.model import Choice
+from brokerlab.choose.suites import as_yaml
 from brokerlab.inputs import units
 from brokerlab.paths import typed
-from brokerlab.report.options import check_output, quantity, retention_by_workload
+from brokerlab.report.options import Retention, Utilisation, check_output, quantity, retention_by_workload
 from brokerlab.report.terminal import bullets, paragraph
 from brokerlab.results.lifecycle import check_results_dir
 from brokerlab.workflow import choice_inputs
-from brokerlab.workflow.choice import DATA, PAGE, Chooser
+from brokerlab.workflow.choice import DATA, PAGE, PROFILE, Chooser
 from brokerlab.workflow.choice_jobs import Playbooks
 
 
@@ -32,11 +32,8 @@ def command(
         list[str] | None,
         typer.Option("--extra-vars", "-e", help="Variables for every lab, as ansible-playbook takes them."),
     ] = None,
-    retention: Annotated[
-        list[str] | None,
-        typer.Option(help="How long records are kept: 7d unless given. NAME=1d is for one workload."),
-    ] = None,
-    utilisation: Annotated[str, typer.Option(help="The most of any resource to plan on using.")] = "80%",
+    retention: Retention = None,
+    utilisation: Utilisation = "80%",
     max_brokers: Annotated[int, typer.Option(min=2, max=200, help="The largest cluster to consider.")] = 24,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The folder for the page and the runs.")
@@ -67,7 +64,7 @@ def command(
     inputs = choice_inputs.read(suite, inventories, extra_vars or [], target, max_brokers)
     lab = next(iter(inputs.sites.values())).lab
     if output:
-        check_output(typed(output), (PAGE, DATA, "runs", "suites"))
+        check_output(typed(output), (PAGE, DATA, PROFILE, "runs", "suites"))
     check_results_dir(lab.model_copy(update={"results_dir": typed(output)}) if output else lab)
     chooser = Chooser(inputs, Playbooks(extra_vars or [], progress), say)
     choice = chooser.so_far("planned")
@@ -128,7 +125,7 @@ def _summary(choice: Choice) -> Iterator[str]:
                 f"{each.place}, each with {size.disks}, for {money(size.monthly_cost)} {choice.currency} "
                 "a month."
             )
-            yield from (f"  {line}" for line in page.as_yaml(choice.variables).splitlines())
+            yield from (f"  {line}" for line in as_yaml(choice.variables).splitlines())
     yield paragraph(headline(choice))
     labs = fmt.count(sum(each.run is not None for each in choice.attempts), "lab")
     yield f"The search spent about {money(choice.spent)} {choice.currency}, on {labs}."

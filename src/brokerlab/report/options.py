@@ -2,9 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from brokerlab.errors import InputError
 from brokerlab.inputs.units import Unit, time_in
+
+Retention = Annotated[
+    list[str] | None,
+    typer.Option(help="How long records are kept: 7d unless given. NAME=1d is for one workload."),
+]
+Utilisation = Annotated[str, typer.Option(help="The most of any resource to plan on using.")]
 
 
 def quantity(option: str, text: str, unit: Unit, most: float = 1e18, zero: bool = False) -> float:

@@ -16,13 +16,14 @@ from brokerlab.cloud import cost, layout, settings
 from brokerlab.cloud.limits import reported
 from brokerlab.errors import Faults, InputError, LabError
 from brokerlab.lab.stated_limits import StatedLimits
+from brokerlab.report.optimum import data as optimum
 from brokerlab.results.folder import RunFolder
 from brokerlab.workflow import choice_jobs, parallel
 from brokerlab.workflow.build_report import save
 from brokerlab.workflow.choice_inputs import Inputs
 from brokerlab.workflow.choice_jobs import Ending, Order, Playbooks
 
-PAGE, DATA = "choice.html", "choice.json"
+PAGE, DATA, PROFILE = "choice.html", "choice.json", "profile.yml"
 
 
 class Chooser:
@@ -150,7 +151,7 @@ class Chooser:
             if run.status == "interrupted" and self._playbooks.stop.is_set():
                 raise LabError("It was interrupted.")
             if job.kind == "optimize":
-                self._take_changes(ending.run_dir, run.reason)
+                self._take_changes(attempt, ending.run_dir, run.reason)
             else:
                 self._take_verdicts(attempt, wanted, ending.run_dir)
         except LabError as error:
@@ -159,10 +160,11 @@ class Chooser:
         verdicts = ", ".join(f"{each.brokers} brokers {each.status}" for each in attempt.steps)
         self._say(f"Lab {len(self._attempts)}: {attempt.failure or verdicts or 'done'}")
 
-    def _take_changes(self, run_dir: Path, reason: str | None) -> None:
-        if reason or not (run_dir / "optimize.json").exists():
-            raise LabError(reason or "It wrote no optimize.json.")
-        changes = json.loads((run_dir / "optimize.json").read_bytes())["changes"]
+    def _take_changes(self, attempt: Attempt, run_dir: Path, reason: str | None) -> None:
+        if reason or not (file := run_dir / optimum.FILE).exists():
+            raise LabError(reason or f"It wrote no {optimum.FILE}.")
+        found = json.loads(file.read_bytes())
+        changes, attempt.cautions = found["changes"], found["cautions"]
         study, brokers = replace(self._study, changes=changes), self._inputs.sites.values()
         [base] = study.suite(self._inputs.shape).points
         self._load = load.bounded(base, self._load.target, [each.broker_settings() for each in brokers])
@@ -179,6 +181,8 @@ class Chooser:
 
     def _save(self, status: Status) -> Choice:
         choice = self.so_far(status)
+        if choice.chosen and (profile := self._profile(choice.chosen)):
+            save(self._folder / PROFILE, profile)
         save(self._folder / DATA, choice.model_dump_json(indent=2) + "\n")
         save(self._folder / PAGE, page.render(choice))
         return choice
@@ -222,9 +226,11 @@ class Chooser:
         """Without those that neither it nor its inventory sets."""
         given, usual = self._inputs.sites[self._candidates[name].inventory].variables, settings.defaults()
         found = {key: value for key, value in size.variables.items() if not value == usual[key] == given[key]}
-        if self._changes and self._recommend:
-            found["lab_profile"] = str(self._recommend / "profile.yml")
-        return found
+        return found | ({"lab_profile": str(self._folder / PROFILE)} if self._profile(name) else {})
+
+    def _profile(self, name: str) -> str | None:
+        [point] = self._study.suite(self._inputs.shape).points
+        return self._study.profile(point, self._inputs.sites[self._candidates[name].inventory].lab.profile)
 
     def _cautions(self, best: search.Standing | None) -> Iterator[str]:
         yield from self._study.notes(self._inputs.suite)
@@ -233,6 +239,7 @@ class Chooser:
             yield "The search for settings gave no answer, so the candidates ran with the suite's own."
         elif self._changes:
             yield f"The settings were found on {optimized[-1].job.candidate}. Others may suit other machines."
+            yield from optimized[-1].cautions
         yield from self._load.cautions
         if best:
             own = self._candidates[best.name].settings
