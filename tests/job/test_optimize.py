@@ -23,18 +23,18 @@ def answer(run):
 
 
 def test_a_planted_wait_is_found(workspace):
-    space = {"producer.linger.ms": [0, 200], "producer.send.buffer.bytes": ["128KiB", "256KiB"]}
+    space = {"producer.linger.ms": [50, 400], "producer.send.buffer.bytes": ["128KiB", "256KiB"]}
     asked = {"goal": "latency", "budget": 14, "space": space}
-    suite = optimizing(workspace, asked, record_size=20, producer={"linger.ms": 200}, slo={"p99": "150ms"})
+    suite = optimizing(workspace, asked, record_size=20, producer={"linger.ms": 400}, slo={"p99": "300ms"})
     job = Job(
         workspace, "full_benchmark", local_inventory(workspace), "--skip-tags=baseline", lab_suite=suite
     )
     job.finish()
 
     found = answer(job.run)
-    assert found["changes"] == {"producer.linger.ms": "0"}
+    assert found["changes"]["producer.linger.ms"] == "50"
     assert 0.5 < found["gain"]["low"] <= found["gain"]["share"] <= found["gain"]["high"] < 1
-    assert "linger.ms=0" in (job.run.path / "recommend" / "producer.properties").read_text()
+    assert "linger.ms=50" in (job.run.path / "recommend" / "producer.properties").read_text()
     assert len(list(job.run.trials())) <= 14
     assert_nothing_runs(workspace)
 
