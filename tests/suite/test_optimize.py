@@ -14,6 +14,7 @@ from brokerlab.drills.load import load_drills
 from brokerlab.errors import InputError
 from brokerlab.kafka_keys import risk
 from brokerlab.lab.cluster import Cluster, Hardware, Host
+from brokerlab.lab.model import Lab
 from brokerlab.optimize.space import risks, with_starts
 from brokerlab.results.model import Run
 from brokerlab.suite import space_values
@@ -23,6 +24,7 @@ from brokerlab.suite.model import Suite
 from brokerlab.suite.optimize_rules import is_paced
 from brokerlab.suite.shape import Shape
 from brokerlab.trials.resume import check_suite
+from brokerlab.workflow.checks import _check_suite
 from tests.support.shell import run
 from tests.support.suites import suite_of
 
@@ -410,6 +412,14 @@ def test_a_drill_borrows_the_base_alone(tmp_path):
     (drill := tmp_path / "d.yml").write_text("workload: {suite: s.yml}\ntimeline: [kill: broker, restore]")
     [case] = load_drills([str(drill)], Shape(kind="local"), 1.0)
     assert case.point.rate == 123
+
+
+def test_the_line_before_the_run_names_the_budget_and_the_risks(tmp_path):
+    (file := tmp_path / "s.yml").write_text(EXAMPLE)
+    lab = Lab.model_construct(suite=str(file), profile="stock", kind="hosts", scale=1.0, resume=None)
+    _, line = _check_suite(lab, Shape(), 0)
+    assert "optimising throughput over 4 settings in 60 trials" in line
+    assert line.endswith("Risky: a change of jvm.heap can refuse clients.")
 
 
 def test_plan_shows_the_search(tmp_path):

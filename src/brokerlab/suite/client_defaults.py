@@ -30,5 +30,7 @@ def client_default(key: str, load: Point, kafka_version: str | None) -> str | No
     section, _, name = key.partition(".")
     if load.driver == "librdkafka" or section not in ("producer", "consumer"):
         return None
+    if load.driver == "stock" and key == "consumer.receive.buffer.bytes":
+        return None  # the tool sets its own
     version = (load.kafka_version or kafka_version) if load.driver == "stock" else load.client_version
     return (version and changing_defaults(section, version).get(name)) or _DEFAULTS.get(key)
