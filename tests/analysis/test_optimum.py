@@ -148,6 +148,18 @@ def test_less_is_a_gain_for_latency_and_cpu(search, tmp_path, base, goal, said, 
     assert len(load_suite(tmp_path / "r/recommend/confirm.yml", Shape()).points) == 2
 
 
+@pytest.mark.parametrize(
+    ("gain", "said"),
+    [
+        (Gain(0.2, 0.1, 0.3), "20% lower p99 (95% interval: 10% to 30% lower)"),
+        (Gain(-0.2, -0.5, 0.1), "20% higher p99 (95% interval: 50% higher to 10% lower)"),
+        (Gain(0.992, 0.97, 0.9999), "99.2% lower p99 (95% interval: 97% to 99.9% lower)"),
+    ],
+)
+def test_a_gain_in_words(gain, said):
+    assert Figure("p99", "ms", "lower", "higher").change(gain) == said
+
+
 def test_risky_winners_are_named_and_a_shrunk_heap_is_written_as_typed(search, tmp_path):
     risky = {"producer.acks": "1", "broker.log.retention.ms": "1000000", HEAP: "8GiB"}
     text, found = search(finalist=WINNER | risky, scale=0.25)

@@ -27,16 +27,18 @@ class Figure:
     better: str  # than another figure: more, lower, less
     worse: str
 
-    def show(self, value: float | None) -> str:
-        return "no figure" if value is None else f"{fmt.number(value)} {self.unit}"
-
     def change(self, gain: Gain) -> str:
         """Such as "42% more throughput (95% interval: 31% to 55% more)"."""
 
         def way(share: float) -> str:
             return self.better if share >= 0 else self.worse
 
-        share, low, high = (fmt.percent(abs(each)) for each in (gain.share, gain.low, gain.high))
+        def size(share: float) -> str:
+            # Nothing is ever 100% lower.
+            nearly_all = self.better != "more" and share >= 0.99
+            return f"{min(share, 0.999):.1%}" if nearly_all else fmt.percent(abs(share))
+
+        share, low, high = (size(each) for each in (gain.share, gain.low, gain.high))
         low += f" {way(gain.low)}" * (way(gain.low) != way(gain.high))
         return f"{share} {way(gain.share)} {self.name} (95% interval: {low} to {high} {way(gain.high)})"
 
@@ -81,7 +83,8 @@ def explanation(answer: Answer) -> list[str]:
 
     def measured(result: Result) -> str:
         trials = fmt.count(len(answer.confirming(result)), "fresh trial")
-        return f"{words.show(answer.figure(result))} in {trials}"
+        mean = answer.figure(result)
+        return f"{f'a mean of {fmt.number(mean)} {words.unit}' if mean else 'no figure'} in {trials}"
 
     said = [f"Your settings gave {measured(answer.start)}."]
     if answer.winner:
@@ -115,7 +118,7 @@ def together(answer: Answer) -> str:
     if not answer.winner:
         return ""
     gain, whole = answer.outcome.gain, len(answer.outcome.changes) > 1
-    said = [headline(answer)]
+    said = [f"Of all the files in this folder: {headline(answer)}"]
     said += [f"That is {figure(answer).change(gain)}."] if gain and answer.outcome.status == "mended" else []
     said += ["They were confirmed only together, so apply them all."] * whole
     return " ".join(said)
