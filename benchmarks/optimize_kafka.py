@@ -37,10 +37,10 @@ def main() -> int:
     options = parser.parse_args()
     folder = options.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    inventory = local_inventory(folder, kafka_jvm_flags=[], benchmark_warmup_limit="3min")  # type: ignore[no-untyped-call]
+    inventory = local_inventory(folder, kafka_jvm_flags=[], benchmark_warmup_limit="3min")
 
     def play(playbook: str, **variables: Any) -> Any:
-        return Job(folder, playbook, inventory, **variables).finish(seconds=3600)  # type: ignore[no-untyped-call]
+        return Job(folder, playbook, inventory, **variables).finish(seconds=3600)
 
     def measure(name: str, base: dict[str, Any], **rest: Any) -> RunFolder:
         suite = folder / f"{name}.yml"

@@ -384,7 +384,7 @@ def test_the_estimate_covers_the_whole_budget():
     suite, shape = suite_of(EXAMPLE), Shape()
     stored = Suite.model_validate_json(suite.model_copy(update={"points": []}).model_dump_json())
     trial, restart = trial_seconds(stored, shape), restart_seconds(stored, shape, 300)
-    assert (trial, restart) == (3 * 26.5, 3 * 20 + 300)
+    assert (trial, restart) == (5 * 26.5, 3 * 20 + 300)
     work = estimate(stored, shape, warmup_limit=300)
     assert (work.trials, work.stages, work.seconds) == (60, 13, 300 + 60 * trial + 12 * restart)
     one = estimate(suite_of("base: {duration: 20s, repeats: 1}"), shape)

@@ -26,7 +26,8 @@ _BETWEEN_TRIALS_S = 1.5
 _GROUP_JOIN_S = 1.0
 _RESTART_S = 20.0
 _USUAL_PROBES = 6
-_USUAL_PACED_RUNS = 3  # of the 1 to 5 in a trial that `optimize` paces
+# In a trial that `optimize` paces. Two or three are usual, but a cloud's deadline must outlast a tight bound.
+_PACED_RUNS = 5
 _AGENT_RESTART_S = 5.0
 # The longest wait for agents that restart with other flags, beside brokers that are warm already.
 AGENT_SETTLING_SECONDS = 60.0
@@ -101,7 +102,7 @@ def _restart(suite: Suite, shape: Shape, warmup_limit: float) -> tuple[float, fl
 
 
 def _runs_in_trial(suite: Suite) -> int:
-    return _USUAL_PACED_RUNS if is_paced(suite) else 1
+    return _PACED_RUNS if is_paced(suite) else 1
 
 
 def _of_search(suite: Suite, optimize: Optimize, shape: Shape, warmup_limit: float) -> Estimate:
