@@ -43,7 +43,8 @@ def close_run(folder: RunFolder, interrupted: bool = False) -> Ending:
         elif run.status == "running":
             run.status = "complete"
     lines = [build(folder).rstrip(), ""]
-    if run.status != "complete" and run.stages:
+    # A search's own summary says how to resume.
+    if run.status != "complete" and run.stages and not run.search:
         lines.append(
             f"Finished trials kept: {len(statuses)}. To go on, run again with lab_resume={folder.path}"
         )
