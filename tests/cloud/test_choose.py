@@ -92,9 +92,9 @@ def cpu_by_type(workspace):
         thread.join()
 
 
-def start_choosing(workspace):
+def start_choosing(workspace, *more):
     options = ["-i", "inventories/aws", "-o", "choice", "--max-brokers", "5"]
-    return workspace.start("brokerlab", "choose", "load.yml", *options)
+    return workspace.start("brokerlab", "choose", "load.yml", *options, *more)
 
 
 def choice_of(workspace):
@@ -191,3 +191,22 @@ def test_check_rules_out_by_the_limits_that_ec2_reports_and_creates_nothing(lab)
         action for action in lab.cloud.actions if action and not action.startswith(("Describe", "Get"))
     ]
     assert not (lab.folder / "results").exists()
+
+
+@pytest.mark.kafka
+def test_settings_are_found_first_and_the_choice_is_confirmed_with_them(lab, filled_cache):
+    # No machine meets the bound while the producer waits so long.
+    base = {"replication_factor": 3, "record_size": 20, "rate": 200, "slo": {"p99": "600ms"}, "repeats": 2}
+    suite = write_suite(lab.folder, name="load", duration="2s", producer={"linger.ms": 900}, **base)
+    asked = {"goal": "latency", "budget": 12, "space": {"producer.linger.ms": [5, 900]}}
+    suite.write_text(json.dumps(json.loads(suite.read_text()) | {"optimize": asked}))
+    given = ["-e", "cloud_candidates=m6i.large", "-e", "benchmark_warmup_limit=6s"]
+    code, output = lab.finish(start_choosing(lab, *given, "--max-brokers", "3"))
+
+    assert code == 0, output
+    print(output[output.rindex("\nLab ") :])
+    choice = choice_of(lab)
+    assert [each["job"]["kind"] for each in choice["attempts"]] == ["optimize", "measure", "confirm"]
+    assert choice["changes"] == {"producer.linger.ms": "5"}
+    assert "linger.ms=5" in (lab.folder / "choice" / choice["recommend"] / "producer.properties").read_text()
+    assert lab.cloud.leftovers() == []
