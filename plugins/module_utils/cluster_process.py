@@ -99,7 +99,7 @@ class Service:
             wait_until(self._launch_problem, self.timeout("start"), f"systemd to start {self.name}")
             return
         with Path(launch["cwd"], "console.log").open("ab") as console:
-            subprocess.Popen(
+            process = subprocess.Popen(
                 launch["argv"],
                 cwd=launch["cwd"],
                 env=CLEAN_ENVIRONMENT,
@@ -108,6 +108,12 @@ class Service:
                 stderr=console,
                 start_new_session=True,
             )
+        # Popen returns a moment before the kernel shows the new command line.
+        wait_until(
+            lambda: None if self.pid() or process.poll() is not None else "it has not run Java yet",
+            self.timeout("start"),
+            f"{self.name} to start",
+        )
 
     def wait_until_ready(self) -> None:
         """Wait for as long as log recovery may take, but not for a process that has died."""

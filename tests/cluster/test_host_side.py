@@ -1,6 +1,7 @@
 """The modules' own decisions, on files and processes of the test's making."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -130,6 +131,20 @@ def test_a_node_that_is_slow_to_stop_is_not_killed(tmp_path):
 def health(**peers):
     nothing = {"brokers": [], "controllers": [], "zookeepers": []}
     return cluster_health.Health({"node_id": 1, "zookeeper_id": 1, "tls": None, **nothing, **peers})
+
+
+def test_a_node_whose_command_line_shows_late_is_not_taken_for_dead(tmp_path):
+    service = cluster_process.Service(str(tmp_path), "zookeeper")
+    service.folder.mkdir()
+    words = [cluster_process.MAIN_CLASSES["zookeeper"], str(service.folder / "zookeeper.properties")]
+    argv = ["java", "-c", "import time; time.sleep(20)", *words]
+    late = f"import os, time; time.sleep(0.3); os.execv({os.path.realpath(sys.executable)!r}, {argv!r})"
+    launch = {"argv": [sys.executable, "-c", late], "cwd": str(tmp_path), "systemd": False}
+    (service.folder / "launch.json").write_text(json.dumps(launch))
+    (service.folder / "timeouts.json").write_text('{"start": 10}')
+    service.start()
+    assert service.pid()
+    service.kill(systemd=False)
 
 
 def test_a_node_that_does_not_answer_is_not_ready():
