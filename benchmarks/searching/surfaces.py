@@ -104,6 +104,15 @@ def _cliffs(batch: Rows, linger: Rows, codec: Rows, buffer: Rows, flight: Rows) 
     return Truth(gains * edges * np.take([1, 0.5, 1.1, 1.25, 1.05], codec))
 
 
+def _ledges(batch: Rows, linger: Rows, codec: Rows, buffer: Rows, socket: Rows) -> Truth:
+    """Cliffs of other shapes than the search's model has: a curved one, and one in a corner of three keys."""
+    edges = np.where((batch + 1) * (linger + 2) > 36, 0.4, 1) * np.where(
+        (codec > 2) & (buffer < 3) & (batch > 3), 0.3, 1
+    )
+    gains = 1.11**batch * 1.07**linger * _rise(socket, 1.5, 0.2)
+    return Truth(gains * edges * np.take([1, 0.6, 1.05, 1.25, 1.2], codec))
+
+
 def _interactions(batch: Rows, linger: Rows, codec: Rows, flight: Rows) -> Truth:
     """A batch fills only with enough linger, and a codec pays only on full batches."""
     filled = np.minimum(batch, 1 + 1.4 * linger)
@@ -179,6 +188,7 @@ SURFACES = {
     for each in (
         Surface("smooth", 0.05, (BATCH, LINGER, CODEC, BUFFER, SOCKET), idle(3), _smooth),
         Surface("cliffs", 0.10, (BATCH, LINGER, CODEC, BUFFER, FLIGHT), idle(3), _cliffs),
+        Surface("ledges", 0.10, (BATCH, LINGER, CODEC, BUFFER, SOCKET), idle(3), _ledges),
         Surface("interactions", 0.15, (BATCH, LINGER, CODEC, FLIGHT), idle(4), _interactions),
         Surface("restarts", 0.10, (BATCH, LINGER, CODEC, THREADS, HEAP, COLLECTOR), idle(4, 2), _restarts),
         Surface("bound", 0.10, (BATCH, LINGER, CODEC, FLIGHT), idle(4), _bound),

@@ -33,6 +33,7 @@ def confirm(finalist, ratio=1.0, strains=None, seed=0, trials=60, noise=0.1, hig
 @pytest.mark.parametrize(
     ("finalist", "trials", "order"),
     [
+        (CLIENT, 12, "FssFFs"),
         (CLIENT, 30, "FssFFssF"),
         (BROKER, 12, "FFsssF"),
         (BROKER, 60, "FFFsssFFFsss"),
@@ -41,6 +42,10 @@ def confirm(finalist, ratio=1.0, strains=None, seed=0, trials=60, noise=0.1, hig
 )
 def test_the_two_sides_take_turns(finalist, trials, order):
     assert confirm(finalist, trials=trials)[1] == order
+
+
+def test_a_finalist_that_must_keep_a_bound_gets_more_of_the_trials():
+    assert confirm(CLIENT, strains=(0.5, 0.5))[1] == "FsF" * 4
 
 
 @pytest.mark.parametrize(("spoil", "order"), [(1, "Fsss"), (8, "FssFFssF")])

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import copy
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,16 +12,20 @@ from scipy.special import log_ndtr
 from brokerlab.analysis import bounds
 from brokerlab.analysis.variances import Floats
 from brokerlab.optimize.budget import visits
-from brokerlab.optimize.grid import Grid, Rows
+from brokerlab.optimize.grid import Flags, Grid, Rows, matches
 from brokerlab.optimize.model import Problem, Seen
 
 if TYPE_CHECKING:
     from brokerlab.optimize.regression import Regression
 
 _ROUGH = 0.15  # the further noise of a trial that ended early
-# Figures this far under the best, on a log scale, are drawn together: how deep a cliff is does not matter.
-_KNEE = 0.7
-_MENDING = 0.5  # what keeping the bounds is worth where the start does not, on the same scale
+_WITH_STALLS = 1.1  # the model leaves stalls out of its noise, and the verdict on a bound does not
+_MENDING = 0.5  # what keeping the bounds is worth where the start does not, as a level
+
+
+def _room(strain: float) -> float:
+    """The logarithm of the bound over the latency, drawn in where it is too far from the bound to matter."""
+    return -2 * math.asinh(math.log(strain) / 2)
 
 
 class Beliefs:
@@ -35,12 +41,10 @@ class Beliefs:
         self._trials = np.column_stack([self.tried, np.arange(len(seen)), visits(grid, seen)])
         sign = 1 if problem.higher_is_better else -1
         levels = {n: sign * math.log(each.figure or 1) for n, each in enumerate(seen) if each.worked}
-        # In steps, so that one more trial seldom moves every value, which would mean a new fit.
-        self._knee = round(4 * max(levels.values(), default=0)) / 4 - _KNEE
-        self._level = self._regress({n: self._drawn_in(level) for n, level in levels.items()})
+        self._level = self._regress(levels)
         # A trial that failed may have been quick only because it did less.
         strains = {n: it.strain for n, it in enumerate(seen) if it.strain and (it.worked or it.strain > 1)}
-        self._room = self._regress({n: -math.asinh(math.log(strain)) for n, strain in strains.items()})
+        self._room = self._regress({n: _room(strain) for n, strain in strains.items()})
         health = {n: float(each.worked) - 0.5 for n, each in enumerate(seen)}
         self._health = None if self.worked.all() else self._regress(health, stalls=False)
         # The level of ending with no finalist.
@@ -58,11 +62,6 @@ class Beliefs:
             return np.zeros(len(rows)), np.ones(len(rows))
         return self._level.predict(rows, beside)
 
-    def true_level(self, rows: Rows) -> Floats:
-        """With poor figures no longer drawn together."""
-        level = self.level(rows)[0]
-        return np.where(level < self._knee, self._knee - np.expm1(self._knee - level), level)
-
     def log_chance(self, rows: Rows) -> Floats:
         """That the settings would work, and would be shown to keep the bounds."""
         chance = np.zeros(len(rows))
@@ -71,10 +70,11 @@ class Beliefs:
             chance += log_ndtr(health / np.hypot(error, 0.1))
         if self._room:
             room, error = self._room.predict(rows)
-            # The confirmation's own luck, in its mean and in its spread.
-            luck = 1.5 * self._room.noise / math.sqrt(self._repeats)
-            margin = bounds.reach(self._room.noise, self._repeats, upward=True)
-            chance += log_ndtr((room - math.asinh(margin)) / np.hypot(error, luck))
+            noise = _WITH_STALLS * self._room.noise
+            margin = bounds.reach(noise, self._repeats, upward=True)
+            # The confirmation's own luck: in its mean, in its spread, and in the machine's speed by then.
+            luck = math.hypot(1.5 * noise / math.sqrt(self._repeats), self._room.drift)
+            chance += log_ndtr((room + _room(math.exp(margin))) / np.hypot(error, luck))
         return chance
 
     def worth(self, rows: Rows) -> Floats:
@@ -82,14 +82,26 @@ class Beliefs:
         gain = self.level(rows)[0] - self.floor
         return np.where(gain > 0, gain * np.exp(self.log_chance(rows)), gain)
 
+    def failed(self, rows: Rows) -> Flags:
+        """Which rows have failed more often than not."""
+        return matches(rows, self.tried[~self.worked]) > matches(rows, self.tried[self.worked])
+
+    @cached_property
+    def clear_keys(self) -> Flags:
+        """Which keys clearly move the figure."""
+        return self._level.strict().keys() if self._level else np.zeros_like(self.grid.restart)
+
+    @cached_property
+    def strict(self) -> "Beliefs":
+        """The same, but that no key is blamed for strain unless the trials clearly show it."""
+        found = copy(self)
+        found._room = self._room and self._room.strict()
+        return found
+
     def _start_misses(self) -> bool:
-        own = self.worked[(self.tried == self.grid.start).all(axis=1)]
-        if 2 * own.sum() < len(own):
+        if self.failed(self.grid.start[None])[0]:
             return True
         return bool(self._room and self._room.predict(self.grid.start[None])[0][0] < -self._room.noise)
-
-    def _drawn_in(self, level: float) -> float:
-        return level if level > self._knee else self._knee - math.log1p(self._knee - level)
 
     def _regress(self, by_trial: Mapping[int, float], stalls: bool = True) -> "Regression | None":
         if not by_trial:

@@ -31,7 +31,7 @@ class Budget:
     """What is left after the trials seen."""
 
     def __init__(self, problem: Problem, grid: Grid, seen: Sequence[Seen]) -> None:
-        self._grid = grid
+        self._grid, self._bounded = grid, any(each.strain for each in seen)
         self.here: Rows = grid.rows([seen[-1].changes if seen else {}])[0]
         moved = moves(grid, seen)
         whole = [each.seconds for each in seen if each.worked and not each.ended_early]
@@ -55,23 +55,30 @@ class Budget:
             away = not grid.same_stage(self.here, grid.start)
             self.restarts = max(most - len(restarts), RESTARTS_TO_CONFIRM * away)
         # One to reach the finalist's stage, and where there are plenty, one for a fourth visit.
-        self.spare_restarts = self.restarts - (RESTARTS_TO_CONFIRM + 1 + (most >= 10))
+        self.spare_restarts = self.restarts - (RESTARTS_TO_CONFIRM + 1 + (most >= 16))
 
     @property
-    def repeats(self) -> int:
-        """Of the start and of the finalist, in the confirmation."""
-        return FEWEST_REPEATS if self.size < 20 else 4 if self.size < 50 else 6 if self.size < 150 else 10
+    def to_confirm(self) -> int:
+        """The trials of the confirmation."""
+        return (
+            2 * FEWEST_REPEATS if self.size < 20 else 8 if self.size < 50 else 12 if self.size < 150 else 24
+        )
+
+    @property
+    def of_finalist(self) -> int:
+        """Half of them, or two thirds where it must be shown to keep a bound and the start has enough."""
+        return self.to_confirm * 2 // 3 if self._bounded and self.size >= 50 else self.to_confirm // 2
 
     @property
     def to_search(self) -> int:
         """The trials left before the confirmation."""
         by_time = (self._seconds - self.restarts * self._restart) / self._trial
-        return math.floor(min(self._trials - 2 * self.repeats, by_time - 2 * self.repeats * _SPARE_TIME))
+        return math.floor(min(self._trials - self.to_confirm, by_time - self.to_confirm * _SPARE_TIME))
 
     @property
     def to_explore(self) -> int:
         """The trials left before the pruning."""
-        return self.to_search - min(max(self.size // 10, 1), 2 * len(self._grid.space))
+        return self.to_search - min(max(self.size // 15, 1), 2 * len(self._grid.space))
 
     def covers(self, trials: int, restarts: int) -> bool:
         seconds = trials * self._trial + restarts * self._restart

@@ -75,14 +75,17 @@ class Confirmation:
     def _order(self) -> list[Changes]:
         """Fixed by the search's trials alone, so that no result decides when to stop."""
         budget, row = Budget(self._problem, self._grid, self.search), self._grid.rows([self.finalist])[0]
-        count, sides = budget.repeats, [self.finalist, {}]
+        own, others = budget.of_finalist, budget.to_confirm - budget.of_finalist
         if self._grid.same_stage(row, self._grid.start):
-            return [sides[n % 4 in (1, 2)] for n in range(2 * count)]
-        first, second = (count + 1) // 2, count // 2
-        with_fourth = int(budget.restarts_to_confirm(row)) + 1
-        fourth = count > FEWEST_REPEATS and with_fourth <= budget.restarts
-        lengths = [first, first, second, second] if fourth else [first, count, second]
-        return [sides[visit % 2] for visit, length in enumerate(lengths) for _ in range(length)]
+            # Each block is symmetrical, so a steady drift favours neither side.
+            block = (1, 2, 1) if own == others else (1, 1, 1)
+            lengths = [(side, block[side]) for _ in range((own + 1) // 2) for side in range(3)]
+        elif others > FEWEST_REPEATS and budget.restarts_to_confirm(row) < budget.restarts:
+            lengths = list(enumerate([own // 2, others // 2] * 2))
+        else:
+            lengths = list(enumerate([own - own // 2, others, own // 2]))
+        order = [{} if turn % 2 else self.finalist for turn, length in lengths for _ in range(length)]
+        return order[: budget.to_confirm]
 
 
 def _keeps(trials: Sequence[Seen]) -> bool:

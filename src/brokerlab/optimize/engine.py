@@ -21,7 +21,7 @@ def ask(problem: Problem, seen: Sequence[Seen]) -> Ask | None:
     if not seen:
         return Ask({}, "explore" if problem.space else "confirm")
     budget = Budget(problem, grid, seen)
-    beliefs = Beliefs(problem, grid, seen, budget.repeats)
+    beliefs = Beliefs(problem, grid, seen, budget.of_finalist)
     if seen[-1].phase == "explore" and budget.to_explore > 0:
         random = np.random.default_rng([abs(problem.seed), len(seen)])
         if (row := proposing.propose(beliefs, budget, random)) is not None:
@@ -43,7 +43,7 @@ def conclude(problem: Problem, seen: Sequence[Seen]) -> Outcome:
     changes = finalist if status in ("improved", "mended") else {}
     if sum(each.worked for each in search) < 2:
         return Outcome(status, changes, finalist, confirmation.gain())
-    beliefs = Beliefs(problem, grid, search, Budget(problem, grid, search).repeats)
+    beliefs = Beliefs(problem, grid, search, Budget(problem, grid, search).of_finalist)
     best = grid.rows([finalist])[0] if confirmation.begun else beliefs.ranked[0]
     dropped, effects = pruning.dropped(beliefs, best), pruning.effects(beliefs, best)
     return Outcome(status, changes, finalist, confirmation.gain(), dropped, effects)

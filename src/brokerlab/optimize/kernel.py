@@ -18,10 +18,11 @@ Shape = tuple[tuple[int, bool], ...]
 
 # Before any trial: each standard deviation's likeliest value, and the standard deviation of its logarithm.
 _KEY = 0.1, 1.0
-_INTERACTION = 0.8, 0.4  # relative to the keys' own effects
+_INTERACTION = 0.5, 0.6  # relative to the keys' own effects
 _DRIFT = 0.06, 0.6
 _VISIT = 0.03, 0.5
 _NOISE = 0.1, 0.6
+_REACH = 0.35  # the share of a range over which values behave much the same
 _DRIFT_TRIALS = 20  # over which the machine's speed stays much the same
 
 
@@ -31,7 +32,7 @@ def _likeness(size: int, ordered: bool) -> Floats:
     table = np.eye(size)
     if ordered:
         places = np.linspace(0, 1, size)[:, None]
-        table = Matern(0.7, nu=1.5)(places)
+        table = Matern(_REACH, nu=1.5)(places)
     centre = np.eye(size) - 1 / size
     table = centre @ table @ centre
     scaled: Floats = table / (table.diagonal().mean() or 1)
@@ -45,7 +46,7 @@ def prior(shape: Shape) -> tuple[Floats, Floats]:
 
 
 class TrialKernel(Kernel):  # type: ignore[misc]
-    """Over rows of a grid, each followed by its trial's number and its visit's."""
+    """Over rows of a grid, each followed by its trial's number, its visit's, and its side of any cliffs."""
 
     def __init__(self, shape: Shape, logs: Floats) -> None:
         self.shape = shape
@@ -70,6 +71,11 @@ class TrialKernel(Kernel):  # type: ignore[misc]
         """The standard deviation of one trial."""
         return float(np.exp(self.logs[-1] / 2))
 
+    @property
+    def drift(self) -> float:
+        """The standard deviation of what trials that run together have in common."""
+        return float(np.sqrt(np.exp(self.logs[-3:-1]).sum()))
+
     def is_stationary(self) -> bool:
         return False
 
@@ -88,7 +94,7 @@ class TrialKernel(Kernel):  # type: ignore[misc]
         return 1 + (product - 1) / self._coupling()
 
     def diag(self, trials: Floats) -> Floats:
-        return self.own(trials[:, :-2].astype(np.int64)) + float(np.exp(self.logs[-3:]).sum())
+        return np.asarray(self(trials).diagonal())
 
     def __call__(self, trials: Floats, others: None = None, eval_gradient: bool = False) -> Any:
         """The covariance of the trials with each other. Predictions go through `between`."""
@@ -99,7 +105,8 @@ class TrialKernel(Kernel):  # type: ignore[misc]
         factors = 1 + coupling * parts[:keys]
         product = factors.prod(axis=0)
         settings = (product - 1) / coupling
-        covariance = 1 + settings + parts[-3:].sum(axis=0)
+        sides = trials[:, keys + 2 :]
+        covariance = 1 + settings + parts[-3:].sum(axis=0) + sides @ sides.T
         if not eval_gradient:
             return covariance
         parts[:keys] *= product / factors
@@ -118,7 +125,7 @@ class TrialKernel(Kernel):  # type: ignore[misc]
 
     def _unscaled(self, trials: Floats) -> Floats:
         """A matrix for each variance. That of the interactions is worked out from the keys'."""
-        *columns, number, visit = trials.astype(np.int64).T
+        *columns, number, visit = trials[:, : len(self.shape) + 2].astype(np.int64).T
         keys = [_likeness(*key)[:, at][at] for key, at in zip(self.shape, columns, strict=True)]
         drift = np.exp(-0.5 * (np.subtract.outer(number, number) / _DRIFT_TRIALS) ** 2)
         return np.array(

@@ -4,11 +4,14 @@ import numpy as np
 
 from brokerlab.analysis.variances import Floats
 from brokerlab.optimize.beliefs import Beliefs
-from brokerlab.optimize.budget import Budget
+from brokerlab.optimize.budget import RESTARTS_TO_CONFIRM, Budget
 from brokerlab.optimize.grid import Flags, Grid, Rows, matches
 from brokerlab.optimize.model import Effect
 
-_LEAST_GAIN = 0.025  # that a change must add, by the model, to be kept
+# What a change must add, by the model, to be kept. It is more where the key is not clearly shown to matter,
+# since the search has chosen such a key's luckiest value.
+_LEAST_GAIN, _LEAST_UNCLEAR_GAIN = 0.015, 0.07
+LEAST_RESTART_GAIN = 0.04  # so few stages are tried that even a real effect is seldom clear
 _CAUTION = 0.5  # standard errors
 _SETTLED = 2.5  # standard errors between a change's gain and the least, beyond which no trial is spent on it
 _MOST_TRIES = 4
@@ -20,15 +23,14 @@ def shortest(beliefs: Beliefs, budget: Budget, final: bool = False) -> Rows:
     With `final` no trial is left to check a guess, so they are settings that were tried, less some changes.
     """
     grid = beliefs.grid
-    failed, worked = beliefs.tried[~beliefs.worked], beliefs.tried[beliefs.worked]
 
     def pick(rows: Rows, after: Rows | None = None) -> Rows:
-        merit = beliefs.worth(rows) - _LEAST_GAIN * (rows != grid.start).sum(axis=1)
+        merit = _merit(beliefs, rows)
         if after is not None:
             # Doubt counts against a step, but for one back to the user's own value.
             onward = ((rows != after) & (rows != grid.start)).any(axis=1)
             merit -= _CAUTION * beliefs.level(rows, beside=after)[1] * onward
-        usable = budget.reaches(rows) & (matches(rows, failed) <= matches(rows, worked))
+        usable = budget.reaches(rows) & ~beliefs.failed(rows) & _safe_stage(beliefs, budget, rows)
         found = grid.best_allowed(rows, np.where(usable, merit, -np.inf))
         return grid.start if found is None else found
 
@@ -39,7 +41,7 @@ def shortest(beliefs: Beliefs, budget: Budget, final: bool = False) -> Rows:
         if np.array_equal(best, better := pick(np.vstack([best, without_restart, steps]), best)):
             break
         best = better
-    return best if beliefs.worth(best[None])[0] > _LEAST_GAIN else grid.start
+    return best if _merit(beliefs, best[None])[0] > 0 else grid.start
 
 
 def check(beliefs: Beliefs, budget: Budget) -> Rows | None:
@@ -49,18 +51,11 @@ def check(beliefs: Beliefs, budget: Budget) -> Rows | None:
     if not tries:
         return best
     rows = np.vstack([_undone(grid, best), _put_back(beliefs, best)])
-    longer = np.where((rows != grid.start).sum(axis=1) > (best != grid.start).sum(), 1, -1)
-    gain = longer * (beliefs.worth(rows) - beliefs.worth(best[None]))
-    doubt = _SETTLED - np.abs(gain - _LEAST_GAIN) / beliefs.level(rows, beside=best)[1]
+    apart = np.abs(_merit(beliefs, rows) - _merit(beliefs, best[None]))
+    doubt = _SETTLED - apart / beliefs.level(rows, beside=best)[1]
     # A trial in another stage takes one restart to get there, and one to get back.
-    near = grid.same_stage(rows, budget.here) | (budget.spare_restarts > 0)
-    counts = matches(rows, beliefs.tried)
-    usable = (
-        near
-        & (doubt > 0)
-        & (counts < _MOST_TRIES)
-        & ~matches(rows, beliefs.tried[~beliefs.worked]).astype(bool)
-    )
+    usable = grid.same_stage(rows, best) | (budget.spare_restarts > 1)
+    usable &= (doubt > 0) & (matches(rows, beliefs.tried) < _MOST_TRIES) & ~beliefs.failed(rows)
     rival = grid.best_allowed(rows, np.where(usable, doubt, -np.inf))
     if rival is not None and matches(rival[None], beliefs.tried)[0] < tries:
         return rival
@@ -71,7 +66,7 @@ def check(beliefs: Beliefs, budget: Budget) -> Rows | None:
 def dropped(beliefs: Beliefs, finalist: Rows) -> dict[str, str]:
     """The changes among the best settings tried that would add next to nothing to the finalist."""
     grid, rows = beliefs.grid, _put_back(beliefs, finalist)
-    idle = beliefs.worth(rows) - beliefs.worth(finalist[None]) < 2 * _LEAST_GAIN
+    idle = _merit(beliefs, rows) <= _merit(beliefs, finalist[None])
     kept = grid.changes(finalist)
     return {key: value for row in rows[idle] for key, value in grid.changes(row).items() if key not in kept}
 
@@ -81,11 +76,23 @@ def effects(beliefs: Beliefs, at: Rows) -> list[Effect]:
     found = []
     for column, each in enumerate(beliefs.grid.space):
         rows = beliefs.grid.along(at, column)
-        levels: Floats = beliefs.true_level(rows)
+        levels = beliefs.level(rows)[0]
         chance = beliefs.log_chance(rows)
         best = np.argmax(np.where(chance >= chance.max() - np.log(2), levels, -np.inf))
         found.append(Effect(each.key, float(-np.expm1(-np.ptp(levels))), each.values[best]))
     return sorted(found, key=lambda effect: -effect.spread)
+
+
+def _safe_stage(beliefs: Beliefs, budget: Budget, rows: Rows) -> Flags:
+    """Where settings can fail, a new stage needs a restart to spare, as the way back to a good one."""
+    known = beliefs.grid.same_stage(rows[:, None], beliefs.tried[beliefs.worked]).any(axis=1)
+    return np.asarray(known | (budget.restarts > RESTARTS_TO_CONFIRM + 1) | beliefs.worked.all())
+
+
+def _merit(beliefs: Beliefs, rows: Rows) -> Floats:
+    unclear = np.where(beliefs.grid.restart, LEAST_RESTART_GAIN, _LEAST_UNCLEAR_GAIN)
+    least = np.where(beliefs.clear_keys, _LEAST_GAIN, unclear)
+    return np.asarray(beliefs.strict.worth(rows) - (rows != beliefs.grid.start) @ least)
 
 
 def _undone(grid: Grid, row: Rows) -> Rows:
