@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from brokerlab.optimize.regression import Regression
 
 _ROUGH = 0.15  # the further noise of a trial that ended early
-_WITH_STALLS = 1.1  # the model leaves stalls out of its noise, and the verdict on a bound does not
 _MENDING = 0.5  # what keeping the bounds is worth where the start does not, as a level
 
 
@@ -70,7 +69,7 @@ class Beliefs:
             chance += log_ndtr(health / np.hypot(error, 0.1))
         if self._room:
             room, error = self._room.predict(rows)
-            noise = _WITH_STALLS * self._room.noise
+            noise = self._room.noise
             margin = bounds.reach(noise, self._repeats, upward=True)
             # The confirmation's own luck: in its mean, in its spread, and in the machine's speed by then.
             luck = math.hypot(1.5 * noise / math.sqrt(self._repeats), self._room.drift)

@@ -17,13 +17,13 @@ from brokerlab.optimize.grid import Rows
 Shape = tuple[tuple[int, bool], ...]
 
 # Before any trial: each standard deviation's likeliest value, and the standard deviation of its logarithm.
-_KEY = 0.1, 1.0
-_INTERACTION = 0.5, 0.6  # relative to the keys' own effects
+_KEY = 0.1, 0.8
+_INTERACTION = 0.45, 0.6  # relative to the keys' own effects
 _DRIFT = 0.06, 0.6
 _VISIT = 0.03, 0.5
-_NOISE = 0.1, 0.6
+_NOISE = 0.12, 0.4
 _REACH = 0.35  # the share of a range over which values behave much the same
-_DRIFT_TRIALS = 20  # over which the machine's speed stays much the same
+_DRIFT_TRIALS = 12  # over which the machine's speed stays much the same
 
 
 @cache
@@ -64,7 +64,7 @@ class TrialKernel(Kernel):  # type: ignore[misc]
     @property
     def bounds(self) -> Floats:
         usual, doubt = prior(self.shape)
-        return np.column_stack([usual - 3 * doubt, usual + 4 * doubt])
+        return np.column_stack([usual - 6 * doubt, usual + 4 * doubt])
 
     @property
     def noise(self) -> float:

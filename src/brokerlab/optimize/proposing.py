@@ -15,9 +15,9 @@ from brokerlab.optimize.grid import Rows, matches
 _MOST_TRIES = 3  # of the same settings
 _DRAWN = 200  # candidates from anywhere, and as many from around the best
 _CLIMBS = 3
-_LAST = 2
-_SLACK = 0.5
-_RECENT = 10
+_SLACK = 0.5  # of the logarithm of its promise, that a trial may give up so that idle keys vary
+_RECENT = 10  # trials
+_RESTART_KEY_COST = 0.02  # as a level
 # A model fitted to few trials is too sure of itself, so its errors are widened. Less so for a restart, which
 # is too dear for a long shot.
 _WIDENING, _WIDENING_TO_RESTART = 1.7, 1.5
@@ -35,12 +35,8 @@ def propose(beliefs: Beliefs, budget: Budget, random: np.random.Generator) -> Ro
     # The visits share the trials evenly.
     due = may_move and (failing or stay >= max(2, budget.to_explore / budget.spare_restarts))
     if due:
-        # The last visits put the shortest settings' stage to the test, while there is still a way back.
-        goal = (
-            pruning.shortest(beliefs, budget)
-            if budget.spare_restarts <= min(_LAST, budget.size // 20)
-            else None
-        )
+        # The last visit puts the shortest settings' stage to the test, while there is still a way back.
+        goal = pruning.shortest(beliefs, budget) if budget.spare_restarts == 1 else None
         new = goal is not None and not grid.same_stage(tried, goal).any()
         if (found := _best(beliefs, budget, goal if new else None, random)) is not None:
             return found
@@ -79,9 +75,14 @@ def _best(beliefs: Beliefs, budget: Budget, stage: Rows | None, random: np.rando
         if better is None or (better == found).all():
             break
         found = better
-    if found is None or opening:
-        return found
-    # Keys that matter little are shaken. Else they would stay at one value, and be credited with the drift.
+    return found if found is None or opening else _shaken(beliefs, found, promise, random)
+
+
+def _shaken(
+    beliefs: Beliefs, found: Rows, promise: Callable[[Rows], Floats], random: np.random.Generator
+) -> Rows | None:
+    """A key that matters little would else stay at one value, and be credited with the machine's drift."""
+    grid, tried = beliefs.grid, beliefs.tried
     rows = grid.around(found[None], _DRAWN, random)
     rows = np.vstack([found, np.where(grid.restart, found, rows)])
     scores = promise(rows)
@@ -109,7 +110,7 @@ def _improvement(beliefs: Beliefs, widening: float) -> Callable[[Rows], Floats]:
         level, error = beliefs.level(rows, beside=best)
         # A new stage has few trials in which to show that each of its changes is needed.
         more = ((rows != grid.start) & grid.restart).sum(axis=1) - ((best != grid.start) & grid.restart).sum()
-        level, error = level - pruning.LEAST_RESTART_GAIN * more, error * widening
+        level, error = level - _RESTART_KEY_COST * more, error * widening
         ahead = (level - to_beat) / error
         expected = error * (ahead * ndtr(ahead) + np.exp(-(ahead**2) / 2) / math.sqrt(2 * math.pi))
         return np.asarray(np.log(np.maximum(expected, 1e-300)) + beliefs.log_chance(rows))

@@ -10,9 +10,8 @@ from brokerlab.optimize.model import Effect
 
 # What a change must add, by the model, to be kept. It is more where the key is not clearly shown to matter,
 # since the search has chosen such a key's luckiest value.
-_LEAST_GAIN, _LEAST_UNCLEAR_GAIN = 0.015, 0.07
-LEAST_RESTART_GAIN = 0.04  # so few stages are tried that even a real effect is seldom clear
-_CAUTION = 0.5  # standard errors
+_LEAST_GAIN, _LEAST_UNCLEAR_GAIN = 0.015, 0.05
+_CAUTION = 0.25  # standard errors
 _SETTLED = 2.5  # standard errors between a change's gain and the least, beyond which no trial is spent on it
 _MOST_TRIES = 4
 
@@ -90,8 +89,7 @@ def _safe_stage(beliefs: Beliefs, budget: Budget, rows: Rows) -> Flags:
 
 
 def _merit(beliefs: Beliefs, rows: Rows) -> Floats:
-    unclear = np.where(beliefs.grid.restart, LEAST_RESTART_GAIN, _LEAST_UNCLEAR_GAIN)
-    least = np.where(beliefs.clear_keys, _LEAST_GAIN, unclear)
+    least = np.where(beliefs.clear_keys, _LEAST_GAIN, _LEAST_UNCLEAR_GAIN)
     return np.asarray(beliefs.strict.worth(rows) - (rows != beliefs.grid.start) @ least)
 
 

@@ -20,7 +20,7 @@ from brokerlab.optimize.kernel import Shape, TrialKernel, prior
 _OUTLIER = 2.5
 # A key's effect is clear if the trials are likelier with it by this much, on a log scale.
 _CLEAR = 3.0
-_NONE = -14.0  # the logarithm of a variance
+_NONE = -20.0  # the logarithm of a variance
 _MOST_FOR_VARIANCES = 120  # trials: fitting the variances takes time as the cube of their number
 
 # The matrices are small. More threads would only spin, on cores that a trial may need.
