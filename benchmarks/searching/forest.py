@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from brokerlab.analysis.variances import Floats
-from brokerlab.optimize.grid import Rows
+from brokerlab.optimize.grid import Flags, Rows
 from brokerlab.optimize.kernel import Shape
 
 
@@ -15,8 +15,16 @@ class Forest:
         self._shape = shape
         columns = self._columns(trials[:, :-2])
         forest = ExtraTreesRegressor(30, min_samples_leaf=2, bootstrap=True, random_state=0)
-        self._trees = forest.fit(columns, values).estimators_
+        self._trees, self.drift = forest.fit(columns, values).estimators_, 0.0
+        owners = [key for key, (size, ordered) in enumerate(shape) for _ in range(1 if ordered else size)]
+        self._shares = np.bincount(owners, forest.feature_importances_)
         self.noise = max(float(np.std(values - forest.predict(columns))), 0.03)
+
+    def strict(self) -> "Forest":
+        return self
+
+    def keys(self) -> Flags:
+        return self._shares > 1 / len(self._shares)
 
     def predict(self, rows: Rows, beside: Rows | None = None) -> tuple[Floats, Floats]:
         columns = self._columns(np.vstack([rows, rows[0] if beside is None else beside]))

@@ -41,6 +41,7 @@ class Beliefs:
         sign = 1 if problem.higher_is_better else -1
         levels = {n: sign * math.log(each.figure or 1) for n, each in enumerate(seen) if each.worked}
         self._level = self._regress(levels)
+        self.noise = self._level.noise if self._level else 0.0  # of one trial's level
         # A trial that failed may have been quick only because it did less.
         strains = {n: it.strain for n, it in enumerate(seen) if it.strain and (it.worked or it.strain > 1)}
         self._room = self._regress({n: _room(strain) for n, strain in strains.items()})

@@ -10,7 +10,9 @@ from brokerlab.optimize.model import Effect
 
 # What a change must add, by the model, to be kept. It is more where the key is not clearly shown to matter,
 # since the search has chosen such a key's luckiest value.
-_LEAST_GAIN, _LEAST_UNCLEAR_GAIN = 0.015, 0.05
+_LEAST_GAIN = 0.015
+_LUCK = 0.8  # times the noise of one trial
+_MOST_RESTART_LUCK = 0.05  # so few stages are tried that even a large effect is seldom clear
 _CAUTION = 0.25  # standard errors
 _SETTLED = 2.5  # standard errors between a change's gain and the least, beyond which no trial is spent on it
 _MOST_TRIES = 4
@@ -89,7 +91,8 @@ def _safe_stage(beliefs: Beliefs, budget: Budget, rows: Rows) -> Flags:
 
 
 def _merit(beliefs: Beliefs, rows: Rows) -> Floats:
-    least = np.where(beliefs.clear_keys, _LEAST_GAIN, _LEAST_UNCLEAR_GAIN)
+    luck = np.minimum(_LUCK * beliefs.noise, np.where(beliefs.grid.restart, _MOST_RESTART_LUCK, np.inf))
+    least = np.maximum(_LEAST_GAIN, luck * ~beliefs.clear_keys)
     return np.asarray(beliefs.strict.worth(rows) - (rows != beliefs.grid.start) @ least)
 
 
