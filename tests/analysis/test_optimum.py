@@ -1,5 +1,6 @@
 """What a run with `optimize` ends in, and what the other commands make of it."""
 
+import itertools
 import json
 import re
 import shlex
@@ -168,6 +169,18 @@ def test_risky_winners_are_named_and_a_shrunk_heap_is_written_as_typed(search, t
     assert "scaled down to 0.25" in text
     assert any("rollout_accept_risky names" in each for each in found["cautions"])
     assert (found["changes"][HEAP], profile(tmp_path / "r")["jvm"]["heap"]) == (str(2**31), str(2**33))
+
+
+def test_a_finalist_that_is_only_unsure_asks_for_more_trials_and_not_for_more_brokers(search):
+    noisy = itertools.cycle([3, 12])
+
+    def figures(settings, phase):
+        return {"p50_ms": next(noisy) if phase == "confirm" and has(settings, BATCH, "262144") else 100}
+
+    text, found = search(PACED, "latency", figures)
+    assert found["status"] == "out_of_bounds"
+    assert "Each of its trials was within them" in text
+    assert "add brokers" not in text
 
 
 @pytest.mark.parametrize(

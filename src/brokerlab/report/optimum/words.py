@@ -94,8 +94,18 @@ def explanation(answer: Answer) -> list[str]:
     elif answer.finalist:
         said.append(f"The best candidate, {listed(outcome.finalist)}, {_why_rejected(answer)}.")
     if outcome.status == "out_of_bounds":
-        said.append("Lower the load, loosen the slo, add brokers, or search other settings.")
+        said.append(_what_next(answer))
     return said
+
+
+def _what_next(answer: Answer) -> str:
+    trials = answer.confirming(answer.finalist) if answer.finalist else []
+    if trials and all(each.sound and each.strain is not None and each.strain <= 1 for each in trials):
+        return (
+            "Each of its trials was within them, but they were too few or too far apart to be sure. "
+            "Raise the budget or `duration`, or put those settings in `base` and run it with more `repeats`."
+        )
+    return "Lower the load, loosen the slo, add brokers, or search other settings."
 
 
 def _why_rejected(answer: Answer) -> str:
