@@ -21,6 +21,8 @@ pytestmark = [pytest.mark.kafka, pytest.mark.hosts, pytest.mark.slow]
 KEY, PLANTED = "replica.fetch.min.bytes", 1 << 20
 # Only the waits are shorter than a user's, and the gate's floor fits two shared cores.
 PRODUCTION = real.BRIEF | {"capture_window": "10s", "rollout_soak_seconds": 10}
+# The first trial after a restart needs warm JVMs, or its p99 alone leaves the bound unsure.
+LAB = job.LIGHT | {"benchmark_warmup_limit": "20s"}
 WATCHED = 20  # seconds of the client's own figures, before and after
 
 
@@ -35,7 +37,7 @@ class Reader:
     def set_up(self):
         """What the page takes from the other walk-throughs."""
         shell.sh("brokerlab", "init", self.workspace)
-        (self.workspace / "inventories/local/group_vars/all/test.yml").write_text(json.dumps(job.LIGHT))
+        (self.workspace / "inventories/local/group_vars/all/test.yml").write_text(json.dumps(LAB))
         inventory = json.loads(self.hosts.inventory.read_text())
         inventory["all"]["vars"] = PRODUCTION
         (self.workspace / "production").mkdir(exist_ok=True)
@@ -46,7 +48,7 @@ class Reader:
         printed, began = "", time.monotonic()
         for command in self._next("sh").replace("\\\n", " ").splitlines():
             typed = re.sub(r"results/(capture-ID|RUN)", lambda found: self.folder(found[1]), command)
-            argv = self.hosts.command("bash", "-c", typed)
+            argv = self.hosts.command("bash", "-o", "pipefail", "-c", typed)
             done = shell.run(*argv, merged=True, cwd=self.workspace, timeout=1800)
             print(f"$ {typed}\n{done.stdout}[{time.monotonic() - began:.0f} s]", flush=True)
             assert done.returncode == 0, typed
