@@ -171,15 +171,15 @@ def test_risky_winners_are_named_and_a_shrunk_heap_is_written_as_typed(search, t
     assert (found["changes"][HEAP], profile(tmp_path / "r")["jvm"]["heap"]) == (str(2**31), str(2**33))
 
 
-def test_a_finalist_that_is_only_unsure_asks_for_more_trials_and_not_for_more_brokers(search):
+def test_a_finalist_that_is_only_unsure_beats_a_start_that_misses_and_says_so(search):
     noisy = itertools.cycle([3, 12])
 
     def figures(settings, phase):
         return {"p50_ms": next(noisy) if phase == "confirm" and has(settings, BATCH, "262144") else 100}
 
     text, found = search(PACED, "latency", figures)
-    assert found["status"] == "out_of_bounds"
-    assert "Each of its trials was within them" in text
+    assert (found["status"], found["slo"]) == ("mended", "unsure")
+    assert "it takes more to be sure of the slo" in found["answer"]
     assert "add brokers" not in text
 
 

@@ -67,7 +67,9 @@ class Confirmation:
         if not self.begun or self.next():
             return "unfinished"
         if _misses(self._of_start):
-            return "mended" if _keeps(self._of_finalist) else "out_of_bounds"
+            # Settings that may well keep the bounds are better than those that surely miss them.
+            within = [each.worked and (each.strain or 0) <= 1 for each in self._of_finalist]
+            return "mended" if len(within) > 1 and all(within) else "out_of_bounds"
         gain = self.gain()
         clear = gain and gain.low > 0 and gain.share >= stats.SMALLEST_DIFFERENCE
         return "improved" if clear and _keeps(self._of_finalist) else "unbeaten"

@@ -68,7 +68,7 @@ class Gain:
 
 Status = Literal[
     "improved",  # the changes keep the bounds, and beat the start by more than the noise
-    "mended",  # the start does not keep the bounds and the changes do, whatever their gain
+    "mended",  # the start misses the bounds and no trial of the changes did, whatever their gain
     "unbeaten",  # nothing was shown to beat the start, which was not seen to miss a bound
     "out_of_bounds",  # neither the start nor any change was shown to keep the bounds
     "unfinished",

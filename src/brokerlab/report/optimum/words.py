@@ -64,7 +64,9 @@ def headline(answer: Answer) -> str:
     if outcome.status == "improved" and outcome.gain:
         return f"{changes}{' together' * (count > 1)} gave {figure(answer).change(outcome.gain)}."
     if outcome.status == "mended":
-        return f"Your settings did not {_asked(answer)}. {changes} mended that."
+        is_unsure = answer.verdict and answer.verdict.status != "met"
+        how = " in every fresh trial, but it takes more to be sure of the slo" if is_unsure else ""
+        return f"Your settings did not {_asked(answer)}. {changes} mended that{how}."
     if outcome.status == "out_of_bounds":
         return f"No settings were shown to {_asked(answer)}."
     return "Nothing beat your settings." if answer.finished else "The search has not finished."
@@ -94,18 +96,8 @@ def explanation(answer: Answer) -> list[str]:
     elif answer.finalist:
         said.append(f"The best candidate, {listed(outcome.finalist)}, {_why_rejected(answer)}.")
     if outcome.status == "out_of_bounds":
-        said.append(_what_next(answer))
+        said.append("Lower the load, loosen the slo, add brokers, or search other settings.")
     return said
-
-
-def _what_next(answer: Answer) -> str:
-    trials = answer.confirming(answer.finalist) if answer.finalist else []
-    if trials and all(each.sound and each.strain is not None and each.strain <= 1 for each in trials):
-        return (
-            "Each of its trials was within them, but they were too few or too far apart to be sure. "
-            "Raise the budget or `duration`, or put those settings in `base` and run it with more `repeats`."
-        )
-    return "Lower the load, loosen the slo, add brokers, or search other settings."
 
 
 def _why_rejected(answer: Answer) -> str:
