@@ -69,7 +69,7 @@ def test_a_search_with_restarts_outlives_a_fatal_setting_and_a_kill(workspace):
     ]
     assert len(trials) <= 24
     points = {point.id: point for point in stored.suite.points}
-    fatal = [trial for trial in trials if points[trial.point].jvm["MaxMetaspaceSize"] == "16m"]
+    fatal = [trial for trial in trials if points[trial.point].jvm["MaxMetaspaceSize"] == str(16 << 20)]
     assert fatal
     assert all(trial.status == "failed" and "did not start" in trial.reason for trial in fatal)
     for trial in (trial for trial in trials if trial.status == "ok"):
