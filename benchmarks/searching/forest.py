@@ -27,7 +27,9 @@ class Forest:
         return self._shares > 1 / len(self._shares)
 
     def predict(self, rows: Rows, beside: Rows | None = None) -> tuple[Floats, Floats]:
-        columns = self._columns(np.vstack([rows, rows[0] if beside is None else beside]))
+        columns = self._columns(
+            np.vstack([rows, np.zeros(len(self._shape), int) if beside is None else beside])
+        )
         each = np.array([tree.predict(columns, check_input=False) for tree in self._trees])
         apart = each[:, :-1] - (0 if beside is None else each[:, -1:])
         return each[:, :-1].mean(axis=0), np.maximum(apart.std(axis=0), 0.01)
