@@ -13,6 +13,7 @@ from benchmarks.searching.surfaces import BATCH, CODEC, HEAP, SURFACES, THREADS,
 from brokerlab.optimize import regression
 from brokerlab.optimize.engine import ask, conclude
 from brokerlab.optimize.model import Ask
+from brokerlab.suite.optimize_rules import most_restarts
 
 
 @cache
@@ -56,6 +57,18 @@ def test_it_keeps_to_its_time_though_the_guesses_are_wrong(seconds, guess):
     assert seconds / 2 < sum(each.seconds + each.restart_seconds for each in seen) <= seconds
     assert outcome.status != "unfinished"
     assert sum(each.phase == "confirm" and not each.changes for each in seen) >= 3
+
+
+def test_it_keeps_more_time_back_where_confirming_trials_are_longer():
+    def searching(times):
+        _, seen, _ = run(SURFACES["smooth"], None, seconds=700, trial_seconds=25, confirming_times=times)
+        return sum(each.phase != "confirm" for each in seen)
+
+    assert searching(1.5) <= searching(1) - 4
+
+
+def test_no_budget_allows_more_restarts_than_the_playbook_can_nest():
+    assert [most_restarts(SURFACES["restarts"].space, n) for n in (12, 60, 1000)] == [6, 12, 40]
 
 
 def test_a_resumed_search_asks_the_same_and_any_prefix_is_unfinished():

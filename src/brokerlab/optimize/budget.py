@@ -32,6 +32,7 @@ class Budget:
 
     def __init__(self, problem: Problem, grid: Grid, seen: Sequence[Seen]) -> None:
         self._grid, self._bounded = grid, any(each.strain for each in seen)
+        self._confirming = problem.confirming_times * _SPARE_TIME
         self.here: Rows = grid.rows([seen[-1].changes if seen else {}])[0]
         moved = moves(grid, seen)
         whole = [each.seconds for each in seen if each.worked and not each.ended_early]
@@ -73,7 +74,7 @@ class Budget:
     def to_search(self) -> int:
         """The trials left before the confirmation."""
         by_time = (self._seconds - self.restarts * self._restart) / self._trial
-        return math.floor(min(self._trials - self.to_confirm, by_time - self.to_confirm * _SPARE_TIME))
+        return math.floor(min(self._trials - self.to_confirm, by_time - self.to_confirm * self._confirming))
 
     @property
     def to_explore(self) -> int:

@@ -11,6 +11,9 @@ from brokerlab.optimize.model import Outcome, Problem, Seen
 from brokerlab.results.model import Run, Step, Trial
 from brokerlab.suite import mix
 from brokerlab.suite.model import Goal, Point
+from brokerlab.suite.optimize_rules import is_paced
+
+_NARROWING = 1.5  # a confirming trial narrows its rate further, in about three runs for every two
 
 
 def problem(run: Run) -> Problem:
@@ -25,6 +28,7 @@ def problem(run: Run) -> Problem:
         trial_seconds=search.trial_seconds,
         restart_seconds=search.restart_seconds,
         seed=run.seed,
+        confirming_times=_NARROWING if is_paced(run.suite) else 1.0,
     )
 
 

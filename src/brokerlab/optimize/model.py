@@ -23,6 +23,7 @@ class Problem:
     trial_seconds: float
     restart_seconds: float
     seed: int
+    confirming_times: float = 1.0  # how many times as long as the others a confirming trial is
     # False for values that do not go together. A call takes milliseconds.
     allows: Callable[[Changes], bool] = lambda changes: True
 

@@ -7,11 +7,14 @@ from brokerlab.suite.model import Dimension, Goal, Point, Suite, is_search, uses
 from brokerlab.suite.shape import Shape
 
 FEWEST_TRIALS = 12  # to search, and then confirm
+# Each restart, and each recovery from one, nests the playbook's tasks once more. Ansible fails at some depth
+# between 130 and 260.
+_MOST_RESTARTS = 40
 
 
 def most_restarts(space: Iterable[Dimension], trials: int) -> int:
     """How often a search of so many trials may restart, confirmation included. Estimates rest on it."""
-    return max(6, trials // 5) if any(each.restart for each in space) else 0
+    return min(max(6, trials // 5), _MOST_RESTARTS) if any(each.restart for each in space) else 0
 
 
 def is_paced(suite: Suite) -> bool:
