@@ -104,12 +104,12 @@ def one_factor(machine: Machine, cost: int, seed: int) -> Changes:
 
 def _trial(machine: Machine, point: Point, changes: Changes, repeat: int) -> Trial:
     seen = machine.run(Ask(changes, "explore"))
-    made: Trial
     if seen.figure is None:
-        made = runs.trial(point, repeat, status="failed", reason="It failed.")
+        made: Trial = runs.trial(point, repeat, status="failed", reason="It failed.")
     else:
         scale = 100_000 / machine.surface.optimum
         rate = seen.figure * scale if point.rate == "max" else point.rate
         made = runs.trial(point, repeat, rate, p50_ms=(seen.strain or 1) * _BOUND_MS / _P99)
     started = made.started + timedelta(seconds=machine.cost * TRIAL_SECONDS)
-    return made.model_copy(update={"started": started, "ended": started})
+    made.started = made.ended = started
+    return made

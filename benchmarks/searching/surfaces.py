@@ -84,12 +84,12 @@ COLLECTOR = key("broker.collector", 3, 0, ordered=False)
 
 def _peak(place: Rows | Floats, at: float, width: float, depth: float) -> Floats:
     """1 at its top, and `depth` less far from it."""
-    return 1 - depth * (1 - np.exp(-(((place - at) / width) ** 2)))
+    return np.asarray(1 - depth * (1 - np.exp(-(((place - at) / width) ** 2))))
 
 
 def _rise(place: Rows, half: float, depth: float) -> Floats:
     """It levels off at 1, from `depth` less."""
-    return 1 - depth / (1 + np.exp(1.2 * (place - half)))
+    return np.asarray(1 - depth / (1 + np.exp(1.2 * (place - half))))
 
 
 def _smooth(batch: Rows, linger: Rows, codec: Rows, buffer: Rows, socket: Rows) -> Truth:
