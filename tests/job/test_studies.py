@@ -1,5 +1,7 @@
 """Every shipped study, shrunk as far as it goes, runs to a report."""
 
+import json
+
 import pytest
 
 from brokerlab.suite import twins
@@ -52,6 +54,15 @@ def test_platform_measures_each_workload_and_finds_a_load_factor(lab):
     measured = {trial.point: trial.measurement for trial in job.run.trials()}
     assert all(list(each.workloads) == ["orders", "clicks", "cdc"] for each in measured.values())
     assert measured["growth/1"].load_factor > 0
+
+
+def test_optimize_searches_its_default_space_to_an_answer(lab):
+    run = lab("optimize").run
+    found, stored = json.loads((run.path / "optimize.json").read_text()), run.read()
+    assert found["status"] != "unfinished"
+    tried = {key for step in stored.search.steps for key in step.changes}
+    assert {key.partition(".")[0] for key in tried} == {"producer", "consumer", "broker"}
+    assert (run.path / "recommend" / "profile.yml").exists()
 
 
 def test_producer_labels_the_points_that_their_throttle_held_back(lab):
