@@ -6,6 +6,7 @@ import pytest
 
 from brokerlab.errors import InputError
 from brokerlab.results.model import Flow, Generator
+from brokerlab.suite import mix
 from brokerlab.suite.estimate import estimate, read_warmup_limit
 from brokerlab.suite.load import load_suite
 from brokerlab.suite.model import Point, Suite
@@ -69,6 +70,20 @@ def test_a_set_rate_is_hurried_only_on_the_labs_own_cluster_and_ends_at_its_own_
     assert own[:8] == ["max"] * 8
     assert own[-2:] == [500, 500]
     assert {spell.rate for spell in settle([Point(rate=500)], 30, external=True)[1]} == {500}
+
+
+def test_hurried_load_has_a_buffer_that_a_slow_cluster_soon_drains():
+    own = {
+        "plain": Point(rate=50),
+        "wide": Point(rate=50, producer={"batch.size": str(2**18)}),
+        "small": Point(rate=50, producer={"buffer.memory": "100000"}),
+    }
+    spells = settle([mix.combine(Point(), own)], 30)[1]
+    hurried, paced = (spells[turn].workloads.values() for turn in (0, -1))
+    assert [(each.rate, int(each.producer["buffer.memory"])) for each in hurried] == [
+        ("max", size) for size in (2**21, 2**23, 100_000)
+    ]
+    assert [each.producer for each in paced] == [each.producer for each in own.values()]
 
 
 def test_the_reason_names_the_host_that_is_still_compiling():

@@ -9,6 +9,7 @@ from brokerlab.analysis import figures
 from brokerlab.results.histogram import percentiles_ms
 from brokerlab.results.model import Measurement
 from brokerlab.suite import mix
+from brokerlab.suite.client_defaults import client_default
 from brokerlab.suite.model import Point, uses_kafka
 
 # The share of a round for which a JVM's compiler threads may be at work. It is 1 while they have a queue.
@@ -25,6 +26,7 @@ _SPELL_SECONDS, _ROUND_SECONDS = 3.0, 4.0
 _LONGEST_LOOK = 18.0  # seconds of load
 _SMALL_BATCH = 32 * 1024
 _LARGEST_BACKLOG = 2**28
+_HURRIED_BATCHES = 32
 
 _PRODUCER_PATHS = ("acks", "compression.type", "compression.codec", "enable.idempotence")
 _TOPIC_PATHS = ("compression.type", "cleanup.policy", "flush.messages", "flush.ms")
@@ -85,6 +87,21 @@ def _spell(point: Point, seconds: float) -> Point:
     return point.model_copy(update=changes)
 
 
+def _hurried(spell: Point) -> Point:
+    """At full speed, with a small buffer: a slow cluster takes minutes to drain a full one of 32 MiB."""
+    if spell.workloads:
+        return mix.combine(spell, {name: _hurried(each) for name, each in spell.workloads.items()})
+
+    def size(key: str) -> int:
+        return int(spell.producer.get(key) or client_default(f"producer.{key}", spell, None) or 0)
+
+    producer = dict(spell.producer)
+    if spell.driver == "java":
+        enough = max(2 * size("max.request.size"), _HURRIED_BATCHES * size("batch.size"))
+        producer["buffer.memory"] = str(min(size("buffer.memory"), enough))
+    return spell.model_copy(update={"rate": "max", "producer": producer})
+
+
 @dataclass(frozen=True)
 class _Seen:
     hurried: bool
@@ -107,7 +124,7 @@ class SettlingLoad:
 
     def next(self) -> Point:
         spell = self._spells[self._turn]
-        return mix.changed(spell, rate="max") if self._hurries(spell) else spell
+        return _hurried(spell) if self._hurries(spell) else spell
 
     def add(self, measured: Measurement, brokers: Mapping[str, float]) -> None:
         """`brokers` has the compiler's share of the spell on each host whose broker shows it."""
